@@ -99,6 +99,9 @@ type acpDecoder struct {
 	asked   map[string]acpPermission // by the request's ID
 	calls   int
 	context int64 // tokens in the context, as last reported
+
+	callsBefore int  // the calls up to the last round
+	callless    bool // that round showed none
 }
 
 func (d *acpDecoder) event(line []byte) error {
@@ -136,6 +139,7 @@ func (d *acpDecoder) fromAgent(m *acpMessage) {
 		d.ask(string(m.ID), m.Params.ToolCall, m.Params.Options)
 	case m.Result.AgentInfo != nil:
 		d.adapter, d.trace.Version = adapterNamed(m.Result.AgentInfo.Name), m.Result.AgentInfo.Version
+		d.trace.OmitsCalls, d.trace.UsageInferred = d.adapter.omitsCalls, d.adapter.omitsSide
 	case m.Result.StopReason != "":
 		d.readUsage(m.Result.Usage)
 		d.stop(d.stopFor(m.Result.StopReason))
@@ -157,14 +161,21 @@ func (d *acpDecoder) update(u *acpUpdate) {
 	case "usage_update":
 		d.context = u.Used
 		if d.adapter.updatesEachRound {
-			d.round()
-			d.trace.RoundsInferred = true
+			d.nextRound()
 		}
 		if u.Cost != nil && u.Cost.Currency == "USD" {
 			d.trace.CostUSD = nil // it is the total so far
 			d.charge(u.Cost.Amount)
 		}
 	}
+}
+
+// nextRound counts a request. Only a tool call makes an agent ask again.
+func (d *acpDecoder) nextRound() {
+	d.round()
+	d.trace.RoundsInferred = true
+	d.trace.CallsMissing = d.trace.CallsMissing || d.adapter.omitsCalls && d.callless
+	d.callless, d.callsBefore = d.calls == d.callsBefore, d.calls
 }
 
 func (d *acpDecoder) stopFor(reason string) record.Stop {

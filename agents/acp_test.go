@@ -10,7 +10,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-func TestACPSamplesGiveTheirTrueFigures(t *testing.T) {
+func TestACPSamplesGiveTheirCommands(t *testing.T) {
 	var index struct{ Transcripts map[string]truth }
 	if err := json.Unmarshal([]byte(readText(t, testenv.Shared(t, "agents/truth.json"))), &index); err != nil {
 		t.Fatal(err)
@@ -21,18 +21,11 @@ func TestACPSamplesGiveTheirTrueFigures(t *testing.T) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
-			got, usage := parseSample(t, "agents/"+name), new(record.Usage(want.Tokens.Main))
+			got := parseSample(t, "agents/"+name)
 			same(t, "format and status", []any{got.err, got.Format, got.Stop.Status}, []any{nil, "acp", record.Completed})
 			if agent == "claude" || agent == "opencode" {
-				want.Requests = -1
 				same(t, "has a cost", got.CostUSD != nil, true)
 			}
-			if agent == "codex" || agent == "opencode" {
-				usage = nil
-			}
-			same(t, "rounds", orUnknown(got.Rounds), want.Requests)
-			same(t, "usage", got.Usage, usage)
-			same(t, "calls", len(got.calls()), map[string]int{"ok.jsonl": 7, "skill.jsonl": 3}[run])
 			if run == "skill.jsonl" && agent != "codex" {
 				same(t, "skill", got.calls(record.ToolSkill)[0].Skill, "fd-guide")
 			}

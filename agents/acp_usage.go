@@ -13,6 +13,8 @@ type acpAdapter struct {
 	failsCommands    bool // a command with a non-zero exit code has status "failed"
 	lastRoundOnly    bool // its usage covers only the last request
 	thoughtsApart    bool // reasoning is in neither its output nor its total
+	omitsSide        bool // its usage lacks requests made on the side, such as a model router's
+	omitsCalls       bool // as in record.Trace
 }
 
 func adapterNamed(name string) acpAdapter {
@@ -20,11 +22,11 @@ func adapterNamed(name string) acpAdapter {
 	case strings.Contains(name, "claude"):
 		return acpAdapter{failsCommands: true}
 	case name == "codex-acp":
-		return acpAdapter{updatesEachRound: true, failsCommands: true}
+		return acpAdapter{updatesEachRound: true, failsCommands: true, omitsCalls: true}
 	case name == "gemini-cli":
-		return acpAdapter{updatesEachRound: true, thoughtsApart: true}
+		return acpAdapter{updatesEachRound: true, thoughtsApart: true, omitsSide: true}
 	case name == "opencode":
-		return acpAdapter{lastRoundOnly: true}
+		return acpAdapter{lastRoundOnly: true, omitsSide: true}
 	}
 	return acpAdapter{}
 }
@@ -39,6 +41,9 @@ type acpUsage struct {
 // request is billed for its context, so several come to more than the last.
 func (d *acpDecoder) readUsage(u *acpUsage) {
 	if u == nil || d.adapter.lastRoundOnly || d.calls > 0 && u.TotalTokens-u.OutputTokens-u.ThoughtTokens <= d.context {
+		return
+	}
+	if d.adapter.omitsSide && strings.HasPrefix(d.trace.Model, "auto") { // so there was a router
 		return
 	}
 	if usage, ok := u.parts(d.adapter); ok {

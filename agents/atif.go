@@ -44,7 +44,10 @@ func (d *atifDecoder) event(line []byte) error {
 // restore takes back what a run lost by being exported.
 func (d *atifDecoder) restore(e *atifExport) {
 	t := &d.trace
-	t.Simulated, t.Rounds, t.RoundsInferred, t.Seconds = e.Simulated, nil, false, nil
+	t.Simulated, t.Rounds, t.Seconds = e.Simulated, nil, nil
+	_, counted := e.Metrics[record.ToolCalls]
+	t.CallsMissing, t.OmitsCalls = !counted, slices.Contains(e.Inferred, record.ToolCalls)
+	t.RoundsInferred, t.UsageInferred = slices.Contains(e.Inferred, record.Rounds), slices.Contains(e.Inferred, record.Tokens)
 	if slices.Contains([]record.Status{record.Completed, record.Limit, record.InfraError, record.Incomplete}, e.Status) {
 		d.stop(e.Stop)
 	}

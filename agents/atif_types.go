@@ -54,5 +54,6 @@ type atifResult struct {
 type atifExport struct {
 	Simulated bool `json:"simulated"`
 	record.Stop
-	Metrics record.Metrics `json:"metrics"`
+	Metrics  record.Metrics  `json:"metrics"`
+	Inferred []record.Metric `json:"inferred"`
 }

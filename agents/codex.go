@@ -90,6 +90,9 @@ func codexLogin(ctx context.Context, l *launch, env []string) error {
 	return nil
 }
 
+// codexLogFilter has stderr tell which tool calls failed, and how long a retry will wait.
+const codexLogFilter = "error,codex_core::responses_retry=warn"
+
 func startCodex(l *launch) error {
 	l.command.Args = []string{"codex", "exec", "--json", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check"}
 	l.addOption("--model", l.Model)
@@ -97,8 +100,8 @@ func startCodex(l *launch) error {
 		l.config["developer_instructions"] = l.System
 	}
 	if l.getenv("RUST_LOG") == "" {
-		// Only this log tells how long it will wait. The commands that it runs must not inherit the variable.
-		l.setenv("RUST_LOG", "error,codex_core::responses_retry=warn")
+		// The commands that it runs must not inherit the variable.
+		l.setenv("RUST_LOG", codexLogFilter)
 		l.config["shell_environment_policy"] = settings{"exclude": []string{"RUST_LOG"}}
 	}
 	l.config["mcp_servers"] = l.mcpSettings(func(url string) settings { return settings{"url": url, "required": true} })

@@ -12,6 +12,8 @@ import (
 type codexRecord struct {
 	Type    string `json:"type"`
 	Payload struct {
+		codexCall
+		Parent   string     `json:"parent_thread_id"`
 		Thread   string     `json:"thread_id"`
 		Session  string     `json:"session_id"` // the main thread
 		Response string     `json:"response_id"`
@@ -30,18 +32,24 @@ var codexSkillLine = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // observeCodex reads what the stream lacks: the requests, the model, the list
-// of skills, and the tokens of subagents or of a run that was cut off.
+// of skills, some tool calls, and the tokens of subagents or of a run that was cut off.
 func observeCodex(_ context.Context, l *launch, o *record.Observed) {
 	var (
 		found  record.Observed
 		total  record.Usage
 		billed = map[[2]string]bool{} // a subagent's rollout may repeat its parent's
+		calls  = newCodexCalls(l)
 	)
 	for _, name := range l.logs(".codex/sessions") {
+		subagent := false
 		whole := readLog(l, name, func(r *codexRecord) {
 			p := &r.Payload
 			request := [2]string{p.Thread, p.Response}
 			switch {
+			case r.Type == "session_meta":
+				subagent = subagent || p.Parent != ""
+			case (r.Type == "response_item" || r.Type == "event_msg") && !subagent:
+				calls.read(&p.codexCall)
 			case r.Type == "token_usage_record" && (p.Response == "" || !billed[request]):
 				billed[request] = true
 				total.Add(p.Usage.usage())
@@ -58,6 +66,9 @@ func observeCodex(_ context.Context, l *launch, o *record.Observed) {
 		}
 	}
 	o.Rounds, o.Model, o.Skills, o.Usage = found.Rounds, found.Model, found.Skills, known(total)
+	if found.Rounds != nil && l.getenv("RUST_LOG") == codexLogFilter {
+		o.Unshown = calls.unshown
+	}
 }
 
 var codexDelay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` delay=(\d{3,})[.\d]*s .*http_status_code=(\d+)`) })

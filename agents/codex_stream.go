@@ -14,15 +14,18 @@ func codexStream() stream {
 			return e.is("type", "thread.started", "turn.completed", "turn.failed", "item.started", "item.completed")
 		},
 		open: func(f *fold) decoder {
-			f.trace.OmitsFailures = true
-			return &codexDecoder{f}
+			f.trace.OmitsCalls = true
+			return &codexDecoder{fold: f}
 		},
 	}
 }
 
 // codexDecoder reads codex exec --json. Its one turn is the whole run, and it
 // shows neither the requests nor the model.
-type codexDecoder struct{ *fold }
+type codexDecoder struct {
+	*fold
+	called bool
+}
 
 type codexError struct {
 	Message string `json:"message"`
@@ -98,6 +101,10 @@ func (d *codexDecoder) item(item *codexItem, done bool) {
 		d.answered()
 	}
 	call, ok := item.call()
+	d.called = d.called || ok
+	// A patch that does not apply has no event. One that fails here was most
+	// likely refused by Codex's own sandbox, which hides the commands that it stops.
+	d.trace.CallsMissing = d.trace.CallsMissing || item.Type == "file_change" && item.Status == "failed"
 	switch {
 	case item.Type == "agent_message" && done:
 		d.say(item.Text, false)
@@ -143,4 +150,6 @@ func (item *codexItem) call() (record.Step, bool) {
 	return s, true
 }
 
-func (*codexDecoder) finish() {}
+// finish does not take a stream with no call for a run with none: one whose
+// every call failed looks the same.
+func (d *codexDecoder) finish() { d.trace.CallsMissing = d.trace.CallsMissing || !d.called }

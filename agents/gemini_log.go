@@ -50,7 +50,7 @@ func observeGemini(ctx context.Context, l *launch, o *record.Observed) {
 	}
 	readGeminiLogs(l, o)
 	if stream.Usage != nil {
-		o.Usage = nil // the stream's has the router's requests too
+		o.Usage, o.UsageInferred = nil, false
 	}
 	if stream.Rounds == nil {
 		return
@@ -103,7 +103,8 @@ func readGeminiLogs(l *launch, o *record.Observed) {
 		total.Add(u)
 	}
 	if len(rounds) > 0 {
-		o.Rounds, o.Usage, o.ExitCodes = new(len(rounds)), known(total), codes
+		o.Rounds, o.ExitCodes = new(len(rounds)), codes
+		o.Usage, o.UsageInferred = known(total), true // the log of a chat lacks the router's requests
 	}
 }
 

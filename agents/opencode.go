@@ -30,7 +30,10 @@ func opencodeProfile(ctx context.Context, l *launch) error {
 	if err := opencodeSettings(l); err != nil {
 		return err
 	}
-	merge(l.config, settings{"autoupdate": false, "share": "disabled", "snapshot": false})
+	merge(l.config, settings{
+		"autoupdate": false, "share": "disabled", "snapshot": false,
+		"agent": settings{"title": settings{"disable": true}}, // no total counts its request
+	})
 	// Without these, each run would fetch the list of models, and ripgrep.
 	models, err1 := l.copyIn(userPath("XDG_CACHE_HOME", ".cache", "opencode", "models.json"), ".cache/opencode/models.json")
 	_, err2 := l.copyIn(userPath("XDG_CACHE_HOME", ".cache", "opencode", "bin", "rg"), ".cache/opencode/bin/rg")
@@ -124,8 +127,7 @@ func opencodeLogin(ctx context.Context, l *launch, provider string, models []byt
 }
 
 func startOpencode(l *launch) error {
-	// A title spares the request that would make one, which no total counts.
-	l.command.Args = []string{"opencode", "run", "--format", "json", "--auto", "--title", "task", "--print-logs", "--log-level", "ERROR"}
+	l.command.Args = []string{"opencode", "run", "--format", "json", "--auto", "--print-logs", "--log-level", "ERROR"}
 	l.addOption("--model", l.Model)
 	l.setenv("PWD", l.Box.Work) // which it prefers to its working folder
 	l.config["mcp"] = l.mcpSettings(func(url string) settings { return settings{"type": "remote", "url": url, "oauth": false} })

@@ -15,7 +15,10 @@ func opencodeStream() stream {
 			return e.is("type", "step_start", "step_finish", "text", "tool_use") && e.has("part") ||
 				e.is("type", "error") && e.has("sessionID", "error")
 		},
-		open: func(f *fold) decoder { return &opencodeDecoder{fold: f} },
+		open: func(f *fold) decoder {
+			f.trace.UsageInferred = true // nothing tells whether it asked for a title too
+			return &opencodeDecoder{fold: f}
+		},
 	}
 }
 

@@ -26,6 +26,7 @@ var (
 type Parser struct {
 	fold
 	observed record.Observed
+	splice   splice
 
 	stream  stream
 	decoder decoder // nil until the format is known
@@ -44,7 +45,8 @@ func NewParser(observed record.Observed, emit func(record.Step)) *Parser {
 	if emit == nil {
 		emit = func(record.Step) {}
 	}
-	p := &Parser{observed: observed, fold: fold{emit: emit, exitCodes: observed.ExitCodes}}
+	p := &Parser{observed: observed, splice: splice{emit: emit, unshown: observed.Unshown}}
+	p.fold = fold{emit: p.splice.step, exitCodes: observed.ExitCodes}
 	p.trace.Stop.Status = record.Incomplete
 	return p
 }
@@ -127,6 +129,7 @@ func (p *Parser) Close() (record.Trace, error) {
 		p.decoder.finish()
 		p.flush()
 		p.abandon(len(p.open))
+		p.splice.finish()
 	}
 	return withObserved(p.Trace(), p.observed), p.err
 }
@@ -140,6 +143,12 @@ func withObserved(t record.Trace, o record.Observed) record.Trace {
 	override(&t.Usage, o.Usage)
 	override(&t.CostUSD, o.CostUSD)
 	t.RoundsInferred = t.RoundsInferred && o.Rounds == nil
+	if o.Usage != nil {
+		t.UsageInferred = o.UsageInferred
+	}
+	if o.Unshown != nil {
+		t.OmitsCalls, t.CallsMissing = false, false
+	}
 	if o.Skills != nil {
 		t.Skills = o.Skills
 	}

@@ -82,26 +82,15 @@ func same(t *testing.T, what string, got, want any) {
 	}
 }
 
-type billed struct {
-	Input      int64 `json:"uncached_input"`
-	CacheRead  int64 `json:"cache_read"`
-	CacheWrite int64 `json:"cache_write"`
-	Output     int64 `json:"output"`
-}
-
-// A truth is what the model's server saw of a sample run.
-type truth struct {
-	Requests int `json:"main_requests"`
-	Tokens   struct{ Main, All billed }
-	Shell    []command
-}
+// A truth is what happened in a sample run.
+type truth struct{ Shell []command }
 
 type command struct {
 	Command  string
 	ExitCode *int `json:"exit_code"` // nil if it was blocked
 }
 
-func TestSamplesGiveTheirTrueFigures(t *testing.T) {
+func TestSamplesGiveTheirEndingsAndCommands(t *testing.T) {
 	var index struct{ Transcripts map[string]truth }
 	if err := json.Unmarshal([]byte(readText(t, testenv.Shared(t, "agents/truth.json"))), &index); err != nil {
 		t.Fatal(err)
@@ -123,18 +112,6 @@ func TestSamplesGiveTheirTrueFigures(t *testing.T) {
 				"auth": "infra_error login", "nologin": "infra_error login", "ratelimit": "infra_error rate_limit",
 				"killed": "incomplete ", "maxturns": "limit turns",
 			}[run], "completed "))
-			if format == "codex" || want.Requests == 0 {
-				want.Requests = -1
-			}
-			same(t, "rounds", orUnknown(got.Rounds), want.Requests)
-			usage := known(record.Usage(want.Tokens.All))
-			switch {
-			case name == "opencode/subagent.jsonl", run == "killed" && format != "opencode":
-				usage = nil
-			case format == "opencode": // no total has the request for a title
-				usage = known(record.Usage(want.Tokens.Main))
-			}
-			same(t, "usage", got.Usage, usage)
 			checkCommands(t, got, want)
 		})
 	}

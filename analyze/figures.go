@@ -11,29 +11,23 @@ import (
 // figures returns the run's metrics but its score, and names the inexact ones.
 func (m *Meter) figures(t record.Trace) (record.Metrics, []record.Metric) {
 	f := make(record.Metrics, len(record.AllMetrics))
-	var inferred []record.Metric
+	counted := t.Format != "" && !t.CallsHidden && !t.CallsMissing
 	if t.Rounds != nil {
 		f[record.Rounds] = float64(*t.Rounds)
 	}
 	if t.Steps != nil {
 		f[record.Steps] = float64(*t.Steps)
-	} else if t.Rounds != nil && t.Format != "" {
+	} else if t.Rounds != nil && counted {
 		f[record.Steps] = float64(*t.Rounds + m.toolCalls)
 	}
-	if t.Rounds != nil && t.RoundsInferred {
-		inferred = append(inferred, record.Rounds, record.Steps)
-	}
-	if t.Format != "" && !t.CallsHidden { // with no stream to count in, a count is unknown
+	if counted {
 		f[record.ToolCalls] = float64(m.toolCalls)
 		f[record.HelpCalls] = float64(m.helpCalls)
 		f[record.Errors] = float64(m.errors)
-		f[record.Denials] = float64(m.denials + t.Denials)
 		f[record.RepeatedReads] = float64(m.repeatedReads)
 	}
-	if t.OmitsFailures {
-		inferred = append(inferred, record.ToolCalls, record.Errors, record.Denials)
-	} else if m.inferred {
-		inferred = append(inferred, record.Errors)
+	if counted && !t.OmitsCalls {
+		f[record.Denials] = float64(m.denials + t.Denials)
 	}
 	if t.Seconds != nil {
 		f[record.Seconds] = *t.Seconds
@@ -46,7 +40,25 @@ func (m *Meter) figures(t record.Trace) (record.Metrics, []record.Metric) {
 		f[record.CostUSD] = *t.CostUSD
 	}
 	maps.DeleteFunc(f, func(_ record.Metric, v float64) bool { return !(v >= 0) || math.IsInf(v, 0) })
-	return f, inferred
+	return f, m.inexact(t, f)
+}
+
+// inexact names those of the known figures that the transcript cannot vouch for.
+func (m *Meter) inexact(t record.Trace, f record.Metrics) (inferred []record.Metric) {
+	mark := func(inexact bool, metrics ...record.Metric) {
+		for _, metric := range metrics {
+			if _, known := f[metric]; inexact && known {
+				inferred = append(inferred, metric)
+			}
+		}
+	}
+	mark(t.RoundsInferred, record.Rounds)
+	mark(t.RoundsInferred || t.OmitsCalls, record.Steps)
+	mark(t.OmitsCalls, record.ToolCalls, record.HelpCalls)
+	mark(t.OmitsCalls || m.inferred, record.Errors)
+	mark(t.UsageInferred, record.Tokens, record.UncachedTokens, record.InputTokens, record.CacheReadTokens,
+		record.CacheWriteTokens, record.OutputTokens, record.CostUSD)
+	return inferred
 }
 
 func addUsage(f record.Metrics, u record.Usage) {

@@ -65,6 +65,19 @@ type Observed struct {
 	Skills    []string `json:"skills,omitzero"` // as in Trace
 	// ExitCodes are those of shell commands, by Step.ID.
 	ExitCodes map[string]int `json:"exit_codes,omitempty"`
+	// UsageInferred is as in Trace, and is about the Usage here.
+	UsageInferred bool `json:"usage_inferred,omitempty"`
+	// Unshown is nil unless the agent's log was searched for such calls.
+	Unshown []UnshownCall `json:"unshown_calls,omitzero"`
+}
+
+// An UnshownCall is a tool call that is in the agent's log and not in its stream.
+type UnshownCall struct {
+	After   int     `json:"after"` // how many of the stream's calls had ended
+	Name    string  `json:"name"`
+	Command string  `json:"command,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	Error   string  `json:"error,omitempty"` // its first line
 }
 
 // A Status says whether a run is evidence about the agent.

@@ -22,11 +22,16 @@ type Trace struct {
 	Seconds *float64
 	// RoundsInferred marks Rounds as worked out from the order of the events.
 	RoundsInferred bool
+	// UsageInferred says that Usage and CostUSD may lack a request made on the
+	// side, such as for a title.
+	UsageInferred bool
 
 	// CallsHidden says that the agent made tool calls, and the stream shows none.
 	CallsHidden bool
-	// OmitsFailures says that the format has no event for some failed or refused calls.
-	OmitsFailures bool
+	// OmitsCalls says that the format has no event for refused calls, nor for some others.
+	OmitsCalls bool
+	// CallsMissing says that this stream shows a sign of having left one out.
+	CallsMissing bool
 	// Denials counts refused tool calls that have no step of their own.
 	Denials int
 	Answer  string

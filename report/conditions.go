@@ -27,12 +27,16 @@ func (r *Report) levels() []doc.Section {
 		}
 		s := doc.Section{Title: prose.Join(" ", "Figures", enclosed(r.arm(sum)))}
 		s.Table.Columns = append(doc.Words("metric"), doc.Figures("median", "least", "most", "n")...)
+		var unknown []string
 		for _, info := range r.shownMetrics() {
 			if level, ok := sum.Metrics[info.Metric]; ok {
 				texts := figure.Values(info.Metric, level.Median, level.Min, level.Max)
 				s.Table.Add(slices.Concat(doc.Texts(info.Label), doc.Texts(texts...), []doc.Cell{figure.IntCell(level.N)})...)
+			} else if info.Metric != record.Score {
+				unknown = append(unknown, info.Label)
 			}
 		}
+		s.Notes = r.gaps(sum.Agent, sum.Model, unknown)
 		sections = append(sections, s)
 	}
 	return sections

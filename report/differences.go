@@ -55,12 +55,7 @@ func (r *Report) differences(c analyze.Comparison) doc.Section {
 	if len(unknown) > 0 && unknown[0] == record.Score.Label() {
 		s.Notes, unknown = append(s.Notes, "No task has a score under both conditions."), unknown[1:]
 	}
-	if len(unknown) > 0 {
-		s.Notes = append(s.Notes, "Not recorded: "+strings.Join(unknown, ", ")+".")
-	}
-	if inferred := r.inferred(c); len(inferred) > 0 {
-		s.Notes = append(s.Notes, "Inferred, since the agent gives no exact figure: "+strings.Join(inferred, ", ")+".")
-	}
+	s.Notes = append(s.Notes, r.gaps(c.Agent, c.Model, unknown)...)
 	return s
 }
 
@@ -75,18 +70,23 @@ func (r *Report) shownMetrics() []record.MetricInfo {
 	})
 }
 
-// inferred names the metrics that are not exact in some run of c's agent.
-func (r *Report) inferred(c analyze.Comparison) []string {
-	var labels []string
-	for _, run := range r.Recording.Runs {
-		for _, m := range run.Inferred {
-			if run.Agent == c.Agent && run.Model == c.Model && !slices.Contains(labels, m.Label()) {
-				labels = append(labels, m.Label())
-			}
+// gaps has a note on the unknown metrics, and one on those that are not exact in some run of the agent.
+func (r *Report) gaps(agent, model string, unknown []string) (notes []string) {
+	if len(unknown) > 0 {
+		notes = append(notes, "Not recorded: "+strings.Join(unknown, ", ")+".")
+	}
+	var inferred []string
+	for _, info := range r.shownMetrics() {
+		if slices.ContainsFunc(r.Recording.Runs, func(run *record.Run) bool {
+			return slices.Contains(run.Inferred, info.Metric) && run.Agent == agent && run.Model == model
+		}) {
+			inferred = append(inferred, info.Label)
 		}
 	}
-	slices.Sort(labels)
-	return labels
+	if len(inferred) > 0 {
+		notes = append(notes, "Inferred, since the agent gives no exact figure: "+strings.Join(inferred, ", ")+".")
+	}
+	return notes
 }
 
 func medianCells(m record.Metric, d analyze.Difference) []doc.Cell {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bench/bench/analyze"
@@ -62,7 +63,11 @@ func marks(s record.Step) []string {
 func figures(run *record.Run, metrics []record.Metric) []string {
 	var texts []string
 	for _, m := range metrics {
-		texts = append(texts, m.Label()+" "+figure.Cell(m, metric(run, m)).Text)
+		text := m.Label() + " " + figure.Cell(m, metric(run, m)).Text
+		if slices.Contains(run.Inferred, m) {
+			text += " (inferred)"
+		}
+		texts = append(texts, text)
 	}
 	return texts
 }

@@ -121,9 +121,7 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	a.tally.doing(a.id, "grading")
 	run, scrub := a.record, a.scrubber()
-	if stop := run.Observed.Stop; stop != nil {
-		stop.Detail = scrub.String(stop.Detail)
-	}
+	scrubObserved(&run.Observed, scrub)
 	defer scrubQuotes(run, scrub)
 	draft, err := a.store.NewDraft()
 	if err != nil {
@@ -200,6 +198,18 @@ func (a *attempt) addChanges(draft *record.Draft, scrub *secret.Scrubber) error 
 	}
 	a.record.Changes = changes
 	return draft.Add(record.ChangesFile, func(w io.Writer) error { return scrub.Copy(w, strings.NewReader(diff.String())) })
+}
+
+// scrubObserved cuts texts only after it has blanked them, lest half a secret remain.
+func scrubObserved(o *record.Observed, scrub *secret.Scrubber) {
+	if o.Stop != nil {
+		o.Stop.Detail = scrub.String(o.Stop.Detail)
+	}
+	for i := range o.Unshown {
+		for _, text := range []*string{&o.Unshown[i].Name, &o.Unshown[i].Command, &o.Unshown[i].Error} {
+			*text = fmt.Sprintf("%.1000s", scrub.String(*text))
+		}
+	}
 }
 
 // scrubQuotes covers what graders printed, and text that the transcript holds in

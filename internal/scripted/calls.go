@@ -51,6 +51,11 @@ func offered(r Request, calls ...toolCall) (toolCall, bool) {
 
 func with(name string, input object) toolCall { return toolCall{name: name, input: encode(input)} }
 
+// Freeform calls a tool of Codex's that takes plain text: exec, or apply_patch.
+func Freeform(name, input string) Call {
+	return func(Request) toolCall { return toolCall{name: name, input: input, freeform: true} }
+}
+
 // script is a call of one of Codex's tools from its JavaScript tool.
 func script(tool, input string) toolCall {
 	return toolCall{name: "exec", input: "text(await tools." + tool + "(" + input + "));", freeform: true}

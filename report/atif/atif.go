@@ -51,6 +51,7 @@ type outcome struct {
 	record.Stop
 	Passed   *bool                `json:"passed"`
 	Metrics  record.Metrics       `json:"metrics"`
+	Inferred []record.Metric      `json:"inferred,omitempty"`
 	Checks   []record.CheckResult `json:"checks,omitempty"`
 	Findings []record.Finding     `json:"findings,omitempty"`
 }

@@ -44,7 +44,7 @@ func convert(r *report.Report, run *record.Run) (*trajectory, error) {
 	main.Final = newTotals(run, trace.Usage, len(main.Steps))
 	main.Extra.Bench = &outcome{
 		Condition: run.Condition, Task: run.Task, Repeat: run.Repeat, Simulated: r.Simulated(), Stop: run.Stop,
-		Passed: run.Passed, Metrics: run.Metrics, Checks: run.Checks, Findings: run.Findings,
+		Passed: run.Passed, Metrics: run.Metrics, Inferred: run.Inferred, Checks: run.Checks, Findings: run.Findings,
 	}
 	return main, nil
 }

@@ -59,8 +59,7 @@ func TestCLISkill(t *testing.T) {
 			record.Metrics{record.Rounds: 4, record.ToolCalls: 3, record.HelpCalls: 0, record.Errors: 0, record.Score: 1})
 		for _, run := range []*record.Run{plain, guided} {
 			wantStop(t, run, record.Completed, "")
-			if run.ModelUsed != c.model || run.AgentVersion == "" || slices.Contains(run.Inferred, record.Rounds) ||
-				slices.Contains(run.Inferred, record.Errors) != (c.name == "codex") {
+			if run.ModelUsed != c.model || run.AgentVersion == "" || len(run.Inferred) > 0 {
 				t.Errorf("%s: model %q, version %q, inferred %v", run.ID, run.ModelUsed, run.AgentVersion, run.Inferred)
 			}
 			if c.name != "claude" && slices.Contains(run.Observed.Skills, "greet-guide") != (run == guided) {
@@ -107,6 +106,11 @@ func (u *user) wantKeyBlanked(run *record.Run) {
 	if !strings.Contains(u.runFile(run, record.TranscriptFile), "[redacted]") {
 		u.t.Error("the transcript shows no blanked key")
 	}
+	u.wantNoKey()
+}
+
+func (u *user) wantNoKey() {
+	u.t.Helper()
 	out := os.DirFS(filepath.Join(u.dir, "out"))
 	err := fs.WalkDir(out, ".", func(name string, _ fs.DirEntry, err error) error {
 		if data, _ := fs.ReadFile(out, name); strings.Contains(string(data), scripted.Key) {

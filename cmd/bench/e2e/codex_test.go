@@ -1,0 +1,64 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/bench/bench/internal/scripted"
+	"github.com/bench/bench/internal/testenv"
+	"github.com/bench/bench/record"
+)
+
+// Codex prints no event for most of these calls.
+func TestCodexCallsWithNoEvent(t *testing.T) {
+	testenv.Need(t, "codex", "bwrap")
+	const badPatch = "*** Begin Patch\n*** Update File: missing.txt\n@@\n-a\n+b\n*** End Patch\n"
+	script := func(code string) scripted.Reply { return scripted.Do(scripted.Freeform("exec", code)) }
+	either := []scripted.Reply{
+		scripted.Do(scripted.Shell("rm -rf " + scripted.Key)), // refused
+		scripted.Do(scripted.Shell("greet --french"), scripted.Tool("no_such_tool", "{}")),
+		scripted.Do(scripted.Tool("list_agent_models", "{}")),
+		scripted.Do(scripted.Write("/proc/draft.txt", "Salut\n")), // fails, with an event
+		greetInFrench(),
+	}
+	for name, c := range map[string]struct {
+		model         string
+		more          []scripted.Reply
+		calls, errors float64
+	}{
+		"direct": {"gpt-5.5", []scripted.Reply{
+			scripted.Do(scripted.Freeform("apply_patch", badPatch)),
+			scripted.Do(scripted.Tool("exec_command", `{"cmd": "sleep 600", "yield_time_ms": 250}`)),
+			scripted.Do(scripted.Tool("exec_command", `{"cmd": "ls", "workdir": "/nowhere"}`)),
+		}, 9, 5},
+		"from scripts": {"gpt-6.3-astra", []scripted.Reply{
+			script("await tools.apply_patch(" + strconv.Quote(badPatch) + ")"),
+			script(`await tools.exec_command({cmd: "sleep 600", yield_time_ms: 250})`),
+			script(`await tools.exec_command({cmd: "ls", workdir: "/nowhere"})`),
+			script("text(1 + 1)"),
+			script(`await tools.exec_command({cmd: "true"}); await tools.exec_command({cmd: "exit 3"}); noSuchFunction()`),
+		}, 13, 7},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := scripted.Start(t, scripted.Steps(append(c.more, either...)...))
+			u := cliNamed("codex").user(t, server)
+			plain, _ := u.compare("codex", "./greet-guide", "--model", c.model)
+			wantMetrics(t, plain, record.Metrics{record.ToolCalls: c.calls, record.Errors: c.errors, record.Denials: 1, record.Score: 1})
+			if len(plain.Inferred) > 0 {
+				t.Errorf("marked as inferred: %v", plain.Inferred)
+			}
+			shown, _ := u.bench(0, "show", "out", plain.ID)
+			rest := shown
+			for _, text := range []string{"apply_patch verification failed", "$ ls", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
+				var found bool
+				if _, rest, found = strings.Cut(rest, text); !found {
+					t.Fatalf("%q is missing, or out of order:\n%s", text, shown)
+				}
+			}
+			u.wantNoKey()
+		})
+	}
+}
