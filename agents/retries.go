@@ -25,7 +25,11 @@ func (l *launch) runWatching(ctx context.Context, lastRetry func(stderr string) 
 			select {
 			case <-ctx.Done():
 			case <-time.After(time.Second):
-				if fault := l.retrying(lastRetry); fault != nil && (fault.Cause == record.CauseQuota || WaitsTooLong(*fault)) {
+				fault := l.retrying(lastRetry)
+				if l.Retrying != nil {
+					l.Retrying.Store(fault != nil)
+				}
+				if fault != nil && (fault.Cause == record.CauseQuota || WaitsTooLong(*fault)) {
 					cancel()
 				}
 			}

@@ -43,6 +43,31 @@ func (d *Draft) add(name string, write func(io.Writer) error) error {
 // File opens a file that was added.
 func (d *Draft) File(name string) (*os.File, error) { return d.w.File(path.Join(d.dir, name)) }
 
+// Copy returns another draft with the same files. Even with an error, it is to be discarded.
+func (d *Draft) Copy() (*Draft, error) {
+	other, err := d.w.NewDraft()
+	for name := range d.files {
+		err = errors.Join(err, other.Add(name, func(w io.Writer) error {
+			file, err := d.File(name)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(w, file)
+			return errors.Join(err, file.Close())
+		}))
+	}
+	return other, err
+}
+
+// Discard removes the draft, or the attempt that it has become, all at once.
+func (d *Draft) Discard() error {
+	gone := d.w.draftName()
+	if err := d.w.root.Rename(d.dir, gone); err != nil {
+		return err
+	}
+	return d.w.root.RemoveAll(gone)
+}
+
 // SaveRun sets run.Files and makes the draft a finished run. It never replaces one.
 func (d *Draft) SaveRun(run *Run) error { return d.save(run, path.Join(RunsDir, run.ID)) }
 
@@ -68,10 +93,14 @@ func (d *Draft) save(run *Run, name string) error {
 	for file := range d.files {
 		flush = append(flush, path.Join(d.dir, file))
 	}
-	return d.w.withRoom(func() error {
+	err = d.w.withRoom(func() error {
 		if err := d.w.root.WriteFile(flush[1], data, 0o666); err != nil {
 			return err
 		}
 		return d.w.publish(d.dir, name, flush)
 	})
+	if err == nil {
+		d.dir = name
+	}
+	return err
 }

@@ -99,7 +99,7 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 	agentCtx, watch := a.watch(ctx, timeout, proven)
 	observed, err := a.cell.agent.Run(agentCtx, agents.Session{
 		Box: a.scene.Workspace.Box, Prompt: a.prompt, System: paragraphs(a.task.System, a.scene.services.System),
-		Model: a.cell.Model, Env: a.scene.Env, MCP: a.scene.services.Servers, Timeout: timeout, Seed: a.seed,
+		Model: a.cell.Model, Env: a.scene.Env, MCP: a.scene.services.Servers, Timeout: timeout, Seed: a.seed, Retrying: &watch.retrying,
 		Stdout: a.output.stdout.File, Stderr: a.output.stderr.File,
 	})
 	watch.finish(ctx, &observed)
@@ -147,32 +147,35 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	if err := a.addChanges(draft, scrub); err != nil {
 		return nil, err
 	}
+	if run.Counts() {
+		defer a.standBy(draft)()
+	}
 	if a.cfg.Output.KeepWorkspace && run.Status != record.InfraError {
 		a.warnIf(a.keepWorkspace(scrub))
 	}
 	if run.Counts() {
 		if checks := grade.Workspace(ctx, a.scene.Workspace, *a.task, a.scene.Env, trace); len(checks) > 0 {
 			run.Checks = checks
-			err = a.measure(draft, nil)
+			err = a.measure(run, draft, nil)
 		}
 	}
 	a.warnIf(grade.Cleanup(ctx, a.scene.Workspace, *a.task, a.scene.Env))
 	return draft, err
 }
 
-func (a *attempt) measure(draft *record.Draft, each func(record.Step)) error {
+func (a *attempt) measure(run *record.Run, draft *record.Draft, each func(record.Step)) error {
 	transcript, err := draft.File(record.TranscriptFile)
 	if err != nil {
 		return err
 	}
 	defer transcript.Close()
-	_, err = replay.Measure(a.Experiment, a.record, transcript, each)
+	_, err = replay.Measure(a.Experiment, run, transcript, each)
 	return err
 }
 
 // measureAndExplain gives a status to a run whose output is no transcript.
 func (a *attempt) measureAndExplain(draft *record.Draft, scrub *secret.Scrubber, each func(record.Step)) error {
-	err := a.measure(draft, each)
+	err := a.measure(a.record, draft, each)
 	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
 	switch {
 	case errors.Is(err, agents.ErrEmpty):
@@ -186,7 +189,7 @@ func (a *attempt) measureAndExplain(draft *record.Draft, scrub *secret.Scrubber,
 		stop.Detail += fmt.Sprintf("; on stderr it said: %.500s", scrub.String(said))
 	}
 	a.record.Observed.Stop = &stop
-	return a.measure(draft, nil)
+	return a.measure(a.record, draft, nil)
 }
 
 func (a *attempt) addChanges(draft *record.Draft, scrub *secret.Scrubber) error {

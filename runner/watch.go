@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/bench/bench/agents"
@@ -32,6 +33,11 @@ type watcher struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 
+	retrying atomic.Bool   // see agents.Session
+	waited   time.Duration // for the provider, so far
+	regained time.Duration // of that, on faults that have passed
+	polled   time.Time
+
 	started time.Time
 	parser  *agents.Parser
 	meter   *analyze.Meter // marks steps for Hooks.Until
@@ -45,7 +51,7 @@ type watcher struct {
 // watch returns the agent's context.
 func (a *attempt) watch(ctx context.Context, timeout time.Duration, proven func()) (context.Context, *watcher) {
 	w := &watcher{attempt: a, timeout: timeout, proven: proven, done: make(chan struct{}), started: time.Now()}
-	w.sized = w.started
+	w.sized, w.polled = w.started, w.started
 	w.parser = agents.NewParser(record.Observed{}, w.step)
 	ctx, w.cancel = context.WithCancel(ctx)
 	go func() {
@@ -117,13 +123,14 @@ func (w *watcher) poll() bool {
 			w.stop = r
 		}
 	}
+	late := w.outOfTime(trace.Retrying != nil || w.retrying.Load())
 	switch {
 	case w.stop != nil:
 	case w.output.flooded():
 		w.stop = flood()
-	case !w.ended.IsZero() && (!trace.Waiting || time.Since(w.started) > w.timeout):
+	case !w.ended.IsZero() && (!trace.Waiting || late):
 		return time.Since(w.ended) > grace
-	case time.Since(w.started) > w.timeout:
+	case late:
 		w.stop = &record.Stop{Status: record.Limit, Cause: record.CauseTimeout, Detail: "no result after " + w.timeout.String()}
 	case time.Since(w.sized) > time.Second:
 		if w.scene.Workspace.Size() > maxWritten {
@@ -132,6 +139,19 @@ func (w *watcher) poll() bool {
 		w.sized = time.Now()
 	}
 	return w.stop != nil
+}
+
+// outOfTime gives the agent back the time that it lost to a provider's fault,
+// once that has passed, up to the timeout again.
+func (w *watcher) outOfTime(retrying bool) bool {
+	now := time.Now()
+	if retrying {
+		w.waited += now.Sub(w.polled)
+	} else {
+		w.regained = w.waited
+	}
+	w.polled = now
+	return now.Sub(w.started) > w.timeout+min(w.regained, w.timeout)
 }
 
 func flood() *record.Stop {

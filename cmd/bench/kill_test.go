@@ -154,6 +154,29 @@ func TestKilledAtRandomMoments(t *testing.T) {
 	p.awaitNoServers()
 }
 
+func TestKilledWhileGrading(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "sleep 0.5") // long enough to be seen at work, so that the second run starts
+	p.write("suite.yaml", "name: hi\nskill: rules.md\ntasks: [{name: hi, prompt: Say hi., checks: [{name: slow, run: sleep 3}]}]\n")
+	attempts := func() []string {
+		paths, _ := filepath.Glob(filepath.Join(p.dir, "out", "attempts", "*", "transcript.jsonl"))
+		return paths
+	}
+	cmd, _ := p.start("bench", "--runs", "1", "--jobs", "2", "--out", "out")
+	p.await("both transcripts", func() bool { return len(attempts()) == 2 })
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+
+	// What was spent counts, and grading that ends leaves no attempt behind.
+	if text := p.run(0, "bench", "--resume", "out", "--max-tokens", "2000"); !strings.Contains(text, "Stopped at") || len(p.finished()) > 0 {
+		t.Errorf("the budget forgot the two attempts:\n%s", text)
+	}
+	p.run(0, "bench", "--resume", "out", "--max-tokens", "9000")
+	p.run(0, "env", "-u", "BENCH_SUITE", "bench", "replay", "out")
+	if len(p.finished()) != 2 || len(attempts()) != 2 {
+		t.Errorf("%d runs, and the attempts %q; want two of each", len(p.finished()), attempts())
+	}
+}
+
 func TestInterrupted(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {

@@ -86,6 +86,28 @@ func TestCLITimeout(t *testing.T) {
 	})
 }
 
+// opencode tells only stderr that it is waiting for its provider.
+func TestOpencodeGetsBackTheTimeOfARateLimit(t *testing.T) {
+	testenv.Need(t, "opencode", "bwrap", "rg")
+	limited := false
+	server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
+		switch {
+		case listsSkill(r):
+			return scripted.Steps()(r)
+		case !limited:
+			limited = true
+			return scripted.Reply{Fault: &scripted.Fault{Status: http.StatusTooManyRequests, RetryAfter: 15}}
+		}
+		return scripted.Steps(scripted.Do(scripted.Shell("sleep 15")))(r)
+	})
+	u := cliNamed("opencode").user(t, server)
+	plain, _ := u.compare("opencode", "./greet-guide", "--timeout", "30")
+	wantStop(t, plain, record.Completed, "")
+	if attempts := u.stored(record.AttemptsDir); len(attempts) > 0 || plain.Metrics[record.Seconds] < 30 {
+		t.Errorf("%d failed attempts, and %v seconds", len(attempts), plain.Metrics[record.Seconds])
+	}
+}
+
 func TestCLISubagentTokens(t *testing.T) {
 	eachCLI(t, func(t *testing.T, c realCLI) {
 		delegated := func(r scripted.Request) bool {
