@@ -26,7 +26,8 @@ func codexProfile(ctx context.Context, l *launch) (err error) {
 	}
 	l.configFile = ".codex/config.toml"
 	merge(l.config, settings{
-		"allow_login_shell": false, // /etc/profile would take the target off PATH
+		"allow_login_shell": false,                      // /etc/profile would take the target off PATH
+		"analytics":         settings{"enabled": false}, // it would wait up to 5 seconds to send them
 		// These come down from the user's account.
 		"features": settings{"apps": false, "plugins": false},
 	})
@@ -47,7 +48,7 @@ func codexProfile(ctx context.Context, l *launch) (err error) {
 func codexSettings() (settings, error) {
 	keys := []string{"model", "model_provider", "model_providers", "model_reasoning_effort", "model_reasoning_summary",
 		"model_verbosity", "model_context_window", "model_auto_compact_token_limit", "model_catalog_json", "service_tier",
-		"openai_base_url", "chatgpt_base_url", "forced_login_method", "forced_chatgpt_workspace_id", "analytics"}
+		"openai_base_url", "chatgpt_base_url", "forced_login_method", "forced_chatgpt_workspace_id"}
 	user, err := readSettings(codexPath("config.toml"), append(keys, "profile", "profiles")...)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func eachCLI(t *testing.T, test func(*testing.T, realCLI)) {
 
 // user returns a user of the CLI whose provider is the server, and whose home
 // holds the skill under test, and rules for every agent.
-func (c realCLI) user(t *testing.T, server *scripted.Server) *user {
+func (c realCLI) user(t testing.TB, server *scripted.Server) *user {
 	u := newGreetUser(t)
 	fill := strings.NewReplacer("$URL", server.URL, "$KEY", scripted.Key, "$PRIVATE", privateMark).Replace
 	for name, text := range c.files {
@@ -105,7 +105,7 @@ func greetSkill(mark string) string {
 }
 
 // newGreetUser returns a user who has a small target, guidance for it and a suite.
-func newGreetUser(t *testing.T) *user {
+func newGreetUser(t testing.TB) *user {
 	u := newUser(t)
 	u.write("tool/greet.sh", `#!/bin/sh
 case "$*" in
@@ -192,7 +192,7 @@ func wantMetrics(t *testing.T, run *record.Run, all ...record.Metrics) {
 	}
 }
 
-func wantStop(t *testing.T, run *record.Run, status record.Status, cause record.Cause) {
+func wantStop(t testing.TB, run *record.Run, status record.Status, cause record.Cause) {
 	t.Helper()
 	if run.Status != status || run.Cause != cause {
 		t.Errorf("%s: ended as %+v, want %s %s", run.ID, run.Stop, status, cause)

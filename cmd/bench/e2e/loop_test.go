@@ -16,7 +16,7 @@ import (
 type hostedAgent struct {
 	agent, model string
 	flags        []string
-	newUser      func(*testing.T, *scripted.Server) *user
+	newUser      func(testing.TB, *scripted.Server) *user
 	noRounds     bool // neither ACP nor its log tells them
 }
 
@@ -41,7 +41,7 @@ func eachHostedAgent(t *testing.T, test func(*testing.T, hostedAgent)) {
 	}
 }
 
-func newAPIUser(t *testing.T, server *scripted.Server) *user {
+func newAPIUser(t testing.TB, server *scripted.Server) *user {
 	u := newGreetUser(t)
 	u.env = append(u.env, server.Env()...)
 	u.write(filepath.Join(u.home, ".agents/skills/greet-guide/SKILL.md"), greetSkill(privateMark))

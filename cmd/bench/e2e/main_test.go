@@ -41,12 +41,12 @@ func onlyLoopback() error {
 
 // A user has a home, a working folder and an environment that start empty.
 type user struct {
-	t         *testing.T
+	t         testing.TB
 	home, dir string
 	env       []string
 }
 
-func newUser(t *testing.T) *user {
+func newUser(t testing.TB) *user {
 	u := &user{t: t, home: t.TempDir(), dir: t.TempDir()}
 	u.env = []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH")}
 	return u
