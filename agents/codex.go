@@ -91,9 +91,6 @@ func codexLogin(ctx context.Context, l *launch, env []string) error {
 	return nil
 }
 
-// codexLogFilter has stderr tell which tool calls failed, and how long a retry will wait.
-const codexLogFilter = "error,codex_core::responses_retry=warn"
-
 func startCodex(l *launch) error {
 	l.command.Args = []string{"codex", "exec", "--json", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check"}
 	l.addOption("--model", l.Model)

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"bufio"
 	"cmp"
 	"regexp"
 	"slices"
@@ -15,114 +14,123 @@ import (
 type codexCall struct {
 	Type      string  `json:"type"`
 	CallID    string  `json:"call_id"`
+	Namespace string  `json:"namespace"`
 	Name      string  `json:"name"`
 	Arguments content `json:"arguments"`
 	Script    content `json:"input"`
 	Output    content `json:"output"`
 	Item      struct {
-		Type     string `json:"type"`
-		ID       string `json:"id"`
-		Kind     string `json:"kind"`
-		Status   string `json:"status"`
-		ExitCode *int   `json:"exit_code"`
+		Type string `json:"type"`
+		ID   string `json:"id"`
+		Kind string `json:"kind"`
 	} `json:"item"`
 }
 
-var (
-	// codexShownTool matches the use, in a script, of a tool whose calls have events.
-	codexShownTool = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\btools\W+(exec_command|apply_patch|update_plan|mcp__|web__)`)
-	})
-	codexRefusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("` rejected: |; reject command|^patch rejected") })
-)
+// codexPrinted lists the kinds of item that are tool calls in the stream.
+var codexPrinted = []string{"CommandExecution", "FileChange", "McpToolCall", "WebSearch", "CollabAgentToolCall"}
+
+// codexAnnounced matches the tools whose start is in the stream.
+var codexAnnounced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`exec_command|mcp_|wait_agent`) })
 
 // codexCalls finds the tool calls of a rollout for which Codex prints no event:
 // those that fail or are refused before they start, and those of minor tools.
 //
 // Some models call every tool from a script. A script stands for the calls that
-// it makes, and is a call itself if none has an event or if it ends in an error.
+// it makes, and is a call itself if it makes none or has an error of its own.
 type codexCalls struct {
-	failures map[string]bool // the first line of each error that a tool returned
-	unshown  []record.UnshownCall
+	results codexResults
+	unshown []record.UnshownCall
 
-	open   map[string]*codexOpenCall
-	shown  int // events so far
-	thrown int // of those, failures that end the script that caused them
+	open    []codexOpenCall
+	shown   map[string]int // each event's place in the stream, from 1
+	planned bool
+	ended   bool // some call has
 }
 
 type codexOpenCall struct {
 	record.UnshownCall
-	shown bool
+	id        string
+	announced bool
 }
 
-// newCodexCalls reads the tools' errors from stderr. A rollout has their text,
-// with nothing to tell it from any other output.
 func newCodexCalls(l *launch) *codexCalls {
-	c := &codexCalls{failures: map[string]bool{}, unshown: []record.UnshownCall{}, open: map[string]*codexOpenCall{}}
-	lines := bufio.NewScanner(from(l.Stderr, 0))
-	lines.Buffer(nil, MaxLine)
-	for lines.Scan() {
-		if _, text, ok := strings.Cut(colours().ReplaceAllString(lines.Text(), ""), " codex_core::tools::router: error="); ok {
-			c.failures[text] = true
-		}
-	}
-	return c
+	return &codexCalls{results: readCodexResults(from(l.Stderr, 0)), unshown: []record.UnshownCall{}, shown: map[string]int{}}
 }
 
 func (c *codexCalls) read(p *codexCall) {
 	switch p.Type {
-	case "function_call", "custom_tool_call":
-		if len(c.open) == 0 {
-			c.thrown = 0 // a script caught them
-		}
-		c.open[p.CallID] = &codexOpenCall{
-			UnshownCall: record.UnshownCall{Name: p.Name, Command: toolCall("", p.Name, rawJSON(p.Arguments)).Command},
-			shown:       p.Name == "exec" && codexShownTool().MatchString(string(p.Script)),
-		}
+	case "function_call", "custom_tool_call", "tool_search_call":
+		name := codexToolName(p.Namespace, cmp.Or(p.Name, "tool_search"))
+		c.open = append(c.open, codexOpenCall{
+			record.UnshownCall{After: len(c.shown), Name: name, Command: toolCall("", name, rawJSON(p.Arguments)).Command},
+			p.CallID, codexAnnounced().MatchString(name) || name == "exec" && codexAnnounced().MatchString(string(p.Script)),
+		})
 	case "item_completed":
-		c.event(p)
-	case "function_call_output", "custom_tool_call_output":
-		if call := c.open[p.CallID]; call != nil {
-			delete(c.open, p.CallID)
-			c.ended(call, string(p.Output))
+		if item := p.Item; slices.Contains(codexPrinted, item.Type) || item.Type == "SubAgentActivity" && item.Kind == "started" {
+			c.shown[item.ID] = len(c.shown) + 1
+		}
+	case "function_call_output", "custom_tool_call_output", "tool_search_output":
+		if i := slices.IndexFunc(c.open, func(call codexOpenCall) bool { return call.id == p.CallID }); i >= 0 {
+			c.end(c.open[i], string(p.Output))
+			c.open, c.ended = slices.Delete(c.open, i, i+1), true
 		}
 	}
 }
 
-func (c *codexCalls) event(p *codexCall) {
-	item := &p.Item
-	printed := []string{"CommandExecution", "FileChange", "McpToolCall", "WebSearch", "CollabAgentToolCall"}
-	if !slices.Contains(printed, item.Type) && (item.Type != "SubAgentActivity" || item.Kind != "started") {
+// finish ends the calls of a thread that was cut off. It returns nil for a
+// release of Codex that logs no results.
+func (c *codexCalls) finish(thread string) []record.UnshownCall {
+	if c.ended && len(c.results.direct) == 0 {
+		return nil
+	}
+	for _, call := range c.open {
+		c.end(call, "")
+	}
+	for _, r := range c.results.inner[thread] {
+		c.add(record.UnshownCall{After: len(c.shown)}, r)
+	}
+	return c.unshown
+}
+
+func (c *codexCalls) end(call codexOpenCall, output string) {
+	r := c.results.direct[call.id]
+	if r == nil {
+		if !call.announced && c.shown[call.id] == 0 {
+			call.After, call.Outcome = len(c.shown), record.Unfinished
+			c.unshown = append(c.unshown, call.UnshownCall)
+		}
 		return
 	}
-	c.shown++
-	if call := c.open[item.ID]; call != nil {
-		call.shown = true
-	} else if item.Status == "failed" && (item.ExitCode == nil || *item.ExitCode < 0) {
-		c.thrown++
+	for _, inner := range r.inner {
+		call.After = max(call.After, c.shown[inner.id])
+		c.add(record.UnshownCall{After: call.After}, inner)
+	}
+	_, thrown, _ := strings.Cut(output, "\nScript error:\n") // lost, if it is very long
+	thrown, _, _ = strings.Cut(thrown, "\n")
+	if slices.ContainsFunc(r.inner, func(inner *codexResult) bool { return inner.failed && (thrown == "" || thrown == inner.reason) }) {
+		r.failed = false // at most, it passed that error on
+	}
+	if r.name != "exec" || r.failed || len(r.inner) == 0 && !strings.HasPrefix(output, "Script running") {
+		call.After, r.reason = len(c.shown), cmp.Or(thrown, r.reason)
+		c.add(call.UnshownCall, r)
 	}
 }
 
-func (c *codexCalls) ended(call *codexOpenCall, output string) {
-	first, _, _ := strings.Cut(output, "\n")
+// add keeps a call, unless the stream has it.
+func (c *codexCalls) add(call record.UnshownCall, r *codexResult) {
+	call.Name, call.Outcome = r.name, outcome(!r.failed)
 	switch {
-	case first == "Script failed" && c.thrown > 0:
-		c.thrown--
-	case first == "Script failed":
-		_, reason, _ := strings.Cut(output, "\nScript error:\n")
-		reason, _, _ = strings.Cut(reason, "\n")
-		call.Error, call.shown = cmp.Or(reason, first), false
-	case c.failures[first]:
-		call.Error = first
-	case call.Name == "exec_command" || call.Name == "update_plan":
-		call.shown = true // its event is over only later
-	}
-	if call.shown {
+	case c.shown[r.id] > 0:
+		return
+	case r.failed && codexRefusal().MatchString(r.reason):
+		call.Outcome, call.Error, call.Command = record.Denied, r.reason, cmp.Or(call.Command, r.refusedCommand())
+	case r.failed:
+		call.Error = r.reason
+	case r.name == "exec_command": // its event is over only later
+		return
+	case r.name == "update_plan" && !c.planned: // all plans share one event
+		c.planned = true
 		return
 	}
-	call.After, call.Outcome = c.shown, outcome(call.Error == "")
-	if codexRefusal().MatchString(call.Error) {
-		call.Outcome = record.Denied
-	}
-	c.unshown = append(c.unshown, call.UnshownCall)
+	c.unshown = append(c.unshown, call)
 }

@@ -39,6 +39,7 @@ func observeCodex(_ context.Context, l *launch, o *record.Observed) {
 		total  record.Usage
 		billed = map[[2]string]bool{} // a subagent's rollout may repeat its parent's
 		calls  = newCodexCalls(l)
+		thread string // the main one
 	)
 	for _, name := range l.logs(".codex/sessions") {
 		subagent := false
@@ -55,7 +56,7 @@ func observeCodex(_ context.Context, l *launch, o *record.Observed) {
 				total.Add(p.Usage.usage())
 				if p.Thread == p.Session {
 					count(&found.Rounds)
-					found.Model = p.Model
+					found.Model, thread = p.Model, p.Thread
 				}
 			case r.Type == "world_state" && found.Skills == nil:
 				found.Skills = captures(codexSkillLine(), p.State.Skills.Body)
@@ -67,7 +68,7 @@ func observeCodex(_ context.Context, l *launch, o *record.Observed) {
 	}
 	o.Rounds, o.Model, o.Skills, o.Usage = found.Rounds, found.Model, found.Skills, known(total)
 	if found.Rounds != nil && l.getenv("RUST_LOG") == codexLogFilter {
-		o.Unshown = calls.unshown
+		o.Unshown = calls.finish(thread)
 	}
 }
 

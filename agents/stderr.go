@@ -26,14 +26,15 @@ func tail(file *os.File) string {
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
 
 // lastWords returns the last lines of stderr, less stack traces and the
-// notices that agents print on every start.
+// notices that agents print in every run.
 func lastWords(stderr string) string {
 	const lines = 3
 	var words []string
 	for line := range strings.Lines(colours().ReplaceAllString(stderr, "")) {
 		line = strings.TrimSpace(line)
 		notice := func(start string) bool { return strings.HasPrefix(line, start) }
-		if len(line) > 2 && !slices.ContainsFunc([]string{"at ", "Warning:", "WARNING:", "YOLO mode", "Reading prompt", "Ripgrep is"}, notice) {
+		routine := strings.Contains(line, " codex_otel.")
+		if len(line) > 2 && !routine && !slices.ContainsFunc([]string{"at ", "Warning:", "WARNING:", "YOLO mode", "Reading prompt", "Ripgrep is"}, notice) {
 			words = append(words, line)
 		}
 	}

@@ -33,7 +33,8 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			scripted.Do(scripted.Freeform("apply_patch", badPatch)),
 			scripted.Do(scripted.Tool("exec_command", `{"cmd": "sleep 600", "yield_time_ms": 250}`)),
 			scripted.Do(scripted.Tool("exec_command", `{"cmd": "ls", "workdir": "/nowhere"}`)),
-		}, 9, 5},
+			scripted.Do(scripted.Tool("view_image", `{"path": "`+strings.Repeat("x", 60000)+`"}`)), // its log cuts the error
+		}, 10, 6},
 		"from scripts": {"gpt-6.3-astra", []scripted.Reply{
 			script("await tools.apply_patch(" + strconv.Quote(badPatch) + ")"),
 			script(`await tools.exec_command({cmd: "sleep 600", yield_time_ms: 250})`),
@@ -41,6 +42,12 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			script("text(1 + 1)"),
 			script(`await tools.exec_command({cmd: "true"}); await tools.exec_command({cmd: "exit 3"}); noSuchFunction()`),
 		}, 13, 7},
+		"from scripts that catch errors": {"gpt-6.3-astra", []scripted.Reply{
+			script("try { await tools.apply_patch(" + strconv.Quote(badPatch) + ") } catch {}"),
+			script(`await Promise.allSettled([tools.exec_command({cmd: "ls"}), tools.view_image({path: "a"}), tools.view_image({path: "b"})])`),
+			script(`const {exec_command} = tools; await exec_command({cmd: "true"})`),
+			script(`for (const cmd of []) await tools.exec_command({cmd})`),
+		}, 12, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := scripted.Start(t, scripted.Steps(append(c.more, either...)...))
@@ -52,7 +59,7 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			}
 			shown, _ := u.bench(0, "show", "out", plain.ID)
 			rest := shown
-			for _, text := range []string{"apply_patch verification failed", "$ ls", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
+			for _, text := range []string{"apply_patch verification failed", "$ ls", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
 				var found bool
 				if _, rest, found = strings.Cut(rest, text); !found {
 					t.Fatalf("%q is missing, or out of order:\n%s", text, shown)
@@ -61,4 +68,11 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			u.wantNoKey()
 		})
 	}
+}
+
+func TestCodexCallCutOffByTheTimeout(t *testing.T) {
+	testenv.Need(t, "codex", "bwrap")
+	server := scripted.Start(t, scripted.Steps(scripted.Do(scripted.Tool("clock.sleep", `{"duration_ms": 600000}`))))
+	plain, _ := cliNamed("codex").user(t, server).compare("codex", "./greet-guide", "--model", "gpt-6.3-astra", "--timeout", "8")
+	wantMetrics(t, plain, record.Metrics{record.Rounds: 1, record.ToolCalls: 1, record.Errors: 0})
 }
