@@ -160,7 +160,8 @@ func (d *agyDecoder) conclude(r *agyResult) {
 	d.flush()
 	if total := known(record.Usage(r.Usage)); total != nil {
 		if d.skipped && d.trace.Usage != nil && d.trace.Usage.Total() < total.Total() {
-			d.trace.Rounds, d.trace.Steps = nil, nil // some of the missing steps were requests
+			// Some of the missing steps were requests, and any other may have been a call.
+			d.trace.Rounds, d.trace.Steps, d.trace.CallsMissing = nil, nil, true
 		}
 		d.billTotal(*total)
 		d.totalled = true
