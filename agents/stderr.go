@@ -25,16 +25,21 @@ func tail(file *os.File) string {
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
 
+// WithoutTracing returns stderr less the lines that an agent printed only to be measured.
+func WithoutTracing(stderr string) string {
+	lines := strings.SplitAfter(stderr, "\n")
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "codex_otel.trace_safe") }), "")
+}
+
 // lastWords returns the last lines of stderr, less stack traces and the
-// notices that agents print in every run.
+// notices that agents print on every start.
 func lastWords(stderr string) string {
 	const lines = 3
 	var words []string
-	for line := range strings.Lines(colours().ReplaceAllString(stderr, "")) {
+	for line := range strings.Lines(colours().ReplaceAllString(WithoutTracing(stderr), "")) {
 		line = strings.TrimSpace(line)
 		notice := func(start string) bool { return strings.HasPrefix(line, start) }
-		routine := strings.Contains(line, " codex_otel.")
-		if len(line) > 2 && !routine && !slices.ContainsFunc([]string{"at ", "Warning:", "WARNING:", "YOLO mode", "Reading prompt", "Ripgrep is"}, notice) {
+		if len(line) > 2 && !slices.ContainsFunc([]string{"at ", "Warning:", "WARNING:", "YOLO mode", "Reading prompt", "Ripgrep is"}, notice) {
 			words = append(words, line)
 		}
 	}

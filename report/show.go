@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/bench/bench/agents"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -51,7 +52,7 @@ func (r *Report) Run(run *record.Run, full bool) (doc.Document, error) {
 	summary := append(r.problems(replay.Problem.Fails), doc.Item{Label: string(run.Status), Text: strings.Join(figures(run, metrics), ", ")})
 	d.Sections = []doc.Section{
 		{Items: summary}, quoted("Prompt", e.of(prompt, 20)), steps, {Title: "Outcome", Items: facts(run)},
-		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(stderr, 10)),
+		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(agents.WithoutTracing(stderr), 10)),
 	}
 	if e.cut {
 		d.Sections = append(d.Sections, doc.Section{Items: []doc.Item{{Text: "Long text is shortened; --full shows it all."}}})

@@ -58,6 +58,9 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 				t.Errorf("marked as inferred: %v", plain.Inferred)
 			}
 			shown, _ := u.bench(0, "show", "out", plain.ID)
+			if strings.Contains(shown, "codex_otel") {
+				t.Errorf("Codex's tracing is shown:\n%s", shown)
+			}
 			rest := shown
 			for _, text := range []string{"apply_patch verification failed", "$ ls", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
 				var found bool
