@@ -108,6 +108,8 @@ func (e *geminiEvent) complete(call record.Step) record.Step {
 	switch {
 	case e.Error.Type == "policy_violation", withheld:
 		call.Outcome = record.Denied
+	case call.Tool == record.ToolBash && strings.HasPrefix(call.Output, "Command terminated by signal: "):
+		call.Outcome = record.Failed
 	case call.Tool == record.ToolBash && call.Outcome == record.Succeeded:
 		// A command that fails is a "success" too, and shows its exit code only
 		// in place of empty output.

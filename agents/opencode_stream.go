@@ -185,6 +185,11 @@ func (d *opencodeDecoder) finish() {
 	if d.ifLast != nil && d.trace.Stop.Status == record.Incomplete {
 		d.stop(*d.ifLast)
 	}
+	if d.step.open && d.trace.Stop.Status == record.Incomplete {
+		// It was cut off within a request. A call has no event until it is over.
+		count(&d.trace.Rounds)
+		d.trace.OmitsCalls = true
+	}
 	if d.checkGap(); d.gap {
 		d.trace.Rounds = nil
 	}
