@@ -6,12 +6,33 @@ import (
 	"os"
 	"time"
 
+	"github.com/coder/acp-go-sdk"
+
 	"github.com/bench/bench/record"
 )
 
 // acpGrace is how long an agent may live after its turn, to finish its logs.
 // Some never exit by themselves.
 const acpGrace = time.Second
+
+// An acpCLI is what is particular to a known CLI behind an adapter.
+type acpCLI struct {
+	// start adds to the CLI's profile what its adapter needs.
+	start func(*launch) error
+	// observe takes from the CLI's own log what ACP does not carry.
+	observe func(context.Context, *launch, *record.Observed)
+	meta    acp.Meta      // for the new session
+	mode    string        // the session's, if the first one will not do
+	grace   time.Duration // if it needs more than acpGrace, and exits by itself
+}
+
+var acpCLIs = map[string]acpCLI{
+	"claude": {start: startClaudeACP, observe: observeClaudeACP, meta: claudeRetries},
+	"codex":  {start: startCodexACP, observe: observeCodexACP},
+	// In any other mode it denies subagents without asking.
+	"gemini":   {start: startGeminiACP, observe: observeGeminiACP, mode: "yolo", grace: 5 * time.Second},
+	"opencode": {observe: readOpencodeReplies},
+}
 
 // acpAgent is any program that speaks the Agent Client Protocol on its standard
 // streams. ACP does not say where guidance goes, so that is as for --agent-cmd.
@@ -31,18 +52,24 @@ func runACP(ctx context.Context, a *Agent, s Session) (record.Observed, error) {
 	}
 	l.setenv("PWD", l.Box.Work)
 	cli := cliBehind(a.command)
-	if cli != nil && cli.Name == "codex" {
-		l.config["sandbox_mode"] = "danger-full-access" // its own sandbox cannot start inside ours
+	if cli == nil {
+		return l.runAsPeer(ctx, acpCLI{})
 	}
-	o, err := l.runAsPeer(ctx)
-	if cli != nil {
-		l.observeAdapter(ctx, cli, &o)
+	known := acpCLIs[cli.Name]
+	if known.start != nil {
+		if err := known.start(l); err != nil {
+			return record.Observed{}, err
+		}
+	}
+	o, err := l.runAsPeer(ctx, known)
+	if l.agent = cli; known.observe != nil && l.streamTrace().Format != "" {
+		known.observe(ctx, l, &o)
 	}
 	return o, err
 }
 
 // runAsPeer runs the program, and holds one turn of conversation with it.
-func (l *launch) runAsPeer(ctx context.Context) (record.Observed, error) {
+func (l *launch) runAsPeer(ctx context.Context, known acpCLI) (record.Observed, error) {
 	stdin, toAgent, err := os.Pipe()
 	if err != nil {
 		return record.Observed{}, err
@@ -53,9 +80,9 @@ func (l *launch) runAsPeer(ctx context.Context) (record.Observed, error) {
 	defer stop()
 	refused := make(chan *record.Stop)
 	go func() {
-		refusal := l.converse(wire.connect())
+		refusal := l.converse(wire.connect(), known)
 		_ = toAgent.Close()
-		time.AfterFunc(acpGrace, stop)
+		time.AfterFunc(max(acpGrace, known.grace), stop)
 		refused <- refusal
 	}()
 	o, err := l.run(running)
@@ -64,18 +91,4 @@ func (l *launch) runAsPeer(ctx context.Context) (record.Observed, error) {
 		o.Stop = refusal
 	}
 	return o, err
-}
-
-// observeAdapter takes from a known CLI's own log what ACP does not carry.
-func (l *launch) observeAdapter(ctx context.Context, cli *Agent, o *record.Observed) {
-	l.agent = cli
-	switch stream := l.streamTrace(); {
-	case stream.Format == "":
-	case cli.Name == "codex":
-		observeCodex(ctx, l, o)
-	case cli.Name == "gemini":
-		readGeminiLogs(l, o)
-	case cli.Name == "opencode":
-		readOpencodeReplies(l.query(ctx, "db", opencodeReplies, "--format", "json"), o)
-	}
 }

@@ -2,12 +2,19 @@ package agents
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bench/bench/record"
 )
+
+// maxStreamed is how much is gathered of output that comes in pieces.
+const maxStreamed = 64 << 10
+
+var geminiPolicyDenial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Tool execution for ".*" denied by policy`) })
 
 // An acpUpdate is a session update of any kind. For a tool call it has only
 // what is new since the last one.
@@ -19,7 +26,15 @@ type acpUpdate struct {
 	RawInput, RawOutput             rawJSON
 	Locations                       []struct{ Path string }
 	Meta                            struct {
-		ClaudeCode struct{ ToolName, ParentToolUseID string }
+		ClaudeCode struct {
+			ToolName, ParentToolUseID, NonExecutionKind string
+			ToolResponse                                rawJSON
+		}
+		Codex  codexNews
+		Output struct{ Data string } `json:"terminal_output_delta"`
+		Exit   struct {
+			Code *int `json:"exit_code"`
+		} `json:"terminal_exit"`
 	} `json:"_meta"`
 
 	Used int64
@@ -31,6 +46,25 @@ type acpUpdate struct {
 }
 
 func (u *acpUpdate) inSubagent() bool { return u.Meta.ClaudeCode.ParentToolUseID != "" }
+
+// compacts reports whether this is Codex's summary of a full context.
+func (u *acpUpdate) compacts() bool { return u.Kind == "think" && u.Title == "Compact conversation" }
+
+// opens reports whether an update with a new ID is a call. Gemini CLI tells of one
+// that fails before it starts by that alone. Codex dresses up other news as calls.
+func (d *acpDecoder) opens(u *acpUpdate) bool {
+	if u.SessionUpdate != "tool_call" {
+		return d.adapter.failsUnopened && u.Status == "failed" && u.ToolCallID != d.refused
+	}
+	return !u.compacts() && (u.Kind != "other" || cmp.Or(arguments(u.RawInput).text("activityKind"), "started") == "started")
+}
+
+// refused reports whether the agent denied a call by itself, without asking.
+func (u *acpUpdate) refused() bool {
+	c := &u.Meta.ClaudeCode
+	return u.Status == "failed" && (!slices.Contains([]string{"", "interrupted", "cancelled"}, c.NonExecutionKind) ||
+		arguments(c.ToolResponse).has("decisionReasonType") || geminiPolicyDenial().MatchString(u.text()))
+}
 
 // name is the agent's own name for the tool, for which ACP has no field. Gemini
 // CLI starts the ID with it, and opencode gives it as the first title.
@@ -78,6 +112,9 @@ func (d *acpDecoder) updateCall(u *acpUpdate, mayOpen bool) {
 	}
 	s := d.pending(u.ToolCallID)
 	u.describe(s)
+	if command, ok := d.commands[s.ID]; ok {
+		s.Tool, s.Command, s.Path = record.ToolBash, command, ""
+	}
 	if u.Status == "completed" || u.Status == "failed" {
 		d.end(d.withResult(*s, u))
 	}
@@ -104,6 +141,9 @@ func (u *acpUpdate) describe(s *record.Step) {
 	if u.Status != "pending" {
 		override(&s.Output, u.text())
 	}
+	if len(s.Output) < maxStreamed {
+		s.Output += u.Meta.Output.Data
+	}
 }
 
 // text is a tool call's content, which is meant for display.
@@ -127,14 +167,15 @@ func (d *acpDecoder) withResult(s record.Step, u *acpUpdate) record.Step {
 	}
 	_, _ = unmarshal(u.RawOutput, &plain), unmarshal(u.RawOutput, &raw) // each agent has its own shape
 	s.Output = cmp.Or(string(plain), arguments(u.RawOutput).text("aggregated_output", "output", "stdout"), s.Output)
-	if s.Outcome == record.Denied {
+	if s.Outcome == record.Denied || u.refused() {
+		s.Outcome = record.Denied
 		return s
 	}
 	s.Outcome = outcome(u.Status == "completed")
 	if s.Tool != record.ToolBash {
 		return s
 	}
-	s.ExitCode = cmp.Or(raw.ExitCode, raw.Metadata.Exit)
+	s.ExitCode = cmp.Or(raw.ExitCode, raw.Metadata.Exit, u.Meta.Exit.Code)
 	firstLine, _, _ := strings.Cut(s.Output, "\n")
 	if word, ok := strings.CutPrefix(firstLine, "Exit code "); ok && s.Outcome == record.Failed {
 		if code, err := strconv.Atoi(word); err == nil {
@@ -174,7 +215,7 @@ func (d *acpDecoder) answered(id, chosen string) {
 		return o.OptionID == chosen && strings.HasPrefix(o.Kind, "allow")
 	})
 	if s := d.pending(asked.call); ok && !allowed && s != nil {
-		s.Outcome = record.Denied
+		s.Outcome, d.refused = record.Denied, s.ID
 		d.end(*s)
 	}
 }

@@ -23,7 +23,7 @@ const greetingTime = 2 * time.Minute
 // Every request ends when the agent does, so none needs the run's context. They
 // go by the SDK's plain connection, since its typed one has dropped the older
 // way to choose a model, which agents still use.
-func (l *launch) converse(conn *acp.Connection) *record.Stop {
+func (l *launch) converse(conn *acp.Connection, known acpCLI) *record.Stop {
 	ctx := context.Background()
 	soon, cancel := context.WithTimeout(ctx, greetingTime)
 	defer cancel()
@@ -36,9 +36,18 @@ func (l *launch) converse(conn *acp.Connection) *record.Stop {
 		return new(stopped(record.CauseSetup, fmt.Sprintf("the agent speaks ACP version %d, and bench version %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)))
 	}
 	session, err := acp.SendRequest[acpSession](conn, ctx, acp.AgentMethodSessionNew,
-		acp.NewSessionRequest{Cwd: l.Box.Work, McpServers: l.acpServers(hello)})
+		acp.NewSessionRequest{Cwd: l.Box.Work, McpServers: l.acpServers(hello), Meta: known.meta})
 	if err != nil {
 		return unsupported(err)
+	}
+	if hello.AgentCapabilities.SessionCapabilities.Title != nil {
+		// Or it asks a model for one, in a request that its totals may lack.
+		_ = conn.SendRequestNoResult(ctx, acp.AgentMethodSessionSetTitle,
+			acp.UnstableSetSessionTitleRequest{SessionId: acp.SessionId(session.SessionID), Title: "task"})
+	}
+	if known.mode != "" {
+		request := acp.SetSessionModeRequest{SessionId: acp.SessionId(session.SessionID), ModeId: acp.SessionModeId(known.mode)}
+		_ = conn.SendRequestNoResult(ctx, acp.AgentMethodSessionSetMode, request) // an administrator may forbid it
 	}
 	if err := chooseModel(ctx, conn, session, l.Model); err != nil {
 		return new(stopped(record.CauseSetup, fmt.Sprintf("the agent refused --model %s: %v", l.Model, err)))

@@ -3,6 +3,9 @@ package agents
 import (
 	"cmp"
 	"net/http"
+	"strings"
+
+	"github.com/coder/acp-go-sdk"
 
 	"github.com/bench/bench/record"
 )
@@ -45,12 +48,14 @@ type acpMessage struct {
 		Update   *acpUpdate
 		ToolCall *acpUpdate
 		Options  []acpOption
+		Message  rawJSON
 	}
 	Result struct {
 		acpSession
 		AgentInfo  *struct{ Name, Version string }
 		StopReason string
 		Usage      *acpUsage
+		Meta       rawJSON `json:"_meta"`
 		Outcome    *struct{ Outcome, OptionID string }
 	}
 	Error *acpError
@@ -95,10 +100,14 @@ func (s acpSession) model() string {
 
 type acpDecoder struct {
 	*fold
-	adapter acpAdapter
-	asked   map[string]acpPermission // by the request's ID
-	calls   int
-	context int64 // tokens in the context, as last reported
+	adapter  acpAdapter
+	asked    map[string]acpPermission // by the request's ID
+	optional string                   // the ID of the last request whose failure does not end the run
+	refused  string                   // the call that the client last refused
+	broken   bool                     // the turn has failed, whatever its stop reason
+	planned  bool
+	calls    int
+	context  int64 // tokens in the context, as last reported
 
 	callsBefore int  // the calls up to the last round
 	callless    bool // that round showed none
@@ -125,6 +134,9 @@ func (d *acpDecoder) event(line []byte) error {
 func (d *acpDecoder) fromClient(m *acpMessage) {
 	override(&d.trace.Workspace, m.Params.Cwd)
 	override(&d.trace.Model, m.Params.ModelID)
+	if m.Method == acp.AgentMethodSessionSetTitle || m.Method == acp.AgentMethodSessionSetMode {
+		d.optional = string(m.ID)
+	}
 	if answer := m.Result.Outcome; answer != nil {
 		d.answered(string(m.ID), answer.OptionID)
 	}
@@ -137,25 +149,43 @@ func (d *acpDecoder) fromAgent(m *acpMessage) {
 		d.update(m.Params.Update)
 	case m.Params.ToolCall != nil:
 		d.ask(string(m.ID), m.Params.ToolCall, m.Params.Options)
+	case m.Method == "_claude/sdkMessage":
+		if e := new(claudeEvent); unmarshal(m.Params.Message, e) == nil && e.Subtype == "api_retry" {
+			d.retry(e.retried())
+		}
 	case m.Result.AgentInfo != nil:
 		d.adapter, d.trace.Version = adapterNamed(m.Result.AgentInfo.Name), m.Result.AgentInfo.Version
 		d.trace.OmitsCalls, d.trace.UsageInferred = d.adapter.omitsCalls, d.adapter.omitsSide
 	case m.Result.StopReason != "":
-		d.readUsage(m.Result.Usage)
+		if !d.readModelUsage(m.Result.Meta) {
+			d.readUsage(m.Result.Usage)
+		}
 		d.stop(d.stopFor(m.Result.StopReason))
-	case m.Error != nil && m.Error.Code != rpcMethodNotFound: // a client may try another method
+	case m.Error == nil, m.Error.Code == rpcMethodNotFound: // a client may try another method
+	case d.optional == "" || d.optional != string(m.ID):
 		d.stop(m.Error.stop())
 	}
 }
 
 func (d *acpDecoder) update(u *acpUpdate) {
+	if u.SessionUpdate == "tool_call" || u.SessionUpdate == "usage_update" {
+		d.fold.answered()
+	}
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
 		if !u.inSubagent() {
 			d.sayPart(arguments(u.Content).text("text"))
 		}
 	case "tool_call", "tool_call_update":
-		d.updateCall(u, u.SessionUpdate == "tool_call")
+		d.updateCall(u, d.opens(u))
+		d.callless = d.callless && !u.compacts()
+	case "session_info_update":
+		d.hear(u.Meta.Codex)
+	case "plan":
+		if d.adapter.plansByTool && !d.planned { // as in Codex's own stream, the first stands for all
+			d.planned = true
+			d.updateCall(&acpUpdate{ToolCallID: "plan", Title: "update_plan", Status: "completed"}, true)
+		}
 	case "config_option_update":
 		override(&d.trace.Model, acpSession{ConfigOptions: u.ConfigOptions}.model())
 	case "usage_update":
@@ -170,17 +200,41 @@ func (d *acpDecoder) update(u *acpUpdate) {
 	}
 }
 
+// codexNews is what codex-acp tells of faults. It gives the one that ends a turn
+// as the agent's last words, and then ends the turn as usual.
+type codexNews struct {
+	ThreadStatus struct{ Type string }
+	Error        struct{ AdditionalDetails string } // that it is retrying
+}
+
+func (d *acpDecoder) hear(news codexNews) {
+	if news.ThreadStatus.Type == "systemError" {
+		d.flush()
+		d.broken = true
+	}
+	// After a fault of a WebSocket it goes on over HTTPS.
+	if fault := news.Error.AdditionalDetails; fault != "" && !strings.Contains(fault, "url: ws") {
+		d.retry(retriedFailure(fault, 0))
+	}
+}
+
 // nextRound counts a request. Only a tool call makes an agent ask again.
 func (d *acpDecoder) nextRound() {
+	gap, none := d.callless, d.calls == d.callsBefore
+	if d.adapter.updatesFirst {
+		gap = none && d.trace.Rounds != nil
+	}
 	d.round()
 	d.trace.RoundsInferred = true
-	d.trace.CallsMissing = d.trace.CallsMissing || d.adapter.omitsCalls && d.callless
-	d.callless, d.callsBefore = d.calls == d.callsBefore, d.calls
+	d.trace.CallsMissing = d.trace.CallsMissing || d.adapter.omitsCalls && gap
+	d.callless, d.callsBefore = none, d.calls
 }
 
 func (d *acpDecoder) stopFor(reason string) record.Stop {
 	d.flush()
 	switch {
+	case d.broken:
+		return failure(d.trace.Answer, 0)
 	case reason == "max_tokens":
 		return stopped(record.CauseSize, reason)
 	case reason == "max_turn_requests":

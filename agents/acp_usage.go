@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"path"
 	"strings"
 
 	"github.com/bench/bench/record"
@@ -10,21 +11,25 @@ import (
 // open. The zero value assumes none.
 type acpAdapter struct {
 	updatesEachRound bool // it sends one usage_update for each model request
+	updatesFirst     bool // that update comes before the request's calls, not after them
+	plansByTool      bool // a plan is a tool call
+	failsUnopened    bool // a call may have nothing but an update that it failed
 	failsCommands    bool // a command with a non-zero exit code has status "failed"
 	lastRoundOnly    bool // its usage covers only the last request
 	thoughtsApart    bool // reasoning is in neither its output nor its total
 	omitsSide        bool // its usage lacks requests made on the side, such as a model router's
+	billsByModel     bool // it may also give each model's usage, which lacks nothing
 	omitsCalls       bool // as in record.Trace
 }
 
 func adapterNamed(name string) acpAdapter {
 	switch name = strings.ToLower(name); {
 	case strings.Contains(name, "claude"):
-		return acpAdapter{failsCommands: true}
-	case name == "codex-acp":
-		return acpAdapter{updatesEachRound: true, failsCommands: true, omitsCalls: true}
+		return acpAdapter{failsCommands: true, omitsSide: true, billsByModel: true}
+	case path.Base(name) == "codex-acp":
+		return acpAdapter{updatesEachRound: true, plansByTool: true, failsCommands: true, omitsSide: true, omitsCalls: true}
 	case name == "gemini-cli":
-		return acpAdapter{updatesEachRound: true, thoughtsApart: true, omitsSide: true}
+		return acpAdapter{updatesEachRound: true, updatesFirst: true, failsUnopened: true, thoughtsApart: true, omitsSide: true, omitsCalls: true}
 	case name == "opencode":
 		return acpAdapter{lastRoundOnly: true, omitsSide: true}
 	}
@@ -49,6 +54,26 @@ func (d *acpDecoder) readUsage(u *acpUsage) {
 	if usage, ok := u.parts(d.adapter); ok {
 		d.bill(usage)
 	}
+}
+
+// readModelUsage bills the sum over the models, and reports whether there was one.
+func (d *acpDecoder) readModelUsage(meta rawJSON) bool {
+	var m struct {
+		Quota struct {
+			Models []struct {
+				Count struct{ InputTokens, CachedInputTokens, CachedWriteTokens, OutputTokens int64 } `json:"token_count"`
+			} `json:"model_usage"`
+		}
+	}
+	if !d.adapter.billsByModel || unmarshal(meta, &m) != nil || len(m.Quota.Models) == 0 {
+		return false
+	}
+	for _, model := range m.Quota.Models {
+		c := model.Count
+		d.bill(record.Usage{Input: c.InputTokens, CacheRead: c.CachedInputTokens, CacheWrite: c.CachedWriteTokens, Output: c.OutputTokens})
+	}
+	d.trace.UsageInferred = false
+	return true
 }
 
 // parts learns from the total whether the input includes the cache, and the

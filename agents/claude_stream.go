@@ -65,9 +65,7 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 		d.started, d.trace.Waiting = true, false
 		d.resume()
 	case "api_retry":
-		fault := retriedFailure(httpFault(string(e.Error), e.RetryStatus), e.RetryStatus)
-		fault.RetryAfter = e.RetryDelay / 1000
-		d.retry(fault)
+		d.retry(e.retried())
 	case "background_tasks_changed":
 		d.background, d.shells = false, false
 		for _, task := range e.Tasks {
@@ -75,6 +73,13 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 			d.shells = d.shells || task.Type == "local_bash"
 		}
 	}
+}
+
+// retried is the fault in an api_retry event.
+func (e *claudeEvent) retried() record.Stop {
+	fault := retriedFailure(httpFault(string(e.Error), e.RetryStatus), e.RetryStatus)
+	fault.RetryAfter = e.RetryDelay / 1000
+	return fault
 }
 
 func (d *claudeDecoder) assistant(e *claudeEvent) error {

@@ -91,17 +91,21 @@ func codexLogin(ctx context.Context, l *launch, env []string) error {
 	return nil
 }
 
+func logCodexErrors(l *launch) {
+	if l.getenv("RUST_LOG") == "" {
+		// The commands that it runs must not inherit the variable.
+		l.setenv("RUST_LOG", codexLogFilter)
+		l.config["shell_environment_policy"] = settings{"exclude": []string{"RUST_LOG"}}
+	}
+}
+
 func startCodex(l *launch) error {
 	l.command.Args = []string{"codex", "exec", "--json", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check"}
 	l.addOption("--model", l.Model)
 	if l.System != "" {
 		l.config["developer_instructions"] = l.System
 	}
-	if l.getenv("RUST_LOG") == "" {
-		// The commands that it runs must not inherit the variable.
-		l.setenv("RUST_LOG", codexLogFilter)
-		l.config["shell_environment_policy"] = settings{"exclude": []string{"RUST_LOG"}}
-	}
+	logCodexErrors(l)
 	l.config["mcp_servers"] = l.mcpSettings(func(url string) settings { return settings{"url": url, "required": true} })
 	return nil
 }

@@ -17,6 +17,7 @@ type fold struct {
 
 	emit      func(record.Step)
 	exitCodes map[string]int
+	commands  map[string]string // by Step.ID, where the stream has only a summary
 	open      []record.Step
 	said      strings.Builder
 	retries   int // in a row

@@ -22,9 +22,10 @@ type geminiRecord struct {
 		Total  int64 `json:"total"`
 	} `json:"tokens"`
 	Calls []struct {
-		ID     string `json:"id"`
-		Name   string `json:"name"`
-		Result []struct {
+		ID          string `json:"id"`
+		Name        string `json:"name"`
+		Description string `json:"description"` // the tool's
+		Result      []struct {
 			Function struct {
 				Response struct {
 					Output content `json:"output"`
@@ -81,15 +82,18 @@ func geminiExit(code int, stream record.Stop, stop *record.Stop) *record.Stop {
 	return stop
 }
 
+const geminiLogs = ".gemini/tmp"
+
+func isGeminiSubagent(log string) bool { return !strings.HasPrefix(path.Base(log), "session-") }
+
 func readGeminiLogs(l *launch, o *record.Observed) {
 	replies, rounds, codes := map[string]record.Usage{}, map[string]bool{}, map[string]int{}
-	for _, name := range l.logs(".gemini/tmp") {
-		main := strings.HasPrefix(path.Base(name), "session-")
+	for _, name := range l.logs(geminiLogs) {
 		whole := readLog(l, name, func(r *geminiRecord) {
 			if r.Tokens != nil {
 				replies[r.ID] = geminiTokens{Total: r.Tokens.Total, Input: r.Tokens.Input, Cached: r.Tokens.Cached}.usage()
 			}
-			if main && r.Model != "" {
+			if !isGeminiSubagent(name) && r.Model != "" {
 				rounds[r.ID], o.Model = true, r.Model
 				r.exitCodes(codes)
 			}

@@ -12,7 +12,7 @@ import (
 
 // opencodeReplies asks opencode's database for every reply of a model.
 const opencodeReplies = `select json_object('main', s.parent_id is null, 'model', m.data ->> 'modelID',
-	'cost', m.data -> 'cost', 'tokens', m.data -> 'tokens') as reply
+	'finish', m.data ->> 'finish', 'cost', m.data -> 'cost', 'tokens', m.data -> 'tokens') as reply
 	from message m join session s on s.id = m.session_id where m.data ->> 'role' = 'assistant' order by m.time_created`
 
 var opencodeLoggedError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` error(?:\.error)?=("(?:[^"\\]|\\.)*")`) })
@@ -27,7 +27,7 @@ func observeOpencode(ctx context.Context, l *launch, o *record.Observed) {
 	if stream.Format == "" || stream.Rounds == nil && stream.Stop.Status == record.InfraError {
 		return
 	}
-	readOpencodeReplies(l.query(ctx, "db", opencodeReplies, "--format", "json"), o)
+	readOpencodeReplies(ctx, l, o)
 	var skills []struct{ Name string }
 	if unmarshal([]byte(l.query(ctx, "debug", "skill")), &skills) == nil {
 		o.Skills = []string{}
@@ -62,10 +62,10 @@ func opencodeFailure(message string) record.Stop {
 	return failure(message, 0)
 }
 
-// readOpencodeReplies takes the model, and totals that include subagents.
-func readOpencodeReplies(rows string, o *record.Observed) {
+// readOpencodeReplies takes the model, the rounds, and totals that include subagents.
+func readOpencodeReplies(ctx context.Context, l *launch, o *record.Observed) {
 	var replies []struct{ Reply string }
-	if unmarshal([]byte(rows), &replies) != nil {
+	if unmarshal([]byte(l.query(ctx, "db", opencodeReplies, "--format", "json")), &replies) != nil {
 		return
 	}
 	var f fold
@@ -73,6 +73,7 @@ func readOpencodeReplies(rows string, o *record.Observed) {
 		var reply struct {
 			Main   int
 			Model  string
+			Finish string
 			Cost   float64
 			Tokens opencodeTokens
 		}
@@ -84,6 +85,9 @@ func readOpencodeReplies(rows string, o *record.Observed) {
 		if reply.Main != 0 {
 			o.Model = reply.Model
 		}
+		if reply.Main != 0 && reply.Finish != "" {
+			f.round()
+		}
 	}
-	o.Usage, o.CostUSD = f.trace.Usage, f.trace.CostUSD
+	o.Rounds, o.Usage, o.CostUSD = f.trace.Rounds, f.trace.Usage, f.trace.CostUSD
 }

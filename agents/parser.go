@@ -45,8 +45,15 @@ func NewParser(observed record.Observed, emit func(record.Step)) *Parser {
 	if emit == nil {
 		emit = func(record.Step) {}
 	}
-	p := &Parser{observed: observed, splice: splice{emit: emit, unshown: observed.Unshown}}
-	p.fold = fold{emit: p.splice.step, exitCodes: observed.ExitCodes}
+	p := &Parser{observed: observed, splice: splice{emit: emit}}
+	p.fold = fold{emit: p.splice.step, exitCodes: observed.ExitCodes, commands: map[string]string{}}
+	for _, call := range observed.Unshown {
+		if call.ID == "" {
+			p.splice.unshown = append(p.splice.unshown, call)
+		} else {
+			p.commands[call.ID] = call.Command
+		}
+	}
 	p.trace.Stop.Status = record.Incomplete
 	return p
 }

@@ -73,6 +73,8 @@ type Observed struct {
 
 // An UnshownCall is a tool call that is in the agent's log and not in its stream.
 type UnshownCall struct {
+	// ID is set if the stream has the call, and lacks only its command.
+	ID      string  `json:"id,omitempty"`
 	After   int     `json:"after"` // how many of the stream's calls had ended
 	Name    string  `json:"name"`
 	Command string  `json:"command,omitempty"`

@@ -73,8 +73,8 @@ func (s sampleTruth) untold(name string) (unknown []record.Metric) {
 	when(s.Requests == 0 || run == "killed" && agent != "opencode" || name == "opencode/subagent.jsonl" ||
 		slices.Contains([]string{"codex-acp", "gemini-acp", "opencode-acp"}, agent),
 		record.Tokens, record.InputTokens, record.CacheReadTokens, record.CacheWriteTokens, record.OutputTokens)
+	when(strings.HasPrefix(agent, "codex") || agent == "gemini-acp", record.Denials)
 	if strings.HasPrefix(agent, "codex") {
-		when(true, record.Denials)
 		when(s.Requests == 0 || slices.Contains([]string{"denied", "script-error", "nested-sandbox"}, run),
 			record.Steps, record.ToolCalls, record.HelpCalls, record.Errors)
 	}
@@ -101,7 +101,8 @@ func TestSamplesGiveTheirTrueFigures(t *testing.T) {
 					t.Errorf("%s is %v (known: %v); in truth %v", metric, got, known, want)
 				}
 			}
-			if _, known := run.Metrics[record.Tokens]; known && slices.Contains(run.Inferred, record.Tokens) != (path.Dir(name) == "opencode") {
+			mayLack := path.Dir(name) == "opencode" || path.Dir(name) == "claude-acp"
+			if _, known := run.Metrics[record.Tokens]; known && slices.Contains(run.Inferred, record.Tokens) != mayLack {
 				t.Errorf("marked as inferred: %v", run.Inferred)
 			}
 		})

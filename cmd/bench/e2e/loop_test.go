@@ -17,7 +17,6 @@ type hostedAgent struct {
 	agent, model string
 	flags        []string
 	newUser      func(testing.TB, *scripted.Server) *user
-	noRounds     bool // neither ACP nor its log tells them
 }
 
 func eachHostedAgent(t *testing.T, test func(*testing.T, hostedAgent)) {
@@ -26,19 +25,27 @@ func eachHostedAgent(t *testing.T, test func(*testing.T, hostedAgent)) {
 		testenv.Need(t, "bwrap")
 		test(t, hostedAgent{agent: "api", model: "m", flags: []string{"--model", "openrouter/m"}, newUser: newAPIUser})
 	})
+	eachAdapter(t, func(t *testing.T, _ realCLI, h hostedAgent) { test(t, h) })
+}
+
+func eachAdapter(t *testing.T, test func(*testing.T, realCLI, hostedAgent)) {
+	t.Helper()
 	for _, c := range realCLIs {
-		flags, ok := map[string][]string{
-			"gemini":   {"--agent-cmd", "gemini --acp", "--model", "gemini-3-flash-preview"},
-			"opencode": {"--agent-cmd", "opencode acp", "--model", "anthropic/claude-haiku-4-5"},
-		}[c.name]
-		if !ok {
-			continue
-		}
-		t.Run(c.name+"-acp", func(t *testing.T) {
-			testenv.Need(t, c.name, "bwrap", "rg")
-			test(t, hostedAgent{agent: "acp", model: filepath.Base(flags[3]), flags: flags, newUser: c.user, noRounds: c.name == "opencode"})
-		})
+		t.Run(c.name+"-acp", func(t *testing.T) { test(t, c, c.overACP(t)) })
 	}
+}
+
+// overACP chooses another model than the user's own.
+func (c realCLI) overACP(t *testing.T) hostedAgent {
+	t.Helper()
+	a := map[string]struct{ command, model string }{
+		"claude":   {"claude-agent-acp", "claude-haiku-4-5"},
+		"codex":    {"codex-acp", "gpt-6.3-astra"},
+		"gemini":   {"gemini --acp", "gemini-3-flash-preview"},
+		"opencode": {"opencode acp", "anthropic/claude-haiku-4-5"},
+	}[c.name]
+	testenv.Need(t, strings.Fields(a.command)[0], "bwrap", "rg")
+	return hostedAgent{agent: "acp", model: filepath.Base(a.model), flags: []string{"--agent-cmd", a.command, "--model", a.model}, newUser: c.user}
 }
 
 func newAPIUser(t testing.TB, server *scripted.Server) *user {
@@ -49,9 +56,11 @@ func newAPIUser(t testing.TB, server *scripted.Server) *user {
 	return u
 }
 
-// inMain narrows a match to the main conversation.
-func inMain(match func(scripted.Request) bool) func(scripted.Request) bool {
-	return func(r scripted.Request) bool { return !r.Side && match(r) }
+func wantExact(t *testing.T, run *record.Run) {
+	t.Helper()
+	if len(run.Inferred) > 0 {
+		t.Errorf("%s: marked as inferred: %v", run.ID, run.Inferred)
+	}
 }
 
 func TestHostedSkill(t *testing.T) {
@@ -69,21 +78,20 @@ func TestHostedSkill(t *testing.T) {
 		})
 		plain, guided := h.newUser(t, server).compare(h.agent, "./greet-guide", h.flags...)
 
-		wantMetrics(t, plain, billed(server, inMain(not(listsSkill))),
+		wantMetrics(t, plain, billed(server, not(listsSkill)),
 			record.Metrics{record.ToolCalls: 5, record.HelpCalls: 1, record.Errors: 1, record.Denials: 0, record.Score: 1})
-		wantMetrics(t, guided, billed(server, inMain(listsSkill)),
+		wantMetrics(t, guided, billed(server, listsSkill),
 			record.Metrics{record.ToolCalls: 2, record.HelpCalls: 0, record.Errors: 0, record.Score: 1})
 		for run, want := range map[*record.Run]float64{plain: 5, guided: 3} {
 			wantStop(t, run, record.Completed, "")
-			if got, known := run.Metrics[record.Rounds]; known == h.noRounds || known && got != want {
-				t.Errorf("%s: rounds is %v (known: %v), want %v", run.ID, got, known, want)
-			}
+			wantMetrics(t, run, record.Metrics{record.Rounds: want})
+			wantExact(t, run)
 		}
 		if guided.SkillUsed == nil || !*guided.SkillUsed {
 			t.Error("the skill does not count as used")
 		}
 		for _, e := range server.Exchanges() {
-			if !e.Request.Side && e.Request.Model != h.model {
+			if e.Request.Model != h.model {
 				t.Errorf("a request went to %s, not %s", e.Request.Model, h.model)
 			}
 		}
