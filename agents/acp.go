@@ -20,18 +20,21 @@ type acpCLI struct {
 	// start adds to the CLI's profile what its adapter needs.
 	start func(*launch) error
 	// observe takes from the CLI's own log what ACP does not carry.
-	observe func(context.Context, *launch, *record.Observed)
-	meta    acp.Meta      // for the new session
-	mode    string        // the session's, if the first one will not do
-	grace   time.Duration // if it needs more than acpGrace, and exits by itself
+	observe   func(context.Context, *launch, *record.Observed)
+	lastRetry func(stderr string) string // as in cli
+	meta      acp.Meta                   // for the new session
+	mode      string                     // the session's, if the first one will not do
+	grace     time.Duration              // if it needs more than acpGrace, and exits by itself
 }
 
-var acpCLIs = map[string]acpCLI{
-	"claude": {start: startClaudeACP, observe: observeClaudeACP, meta: claudeRetries},
-	"codex":  {start: startCodexACP, observe: observeCodexACP},
-	// In any other mode it denies subagents without asking.
-	"gemini":   {start: startGeminiACP, observe: observeGeminiACP, mode: "yolo", grace: 5 * time.Second},
-	"opencode": {observe: readOpencodeReplies},
+func (l *launch) acpCLI(name string) acpCLI {
+	return map[string]acpCLI{
+		"claude": {start: startClaudeACP, observe: observeClaudeACP, meta: claudeRetries},
+		"codex":  {start: startCodexACP, observe: observeCodexACP, lastRetry: l.codexAdapterRetry},
+		// In any other mode it denies subagents without asking.
+		"gemini":   {start: startGeminiACP, observe: observeGeminiACP, mode: "yolo", grace: 5 * time.Second},
+		"opencode": {start: startOpencodeACP, observe: readOpencodeReplies, lastRetry: opencodeRetry},
+	}[name]
 }
 
 // acpAgent is any program that speaks the Agent Client Protocol on its standard
@@ -55,7 +58,7 @@ func runACP(ctx context.Context, a *Agent, s Session) (record.Observed, error) {
 	if cli == nil {
 		return l.runAsPeer(ctx, acpCLI{})
 	}
-	known := acpCLIs[cli.Name]
+	known := l.acpCLI(cli.Name)
 	if known.start != nil {
 		if err := known.start(l); err != nil {
 			return record.Observed{}, err
@@ -85,7 +88,7 @@ func (l *launch) runAsPeer(ctx context.Context, known acpCLI) (record.Observed, 
 		time.AfterFunc(max(acpGrace, known.grace), stop)
 		refused <- refusal
 	}()
-	o, err := l.run(running)
+	o, err := l.runWatching(running, known.lastRetry)
 	err = errors.Join(err, stdin.Close(), wire.close())
 	if refusal := <-refused; refusal != nil && o.Stop == nil && ctx.Err() == nil {
 		o.Stop = refusal

@@ -27,6 +27,16 @@ func startCodexACP(l *launch) error {
 	return nil
 }
 
+// codexAdapterRetry is codexRetry for the stderr that the adapter keeps to itself.
+func (l *launch) codexAdapterRetry(string) string {
+	log, err := l.open(codexAdapterLog)
+	if err != nil {
+		return ""
+	}
+	defer log.Close()
+	return codexRetry(tail(log))
+}
+
 // A codexEvent is a line of a rollout, as far as only an adapter's run needs it.
 type codexEvent struct {
 	Payload struct {

@@ -77,6 +77,49 @@ func TestACPUsageOfAnUnknownAgent(t *testing.T) {
 	}
 }
 
+// acpUpdates is a named adapter's greeting, and then its updates.
+func acpUpdates(adapter string, updates ...string) string {
+	text := `{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":1,"agentInfo":{"name":"` + adapter + `"}}}` + "\n"
+	for _, u := range updates {
+		text += `{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":` + u + "}}}\n"
+	}
+	return text
+}
+
+func TestACPSignOfAMissingCall(t *testing.T) {
+	const (
+		codex   = "@agentclientprotocol/codex-acp"
+		round   = `"usage_update","used":1`
+		call    = `"tool_call","toolCallId":"a","kind":"execute","status":"completed"`
+		summary = `"tool_call","toolCallId":"b","kind":"think","title":"Compact conversation"`
+	)
+	for name, c := range map[string]struct {
+		text    string
+		calls   int
+		missing bool
+	}{
+		"codex":            {acpUpdates(codex, call, round, round), 1, false},
+		"codex, a gap":     {acpUpdates(codex, round, call, round, round), 1, true},
+		"codex, a plan":    {acpUpdates(codex, `"plan"`, round, round), 1, false},
+		"codex, a summary": {acpUpdates(codex, call, round, summary, round, summary, round), 1, false},
+		"gemini":           {acpUpdates("gemini-cli", round, call, round), 1, false},
+		"gemini, a gap":    {acpUpdates("gemini-cli", round, call, round, round), 1, true},
+	} {
+		got := parseText(c.text, record.Observed{})
+		same(t, name, []any{len(got.calls()), got.CallsMissing}, []any{c.calls, c.missing})
+	}
+}
+
+func TestACPRetriesUntilAnAnswer(t *testing.T) {
+	for adapter, retry := range map[string]string{
+		"gemini-cli": `"agent_thought_chunk","content":{"text":"[Retry 1/10] Overloaded. Retrying in 5s..."}`,
+		"codex-acp":  `"session_info_update","_meta":{"codex":{"error":{"additionalDetails":"unexpected status 503"}}}`,
+	} {
+		same(t, adapter+" is retrying", parseText(acpUpdates(adapter, retry), record.Observed{}).Retrying != nil, true)
+		same(t, adapter+" has an answer", parseText(acpUpdates(adapter, retry, `"usage_update"`), record.Observed{}).Retrying == nil, true)
+	}
+}
+
 func TestACPStops(t *testing.T) {
 	for last, want := range map[string]string{
 		`"result":{"stopReason":"max_tokens"}`:        "limit size",

@@ -12,7 +12,8 @@ import (
 
 // opencodeReplies asks opencode's database for every reply of a model.
 const opencodeReplies = `select json_object('main', s.parent_id is null, 'model', m.data ->> 'modelID',
-	'finish', m.data ->> 'finish', 'cost', m.data -> 'cost', 'tokens', m.data -> 'tokens') as reply
+	'begun', exists (select 1 from part p where p.message_id = m.id), 'finish', m.data ->> 'finish',
+	'cost', m.data -> 'cost', 'tokens', m.data -> 'tokens') as reply
 	from message m join session s on s.id = m.session_id where m.data ->> 'role' = 'assistant' order by m.time_created`
 
 var opencodeLoggedError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` error(?:\.error)?=("(?:[^"\\]|\\.)*")`) })
@@ -35,6 +36,13 @@ func observeOpencode(ctx context.Context, l *launch, o *record.Observed) {
 			o.Skills = append(o.Skills, s.Name)
 		}
 	}
+}
+
+// startOpencodeACP has stderr tell of retries.
+func startOpencodeACP(l *launch) error {
+	l.setenv("OPENCODE_PRINT_LOGS", "1")
+	l.setenv("OPENCODE_LOG_LEVEL", "ERROR")
+	return nil
 }
 
 func opencodeRetry(stderr string) string { return loggedError(stderr, `message="stream error"`) }
@@ -73,6 +81,7 @@ func readOpencodeReplies(ctx context.Context, l *launch, o *record.Observed) {
 		var reply struct {
 			Main   int
 			Model  string
+			Begun  int
 			Finish string
 			Cost   float64
 			Tokens opencodeTokens
@@ -85,9 +94,11 @@ func readOpencodeReplies(ctx context.Context, l *launch, o *record.Observed) {
 		if reply.Main != 0 {
 			o.Model = reply.Model
 		}
-		if reply.Main != 0 && reply.Finish != "" {
+		if reply.Main != 0 && reply.Begun != 0 {
 			f.round()
 		}
+		// A request has its tokens only when its calls are over.
+		o.UsageInferred = o.UsageInferred || reply.Begun != 0 && reply.Finish == ""
 	}
 	o.Rounds, o.Usage, o.CostUSD = f.trace.Rounds, f.trace.Usage, f.trace.CostUSD
 }

@@ -38,8 +38,19 @@ func TestACPProviderFailsMidway(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, _ realCLI, h hostedAgent) {
 		refusal := scripted.Reply{Fault: &scripted.Fault{Status: 400, Message: "Your credit balance is too low"}}
 		u := h.newUser(t, scripted.Start(t, scripted.Steps(greetInFrench(), refusal)))
-		u.bench(3, append([]string{"--suite", "suite.yaml", "--skill", "greet-guide", "--agent", "acp", "--out", "out"}, h.flags...)...)
-		wantStop(t, u.stored(record.AttemptsDir)[0], record.InfraError, record.CauseQuota)
+		u.wantEarlyStop(record.CauseQuota, append(h.flags, "--agent", "acp", "--jobs", "1")...)
+	})
+}
+
+// Left alone, an adapter would sleep until the run timed out, and the agent be blamed.
+func TestACPOutOfQuota(t *testing.T) {
+	eachAdapter(t, func(t *testing.T, c realCLI, h hostedAgent) {
+		cause := record.CauseQuota
+		if c.name == "codex" { // which tells the wait, and not the reason
+			cause = record.CauseRateLimit
+		}
+		server := scripted.Start(t, refuse(scripted.Fault{Status: 429, Message: "You have reached your weekly limit. It resets in 47h.", RetryAfter: 47 * 3600}))
+		h.newUser(t, server).wantEarlyStop(cause, append(h.flags, "--agent", "acp", "--timeout", "30")...)
 	})
 }
 
