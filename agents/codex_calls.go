@@ -43,6 +43,7 @@ type codexCalls struct {
 
 	open    []codexOpenCall
 	shown   map[string]int // each event's place in the stream, from 1
+	said    int            // messages since the last event
 	planned bool
 	ended   bool // some call has
 }
@@ -62,12 +63,14 @@ func (c *codexCalls) read(p *codexCall) {
 	case "function_call", "custom_tool_call", "tool_search_call":
 		name := codexToolName(p.Namespace, cmp.Or(p.Name, "tool_search"))
 		c.open = append(c.open, codexOpenCall{
-			record.UnshownCall{After: len(c.shown), Name: name, Command: toolCall("", name, rawJSON(p.Arguments)).Command},
+			record.UnshownCall{After: len(c.shown), Said: c.said, Name: name, Command: toolCall("", name, rawJSON(p.Arguments)).Command},
 			p.CallID, codexAnnounced().MatchString(name) || name == "exec" && codexAnnounced().MatchString(string(p.Script)),
 		})
 	case "item_completed":
 		if item := p.Item; slices.Contains(codexPrinted, item.Type) || item.Type == "SubAgentActivity" && item.Kind == "started" {
-			c.shown[item.ID] = len(c.shown) + 1
+			c.shown[item.ID], c.said = len(c.shown)+1, 0
+		} else if item.Type == "AgentMessage" {
+			c.said++
 		}
 	case "function_call_output", "custom_tool_call_output", "tool_search_output":
 		if i := slices.IndexFunc(c.open, func(call codexOpenCall) bool { return call.id == p.CallID }); i >= 0 {
@@ -87,7 +90,7 @@ func (c *codexCalls) finish(thread string) []record.UnshownCall {
 		c.end(call, "")
 	}
 	for _, r := range c.results.inner[thread] {
-		c.add(record.UnshownCall{After: len(c.shown)}, r)
+		c.add(record.UnshownCall{After: len(c.shown), Said: c.said}, r)
 	}
 	return c.unshown
 }
@@ -96,14 +99,16 @@ func (c *codexCalls) end(call codexOpenCall, output string) {
 	r := c.results.direct[call.id]
 	if r == nil {
 		if !call.announced && c.shown[call.id] == 0 {
-			call.After, call.Outcome = len(c.shown), record.Unfinished
+			call.After, call.Said, call.Outcome = len(c.shown), c.said, record.Unfinished
 			c.unshown = append(c.unshown, call.UnshownCall)
 		}
 		return
 	}
 	for _, inner := range r.inner {
-		call.After = max(call.After, c.shown[inner.id])
-		c.add(record.UnshownCall{After: call.After}, inner)
+		if place := c.shown[inner.id]; place > call.After {
+			call.After, call.Said = place, 0
+		}
+		c.add(record.UnshownCall{After: call.After, Said: call.Said}, inner)
 	}
 	_, thrown, _ := strings.Cut(output, "\nScript error:\n") // lost, if it is very long
 	thrown, _, _ = strings.Cut(thrown, "\n")
@@ -111,7 +116,7 @@ func (c *codexCalls) end(call codexOpenCall, output string) {
 		r.failed = false // at most, it passed that error on
 	}
 	if r.name != "exec" || r.failed || len(r.inner) == 0 && !strings.HasPrefix(output, "Script running") {
-		call.After, r.reason = len(c.shown), cmp.Or(thrown, r.reason)
+		call.After, call.Said, r.reason = len(c.shown), c.said, cmp.Or(thrown, r.reason)
 		c.add(call.UnshownCall, r)
 	}
 }

@@ -7,14 +7,19 @@ type splice struct {
 	emit    func(record.Step)
 	unshown []record.UnshownCall
 	shown   int
+	said    int // messages since the last of those
 }
 
 func (s *splice) step(step record.Step) {
-	for len(s.unshown) > 0 && s.unshown[0].After <= s.shown {
+	for len(s.unshown) > 0 && s.unshown[0].After <= s.shown && (step.Tool != "" || s.unshown[0].Said <= s.said) {
 		s.next()
 	}
-	if step.Tool != "" && !step.Subagent {
-		s.shown++
+	switch {
+	case step.Subagent:
+	case step.Tool == "":
+		s.said++
+	default:
+		s.shown, s.said = s.shown+1, 0
 	}
 	s.emit(step)
 }

@@ -75,7 +75,8 @@ type Observed struct {
 type UnshownCall struct {
 	// ID is set if the stream has the call, and lacks only its command.
 	ID      string  `json:"id,omitempty"`
-	After   int     `json:"after"` // how many of the stream's calls had ended
+	After   int     `json:"after"`          // how many of the stream's calls had ended
+	Said    int     `json:"said,omitempty"` // and how many messages had come since
 	Name    string  `json:"name"`
 	Command string  `json:"command,omitempty"`
 	Outcome Outcome `json:"outcome"`

@@ -18,7 +18,7 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 	const badPatch = "*** Begin Patch\n*** Update File: missing.txt\n@@\n-a\n+b\n*** End Patch\n"
 	script := func(code string) scripted.Reply { return scripted.Do(scripted.Freeform("exec", code)) }
 	either := []scripted.Reply{
-		scripted.Do(scripted.Shell("rm -rf " + scripted.Key)), // refused
+		{Text: "Tidying.", Calls: []scripted.Call{scripted.Shell("rm -rf " + scripted.Key)}}, // refused
 		scripted.Do(scripted.Shell("greet --french"), scripted.Tool("no_such_tool", "{}")),
 		scripted.Do(scripted.Tool("list_agent_models", "{}")),
 		scripted.Do(scripted.Write("/proc/draft.txt", "Salut\n")), // fails, with an event
@@ -62,7 +62,7 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 				t.Errorf("Codex's tracing is shown:\n%s", shown)
 			}
 			rest := shown
-			for _, text := range []string{"apply_patch verification failed", "$ ls", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
+			for _, text := range []string{"apply_patch verification failed", "$ ls", "Tidying.", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
 				var found bool
 				if _, rest, found = strings.Cut(rest, text); !found {
 					t.Fatalf("%q is missing, or out of order:\n%s", text, shown)
