@@ -18,7 +18,7 @@ func observeClaude(_ context.Context, l *launch, o *record.Observed) {
 	if o.ExitCode != nil && o.Stop == nil || l.streamTrace().Usage != nil {
 		return
 	}
-	o.Usage = readClaudeLogs(l).Usage
+	o.Usage, o.UsageInferred = readClaudeLogs(l).Usage, true
 }
 
 // readClaudeLogs gives the rounds, the model, and the tokens of all conversations.

@@ -27,6 +27,7 @@ func geminiProfile(_ context.Context, l *launch) error {
 		"GOOGLE_GENAI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_CLOUD_PROJECT*", "CODE_ASSIST_ENDPOINT")
 	l.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
 	l.setenv("NO_BROWSER", "true") // so that a missing login fails, and does not wait
+	l.setenv("GEMINI_WRITE_SYSTEM_MD", l.home(geminiPrompt))
 	auth := geminiAuth(l, at[string](user, "security", "auth", "selectedType"))
 	l.config, l.configFile = user, ".gemini/settings.json"
 	l.config["model"] = only(at[settings](user, "model"), "name")

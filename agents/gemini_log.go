@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"io"
 	"path"
 	"regexp"
 	"strconv"
@@ -36,7 +37,7 @@ type geminiRecord struct {
 }
 
 var (
-	geminiSkillLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\S.*) \[Enabled\]`) })
+	geminiSkillLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^  <skill>\n    <name>(.*)</name>$`) })
 	// geminiTrailer matches what follows the output of a command that ended. It
 	// has an exit code only if that is not 0.
 	geminiTrailer = sync.OnceValue(func() *regexp.Regexp {
@@ -44,7 +45,7 @@ var (
 	})
 )
 
-func observeGemini(ctx context.Context, l *launch, o *record.Observed) {
+func observeGemini(_ context.Context, l *launch, o *record.Observed) {
 	stream := l.streamTrace()
 	if o.ExitCode != nil && *o.ExitCode != 0 {
 		o.Stop = geminiExit(*o.ExitCode, stream.Stop, o.Stop)
@@ -53,12 +54,21 @@ func observeGemini(ctx context.Context, l *launch, o *record.Observed) {
 	if stream.Usage != nil {
 		o.Usage, o.UsageInferred = nil, false
 	}
-	if stream.Rounds == nil {
-		return
+}
+
+// geminiPrompt is where Gemini CLI is asked to write its system prompt.
+const geminiPrompt = ".gemini/prompt.md"
+
+// geminiSkills returns the skills that the model was told of. There are always
+// some that are built in.
+func geminiSkills(l *launch) []string {
+	file, err := l.open(geminiPrompt)
+	if err != nil {
+		return nil
 	}
-	if list := l.query(ctx, "skills", "list"); list != "" {
-		o.Skills = append([]string{}, captures(geminiSkillLine(), colours().ReplaceAllString(list, ""))...)
-	}
+	defer file.Close()
+	prompt, _ := io.ReadAll(io.LimitReader(file, MaxLine)) // with no text, the list is unknown
+	return captures(geminiSkillLine(), string(prompt))
 }
 
 func geminiRetry(stderr string) string { return lastLineWith(stderr, ". Retrying ") }
@@ -107,7 +117,7 @@ func readGeminiLogs(l *launch, o *record.Observed) {
 		total.Add(u)
 	}
 	if len(rounds) > 0 {
-		o.Rounds, o.ExitCodes = new(len(rounds)), codes
+		o.Rounds, o.ExitCodes, o.Skills = new(len(rounds)), codes, geminiSkills(l)
 		o.Usage, o.UsageInferred = known(total), true // the log of a chat lacks the router's requests
 	}
 }
