@@ -125,7 +125,7 @@ func (c *codexCalls) end(call codexOpenCall, output string) {
 func (c *codexCalls) add(call record.UnshownCall, r *codexResult) {
 	call.Name, call.Outcome = r.name, outcome(!r.failed)
 	switch {
-	case c.shown[r.id] > 0:
+	case c.shown[r.id] > 0, r.cancelled():
 		return
 	case r.failed && codexRefusal().MatchString(r.reason):
 		call.Outcome, call.Error, call.Command = record.Denied, r.reason, cmp.Or(call.Command, r.refusedCommand())

@@ -59,7 +59,7 @@ func readCodexResults(stderr io.Reader) codexResults {
 }
 
 func (c codexResults) add(r *codexResult, thread string) {
-	if strings.HasPrefix(r.id, "exec-") {
+	if r.fromScript() {
 		c.inner[thread] = append(c.inner[thread], r)
 		return
 	}
@@ -68,6 +68,11 @@ func (c codexResults) add(r *codexResult, thread string) {
 		r.inner, c.inner[thread] = c.inner[thread], nil
 	}
 }
+
+func (r *codexResult) fromScript() bool { return strings.HasPrefix(r.id, "exec-") }
+
+// cancelled reports whether its script ended first. Codex logs only some such calls.
+func (r *codexResult) cancelled() bool { return r.fromScript() && r.failed && r.reason == "" }
 
 func codexToolName(namespace, name string) string {
 	if strings.HasPrefix(namespace, "mcp__") {
