@@ -141,9 +141,9 @@ func leftOutShare(runs []*record.Run) float64 {
 	return float64(len(leftOutRuns(runs))) / float64(len(runs))
 }
 
-// unscoredRuns wants two runs and a fifth of either condition. Equal shares are
-// no comfort here: whether a check can be decided depends on the work, as only a
-// pass needs the judge's quote, and a grader may break on wrong output alone.
+// unscoredRuns looks at each condition alone: whether a check can be decided
+// depends on the work, as only a pass needs the judge's quote, and a grader
+// may break on wrong output alone.
 func unscoredRuns(conditions ...[]*record.Run) []Finding {
 	var f Finding
 	var counts []string
@@ -155,7 +155,7 @@ func unscoredRuns(conditions ...[]*record.Run) []Finding {
 			}
 		}
 		unscored, counted := len(f.Runs)-before, len(runs)-len(leftOutRuns(runs))
-		if unscored >= 2 && 5*unscored >= counted {
+		if TooManyUnknown(counted-unscored, counted) {
 			f.Kind = record.UnscoredRuns
 		}
 		counts = append(counts, fmt.Sprintf("%d of %d runs of %s", unscored, counted, runs[0].Condition))

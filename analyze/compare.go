@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bench/bench/analyze/infer"
 	"github.com/bench/bench/record"
@@ -35,14 +36,29 @@ func (s *study) matches(c *cell) []*match {
 	var matches []*match
 	shared := s.verdictBudget(c.blocks)
 	for _, treated := range c.arms[1:] {
-		pairs := pairTasks(baseline, treated)
-		matches = append(matches, &match{
-			study: s, cell: c, baseline: baseline, treated: treated, pairs: pairs, shared: shared,
-			score:  newContrast(figureOf(record.Score), pairs),
-			effort: newContrast(figureOf(s.primary), pairs),
-		})
+		m := &match{study: s, cell: c, baseline: baseline, treated: treated, pairs: pairTasks(baseline, treated), shared: shared}
+		m.score, m.effort = m.contrast(figureOf(record.Score)), m.contrast(figureOf(s.primary))
+		matches = append(matches, m)
 	}
 	return matches
+}
+
+// TooManyUnknown reports whether so few of a condition's runs have a figure that
+// those may not speak for the rest. Equal shares in two conditions are no comfort:
+// whether a run has it depends on its work, such as on starting a subagent.
+func TooManyUnknown(known, runs int) bool { return runs-known >= 2 && 5*(runs-known) >= runs }
+
+// patchy leaves scores to the audit, since a task may have no checks.
+func (m *match) patchy(f figure) bool {
+	baseline, treated := len(m.baseline.values(f)), len(m.treated.values(f))
+	return !f.share && baseline > 0 && treated > 0 && (TooManyUnknown(baseline, m.baseline.runs) || TooManyUnknown(treated, m.treated.runs))
+}
+
+func (m *match) contrast(f figure) contrast {
+	if m.patchy(f) {
+		return contrast{figure: f}
+	}
+	return newContrast(f, m.pairs)
 }
 
 func pairTasks(baseline, treated *arm) []taskPair {
@@ -100,7 +116,7 @@ func (m *match) differences(j judgement) (map[record.Metric]Difference, *Differe
 		if _, done := estimates[info.Metric]; done {
 			continue
 		}
-		if c := newContrast(figureOf(info.Metric), m.pairs); len(c.tasks) > 0 {
+		if c := m.contrast(figureOf(info.Metric)); len(c.tasks) > 0 {
 			others[info.Metric] = c
 		}
 	}
@@ -154,11 +170,19 @@ func (m *match) caveats() []string {
 	if m.baseline.limits+m.treated.limits > 0 {
 		notes = append(notes, fmt.Sprintf("Runs that hit a limit count with the effort spent until then: %s.", m.limitCounts()))
 	}
-	for _, metric := range []record.Metric{record.Score, m.primary} {
-		f, all := figureOf(metric), m.baseline.runs+m.treated.runs
-		if known := len(m.baseline.values(f)) + len(m.treated.values(f)); known > 0 && known < all {
-			notes = append(notes, fmt.Sprintf("Only %d of the %d runs have a value for %s, and its effect rests on those.", known, all, metric.Label()))
+	var patchy []string
+	for _, info := range record.AllMetrics {
+		f, all := figureOf(info.Metric), m.baseline.runs+m.treated.runs
+		decides := info.Metric == record.Score || info.Metric == m.primary
+		switch known := len(m.baseline.values(f)) + len(m.treated.values(f)); {
+		case m.patchy(f) && (decides || !info.Detail):
+			patchy = append(patchy, info.Label)
+		case decides && known > 0 && known < all:
+			notes = append(notes, fmt.Sprintf("Only %d of the %d runs have a value for %s, and its effect rests on those.", known, all, info.Label))
 		}
+	}
+	if len(patchy) > 0 {
+		notes = append(notes, fmt.Sprintf("No effect is given where a fifth or more of a condition's runs lack the figure: %s.", strings.Join(patchy, ", ")))
 	}
 	if m.effort.zero > 0 {
 		notes = append(notes, fmt.Sprintf("Some runs have 0 for %s. In the ratio they count as %.4g, half the smallest other value.", m.primary.Label(), m.effort.zero))

@@ -147,11 +147,11 @@ func TestZerosInARatio(t *testing.T) {
 
 func TestUnknownFiguresAreLeftOutAndSaid(t *testing.T) {
 	c := newSample(4, 20, func(run *record.Run, guided bool) {
-		if guided && run.Repeat == 1 {
+		if guided && run.Repeat == 1 && run.Task != "t0" {
 			delete(run.Metrics, record.Tokens)
 		}
 	}).comparison()
-	if d := c.Metrics[record.Tokens]; d.N != 16 || c.Verdict != NoDifference || !strings.Contains(c.Notes[0], "Only 36 of the 40 runs have a value for tokens") {
+	if d := c.Metrics[record.Tokens]; d.N != 17 || c.Verdict != NoDifference || !strings.Contains(c.Notes[0], "Only 37 of the 40 runs have a value for tokens") {
 		t.Errorf("n = %d: %s %q", d.N, c.Sentence, c.Notes)
 	}
 }

@@ -13,6 +13,9 @@ import (
 // name keeps its letter case.
 func (m *match) sentence(j judgement, settle *Settle) string {
 	name, baseline := m.treated.condition, m.baseline.condition
+	if j.score.verdict == "" && m.patchy(m.effort.figure) {
+		return fmt.Sprintf("Inconclusive: %s and %s have no score, and too many runs have no value for %s.", name, baseline, m.primary.Label())
+	}
 	if j.score.verdict == "" && j.effort.verdict == "" {
 		return fmt.Sprintf("Inconclusive: %s and %s have no task in common with a score or %s for both.", name, baseline, m.primary.Label())
 	}

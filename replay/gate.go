@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +17,8 @@ type Gate struct {
 	Rule string // as typed
 
 	test    bool
-	trigger bool // it is a rule for trigger experiments
+	trigger bool          // it is a rule for trigger experiments
+	metric  record.Metric // that it bounds, if any
 	judge   func(*analyze.Result) []ruling
 }
 
@@ -87,7 +89,7 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	if !g.test {
 		result.Text += " (a plain figure, no test)"
 	}
-	if reason := barred(rec, r); reason != "" {
+	if reason := cmp.Or(barred(rec, r), patchy(r, g.metric)); reason != "" {
 		result.Held, result.Text = false, reason+"; "+result.Text
 	}
 	return result
@@ -106,6 +108,16 @@ func barred(rec *Recording, r *analyze.Result) string {
 		return "an invalid experiment passes no gate"
 	case r.Missing > 0:
 		return fmt.Sprintf("%d of the planned comparisons could not be made for lack of runs", r.Missing)
+	}
+	return ""
+}
+
+// patchy says which condition has a figure in too few of its runs; "" if none.
+func patchy(r *analyze.Result, metric record.Metric) string {
+	for _, s := range r.Summaries {
+		if level, ok := s.Metrics[metric]; ok && metric != record.Score && analyze.TooManyUnknown(level.N, s.Runs) {
+			return fmt.Sprintf("only %d of the %d runs of %s have a value for %s", level.N, s.Runs, s.Condition, metric)
+		}
 	}
 	return ""
 }

@@ -15,7 +15,7 @@ func levelGate(condition string, info record.MetricInfo, b bound) (Gate, error) 
 	if b.percent && info.Relative {
 		return Gate{}, fmt.Errorf("a level of %s is a number without %%; for a change, write %[1]s alone", info.Metric)
 	}
-	return Gate{judge: func(r *analyze.Result) []ruling {
+	return Gate{metric: info.Metric, judge: func(r *analyze.Result) []ruling {
 		var rulings []ruling
 		summaries := summariesOf(r, condition)
 		for _, s := range summaries {

@@ -36,11 +36,11 @@ func boundGate(subject string, b bound) (Gate, error) {
 	case info.Metric == skillUsed:
 		return Gate{}, errors.New("name the condition, as in 'guided.skill_used>=0.8'")
 	case prefix == "median":
-		return Gate{judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return deltaRuling(c, info, b) })}, nil
+		return Gate{metric: info.Metric, judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return deltaRuling(c, info, b) })}, nil
 	case info.Relative && !b.percent && (b.value > 0 || b.value <= -1):
 		return Gate{}, fmt.Errorf("%s is compared as a ratio, so give a percentage such as -10%%; for a level, write guided.%[1]s", info.Metric)
 	}
-	return Gate{test: true, judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return intervalRuling(c, info, b) })}, nil
+	return Gate{test: true, metric: info.Metric, judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return intervalRuling(c, info, b) })}, nil
 }
 
 func gateMetric(name string) (record.MetricInfo, error) {
