@@ -28,7 +28,11 @@ func observeOpencode(ctx context.Context, l *launch, o *record.Observed) {
 	if stream.Format == "" || stream.Rounds == nil && stream.Stop.Status == record.InfraError {
 		return
 	}
-	readOpencodeReplies(ctx, l, o)
+	if _, model, named := strings.Cut(l.Model, "/"); named && stream.Usage != nil && stream.Stop.Status == record.Completed {
+		o.Model, o.Usage = model, stream.Usage // the database would take a second, and add nothing
+	} else {
+		readOpencodeReplies(ctx, l, o)
+	}
 	var skills []struct{ Name string }
 	if unmarshal([]byte(l.query(ctx, "debug", "skill")), &skills) == nil {
 		o.Skills = []string{}

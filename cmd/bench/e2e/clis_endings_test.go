@@ -35,7 +35,7 @@ func TestCLINotLoggedIn(t *testing.T) {
 	eachCLI(t, func(t *testing.T, c realCLI) {
 		flags := []string{"--agent", c.name}
 		if c.name == "opencode" { // with no model it would try its free ones
-			flags = append(flags, "--model", "anthropic/"+c.model)
+			flags = append(flags, c.modelFlag()...)
 		}
 		if stderr := newGreetUser(t).wantEarlyStop(record.CauseLogin, flags...); !strings.Contains(stderr, "run '"+c.name) {
 			t.Errorf("no word on how to log in:\n%s", stderr)
@@ -119,7 +119,10 @@ func TestCLISubagentTokens(t *testing.T) {
 			}
 			return scripted.Steps(scripted.Do(c.delegate), scripted.Do(scripted.Shell("until [ -s hello.txt ]; do sleep 0.1; done; sleep 2")))(r)
 		})
-		flags := map[string][]string{"codex": {"--model", "gpt-6.3-astra"}}[c.name] // its older models have no subagents
+		flags := c.modelFlag()
+		if c.name == "codex" { // whose older models have no subagents
+			flags[1] = "gpt-6.3-astra"
+		}
 		plain, guided := c.user(t, server).compare(c.name, "./greet-guide", append(flags, "--timeout", "120")...)
 		wantStop(t, plain, record.Completed, "")
 		mainRounds := 0.0

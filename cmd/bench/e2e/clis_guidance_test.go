@@ -149,8 +149,11 @@ func TestCLIRulesAndSystemText(t *testing.T) {
 		})
 		u := c.user(t, server)
 		u.writeGreetSuite("    system: " + systemMark + "\n")
-		plain, guided := u.compare(c.name, "./rules.md")
+		plain, guided := u.compare(c.name, "./rules.md", c.modelFlag()...)
 
+		if guided.ModelUsed != c.model || len(guided.Inferred) > 0 {
+			t.Errorf("model %q, inferred %v", guided.ModelUsed, guided.Inferred)
+		}
 		wantMetrics(t, plain, billed(server, not(hasRules)), record.Metrics{record.Rounds: 1, record.Score: 0})
 		wantMetrics(t, guided, billed(server, hasRules), record.Metrics{record.Rounds: 2, record.Score: 1})
 		wantRequests(t, server, rulesMark, 2)

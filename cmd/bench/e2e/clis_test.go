@@ -100,6 +100,11 @@ func (c realCLI) user(t testing.TB, server *scripted.Server) *user {
 	return u
 }
 
+// modelFlag asks for the model that the user's settings have anyway.
+func (c realCLI) modelFlag() []string {
+	return []string{"--model", map[string]string{"opencode": "anthropic/"}[c.name] + c.model}
+}
+
 func greetSkill(mark string) string {
 	return "---\nname: greet-guide\ndescription: How to use greet.\n---\nUse `greet --lang fr`. " + mark + "\n"
 }

@@ -21,7 +21,7 @@ func BenchmarkOverhead(b *testing.B) {
 			u := c.user(b, scripted.Start(b, scripted.Steps(greetInFrench())))
 			var agent, runs float64
 			for b.Loop() {
-				u.bench(0, "--suite", "suite.yaml", "--skill", "./greet-guide", "--agent", c.name, "--runs", "10", "--jobs", "1", "--out", "out")
+				u.bench(0, append(c.modelFlag(), "--suite", "suite.yaml", "--skill", "./greet-guide", "--agent", c.name, "--runs", "10", "--jobs", "1", "--out", "out")...)
 				for _, run := range u.stored(record.RunsDir) {
 					agent, runs = agent+run.Metrics[record.Seconds], runs+1
 				}
