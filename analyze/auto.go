@@ -75,6 +75,8 @@ func (m *match) scoreIsClear(j judgement) bool {
 // futile reports whether to give up looking for an effect of the size sought, either way.
 func (m *match) futile(c contrast, sought float64) bool {
 	switch {
+	case c.patchy:
+		return m.patchy(c.figure, m.maxBlocks()-m.cell.blocks)
 	case len(c.tasks) == 0:
 		return len(m.pairs) > 0 // the runs do not have this metric
 	case c.fit.DF == 0:

@@ -38,6 +38,13 @@ func TestSettled(t *testing.T) {
 	waiting := newSample(4, 12, guidedHas(0.5, 1)).auto()
 	waiting.e.Conditions = append(waiting.e.Conditions, record.Condition{Name: "other"})
 	rising := noisy(2, 1)
+	lacking := func(blocks, unknown int) sample {
+		return newSample(4, blocks, func(run *record.Run, guided bool) {
+			if guided && run.Block <= unknown {
+				delete(run.Metrics, record.Tokens)
+			}
+		}).auto()
+	}
 	for name, c := range map[string]struct {
 		sample
 		want bool
@@ -48,6 +55,8 @@ func TestSettled(t *testing.T) {
 		"too early to tell":          {newSample(4, 8, noisy(2, 0.8)).auto(), false},
 		"nothing to find":            {newSample(4, 43, noisy(2, 1)).auto(), true},
 		"the same, asked to go on":   {resumed, false},
+		"two early runs lack tokens": {lacking(8, 2), false},
+		"too many ever to outweigh":  {lacking(24, 20), true},
 		"the same, but the score may be rising": {newSample(4, 43, func(run *record.Run, guided bool) {
 			rising(run, guided)
 			if !guided && run.Repeat%2 == 0 || guided && run.Repeat%4 == 0 && run.Block < 43 {

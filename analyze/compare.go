@@ -48,15 +48,17 @@ func (s *study) matches(c *cell) []*match {
 // whether a run has it depends on its work, such as on starting a subagent.
 func TooManyUnknown(known, runs int) bool { return runs-known >= 2 && 5*(runs-known) >= runs }
 
-// patchy leaves scores to the audit, since a task may have no checks.
-func (m *match) patchy(f figure) bool {
+// patchy reports whether too many runs would lack f even after so many more that
+// have it. It leaves scores to the audit, since a task may have no checks.
+func (m *match) patchy(f figure, more int) bool {
 	baseline, treated := len(m.baseline.values(f)), len(m.treated.values(f))
-	return !f.share && baseline > 0 && treated > 0 && (TooManyUnknown(baseline, m.baseline.runs) || TooManyUnknown(treated, m.treated.runs))
+	return !f.share && baseline+treated > 0 &&
+		(TooManyUnknown(baseline+more, m.baseline.runs+more) || TooManyUnknown(treated+more, m.treated.runs+more))
 }
 
 func (m *match) contrast(f figure) contrast {
-	if m.patchy(f) {
-		return contrast{figure: f}
+	if m.patchy(f, 0) {
+		return contrast{figure: f, patchy: true}
 	}
 	return newContrast(f, m.pairs)
 }
@@ -154,8 +156,11 @@ func (m *match) breakdown() []TaskComparison {
 			return f.difference(p.baseline[f.column], p.treated[f.column], newContrast(f, m.pairs[i:i+1]).estimate(budget))
 		}
 		t := TaskComparison{Task: m.tasks[p.task], Score: compare(m.score.figure), Effort: compare(m.effort.figure)}
+		if m.effort.patchy && t.Effort != nil {
+			t.Effort.Estimate = Estimate{}
+		}
 		t.Hurts = t.Score != nil && reaches(-*t.Score.Effect, ScoreMargin) ||
-			t.Effort != nil && reaches(*t.Effort.Effect, m.minEffect)
+			t.Effort != nil && !m.effort.patchy && reaches(*t.Effort.Effect, m.minEffect)
 		tasks[i] = t
 	}
 	return tasks
@@ -175,7 +180,7 @@ func (m *match) caveats() []string {
 		f, all := figureOf(info.Metric), m.baseline.runs+m.treated.runs
 		decides := info.Metric == record.Score || info.Metric == m.primary
 		switch known := len(m.baseline.values(f)) + len(m.treated.values(f)); {
-		case m.patchy(f) && (decides || !info.Detail):
+		case m.patchy(f, 0) && (decides || !info.Detail):
 			patchy = append(patchy, info.Label)
 		case decides && known > 0 && known < all:
 			notes = append(notes, fmt.Sprintf("Only %d of the %d runs have a value for %s, and its effect rests on those.", known, all, info.Label))

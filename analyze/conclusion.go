@@ -19,7 +19,7 @@ func (m *match) conclude(metric record.Metric, subject string, g ground) Conclus
 	c := Conclusion{Metric: metric, Verdict: g.verdict}
 	if g.verdict == "" {
 		c.Text = subject + " was not recorded for any task under both conditions."
-		if m.patchy(figureOf(metric)) {
+		if m.patchy(figureOf(metric), 0) {
 			c.Text = subject + " is unknown in too many runs to be compared."
 		}
 		return c

@@ -16,6 +16,8 @@ type contrast struct {
 	zero float64
 	// fit is zero if there are no tasks.
 	fit infer.Fit
+	// patchy says that there are no tasks because too many runs lack the figure.
+	patchy bool
 }
 
 func newContrast(f figure, pairs []taskPair) contrast {

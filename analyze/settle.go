@@ -52,7 +52,7 @@ func (m *match) settles(p plan, blocks int) bool {
 	case shows(m.score), shows(m.effort):
 		return true
 	case len(m.effort.tasks) == 0:
-		return rulesOut(m.score)
+		return rulesOut(m.score) && !m.effort.patchy
 	}
 	return rulesOut(m.effort) && !reaches(math.Abs(m.score.fit.Effect), ScoreMargin)
 }

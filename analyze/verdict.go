@@ -79,7 +79,7 @@ func (m *match) weigh(score, effort ground) judgement {
 	case effort.found():
 		j.verdict = effort.verdict
 	case effort.verdict == NoDifference && !reaches(math.Abs(score.size()), ScoreMargin),
-		effort.verdict == "" && score.verdict == NoDifference:
+		effort.verdict == "" && !m.effort.patchy && score.verdict == NoDifference:
 		j.verdict = NoDifference
 	default:
 		j.verdict = Inconclusive

@@ -13,7 +13,7 @@ import (
 // name keeps its letter case.
 func (m *match) sentence(j judgement, settle *Settle) string {
 	name, baseline := m.treated.condition, m.baseline.condition
-	if j.score.verdict == "" && m.patchy(m.effort.figure) {
+	if j.score.verdict == "" && m.effort.patchy {
 		return fmt.Sprintf("Inconclusive: %s and %s have no score, and too many runs have no value for %s.", name, baseline, m.primary.Label())
 	}
 	if j.score.verdict == "" && j.effort.verdict == "" {
@@ -60,6 +60,9 @@ func (m *match) grounds(j judgement) string {
 		figures = append(figures, "score "+score.describe(false))
 	} else if score.Effect != nil {
 		figures = append(figures, "the same score")
+	}
+	if m.effort.patchy {
+		figures = append(figures, "too many runs that have no value for "+m.primary.Label())
 	}
 	relation := "cannot yet be told from"
 	if j.verdict == NoDifference {

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,8 +16,7 @@ type Gate struct {
 	Rule string // as typed
 
 	test    bool
-	trigger bool          // it is a rule for trigger experiments
-	metric  record.Metric // that it bounds, if any
+	trigger bool // it is a rule for trigger experiments
 	judge   func(*analyze.Result) []ruling
 }
 
@@ -89,7 +87,7 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	if !g.test {
 		result.Text += " (a plain figure, no test)"
 	}
-	if reason := cmp.Or(barred(rec, r), patchy(r, g.metric)); reason != "" {
+	if reason := barred(rec, r); reason != "" {
 		result.Held, result.Text = false, reason+"; "+result.Text
 	}
 	return result
@@ -113,8 +111,8 @@ func barred(rec *Recording, r *analyze.Result) string {
 }
 
 // patchy says which condition has a figure in too few of its runs; "" if none.
-func patchy(r *analyze.Result, metric record.Metric) string {
-	for _, s := range r.Summaries {
+func patchy(metric record.Metric, summaries ...analyze.Summary) string {
+	for _, s := range summaries {
 		if level, ok := s.Metrics[metric]; ok && metric != record.Score && analyze.TooManyUnknown(level.N, s.Runs) {
 			return fmt.Sprintf("only %d of the %d runs of %s have a value for %s", level.N, s.Runs, s.Condition, metric)
 		}

@@ -15,7 +15,7 @@ func levelGate(condition string, info record.MetricInfo, b bound) (Gate, error) 
 	if b.percent && info.Relative {
 		return Gate{}, fmt.Errorf("a level of %s is a number without %%; for a change, write %[1]s alone", info.Metric)
 	}
-	return Gate{metric: info.Metric, judge: func(r *analyze.Result) []ruling {
+	return Gate{judge: func(r *analyze.Result) []ruling {
 		var rulings []ruling
 		summaries := summariesOf(r, condition)
 		for _, s := range summaries {
@@ -23,7 +23,9 @@ func levelGate(condition string, info record.MetricInfo, b bound) (Gate, error) 
 			if len(summaries) > 1 {
 				name = prose.Join(" ", s.Agent, s.Model, s.Condition)
 			}
-			if v, what, ok := levelOf(s, info.Metric); ok {
+			if reason := patchy(info.Metric, s); reason != "" {
+				rulings = append(rulings, ruling{text: reason})
+			} else if v, what, ok := levelOf(s, info.Metric); ok {
 				rulings = append(rulings, ruling{b.admits(v), fmt.Sprintf("%s of %s is %s", what, name, b.show(v, b.percent))})
 			} else {
 				rulings = append(rulings, ruling{text: fmt.Sprintf("%s was not recorded for %s", info.Metric, name)})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bench/bench/analyze"
@@ -36,11 +37,11 @@ func boundGate(subject string, b bound) (Gate, error) {
 	case info.Metric == skillUsed:
 		return Gate{}, errors.New("name the condition, as in 'guided.skill_used>=0.8'")
 	case prefix == "median":
-		return Gate{metric: info.Metric, judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return deltaRuling(c, info, b) })}, nil
+		return Gate{judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling { return deltaRuling(r, c, info, b) })}, nil
 	case info.Relative && !b.percent && (b.value > 0 || b.value <= -1):
 		return Gate{}, fmt.Errorf("%s is compared as a ratio, so give a percentage such as -10%%; for a level, write guided.%[1]s", info.Metric)
 	}
-	return Gate{test: true, metric: info.Metric, judge: eachComparison(func(_ *analyze.Result, c analyze.Comparison) ruling { return intervalRuling(c, info, b) })}, nil
+	return Gate{test: true, judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling { return intervalRuling(r, c, info, b) })}, nil
 }
 
 func gateMetric(name string) (record.MetricInfo, error) {
@@ -62,24 +63,26 @@ func metricNames() string {
 	return strings.Join(names, ", ")
 }
 
-func differenceIn(c analyze.Comparison, metric record.Metric) (analyze.Difference, bool) {
+// differenceIn returns the difference in a metric, or why there is none to go by.
+func differenceIn(r *analyze.Result, c analyze.Comparison, metric record.Metric) (d analyze.Difference, unknown string) {
 	if metric == passRate && c.Pass != nil {
-		return *c.Pass, true
+		return *c.Pass, ""
 	}
 	d, ok := c.Metrics[metric]
-	return d, ok
-}
-
-func unrecorded(metric record.Metric) ruling {
-	return ruling{text: fmt.Sprintf("%s was not recorded under both conditions", metric)}
+	if !ok {
+		return d, fmt.Sprintf("%s was not recorded under both conditions", metric)
+	}
+	return d, patchy(metric, slices.DeleteFunc(slices.Clone(r.Summaries), func(s analyze.Summary) bool {
+		return s.Agent != c.Agent || s.Model != c.Model || s.Condition != c.Baseline && s.Condition != c.Condition
+	})...)
 }
 
 // intervalRuling judges the end of the interval that is least in the rule's favour.
-func intervalRuling(c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	d, ok := differenceIn(c, info.Metric)
+func intervalRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
+	d, unknown := differenceIn(r, c, info.Metric)
 	switch {
-	case !ok:
-		return unrecorded(info.Metric)
+	case unknown != "":
+		return ruling{text: unknown}
 	case d.Low == nil:
 		return ruling{text: fmt.Sprintf("%s has too few runs for an interval", info.Metric)}
 	}
@@ -93,10 +96,10 @@ func intervalRuling(c analyze.Comparison, info record.MetricInfo, b bound) rulin
 
 // deltaRuling judges the change in the median: as a ratio if the bound is a
 // percentage, else in the metric's own unit.
-func deltaRuling(c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	d, ok := differenceIn(c, info.Metric)
-	if !ok {
-		return unrecorded(info.Metric)
+func deltaRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
+	d, unknown := differenceIn(r, c, info.Metric)
+	if unknown != "" {
+		return ruling{text: unknown}
 	}
 	delta, ratio := d.Median-d.BaselineMedian, info.Relative && b.percent
 	if ratio && d.Delta == nil {
@@ -137,7 +140,7 @@ func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin
 			return
 		}
 		info, _ := metric.Info()
-		part := intervalRuling(c, info, b)
+		part := intervalRuling(r, c, info, b)
 		held = held && part.held
 		texts = append(texts, fmt.Sprintf("%s (margin %s)", part.text, b.showChange(b.value, info.Relative)))
 	}
