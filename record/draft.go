@@ -43,29 +43,14 @@ func (d *Draft) add(name string, write func(io.Writer) error) error {
 // File opens a file that was added.
 func (d *Draft) File(name string) (*os.File, error) { return d.w.File(path.Join(d.dir, name)) }
 
-// Copy returns another draft with the same files. Even with an error, it is to be discarded.
-func (d *Draft) Copy() (*Draft, error) {
-	other, err := d.w.NewDraft()
-	for name := range d.files {
-		err = errors.Join(err, other.Add(name, func(w io.Writer) error {
-			file, err := d.File(name)
-			if err != nil {
-				return err
-			}
-			_, err = io.Copy(w, file)
-			return errors.Join(err, file.Close())
-		}))
-	}
-	return other, err
-}
-
-// Discard removes the draft, or the attempt that it has become, all at once.
-func (d *Draft) Discard() error {
-	gone := d.w.draftName()
-	if err := d.w.root.Rename(d.dir, gone); err != nil {
+// Withdraw makes a saved attempt a draft again.
+func (d *Draft) Withdraw() error {
+	name := d.w.draftName()
+	if err := d.w.root.Rename(d.dir, name); err != nil {
 		return err
 	}
-	return d.w.root.RemoveAll(gone)
+	d.dir = name
+	return nil
 }
 
 // SaveRun sets run.Files and makes the draft a finished run. It never replaces one.

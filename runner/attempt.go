@@ -147,19 +147,19 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	if err := a.addChanges(draft, scrub); err != nil {
 		return nil, err
 	}
-	if run.Counts() {
-		defer a.standBy(draft)()
-	}
+	withdraw := a.standBy(draft)
 	if a.cfg.Output.KeepWorkspace && run.Status != record.InfraError {
 		a.warnIf(a.keepWorkspace(scrub))
 	}
+	var checks []record.CheckResult
 	if run.Counts() {
-		if checks := grade.Workspace(ctx, a.scene.Workspace, *a.task, a.scene.Env, trace); len(checks) > 0 {
-			run.Checks = checks
-			err = a.measure(run, draft, nil)
-		}
+		checks = grade.Workspace(ctx, a.scene.Workspace, *a.task, a.scene.Env, trace)
 	}
 	a.warnIf(grade.Cleanup(ctx, a.scene.Workspace, *a.task, a.scene.Env))
+	if withdraw(); len(checks) > 0 {
+		run.Checks = checks
+		err = a.measure(run, draft, nil)
+	}
 	return draft, err
 }
 

@@ -239,6 +239,18 @@ func TestFullDisk(t *testing.T) {
 	}
 }
 
+// The disk has room for two transcripts, and the second comes while the first is graded.
+func TestFullDiskWhileGrading(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `sleep 0.3; mkdir "$TURN" || sleep 1.5; yes '{"type":"other","text":"`+strings.Repeat("x", 1000)+`"}' | head -n 1000`)
+	p.write("suite.yaml", "name: hi\nskill: rules.md\ntasks: [{name: hi, prompt: Say hi., checks: [{name: slow, run: sleep 3}]}]\n")
+	text := p.run(0, "bwrap", "--dev-bind", "/", "/", "--size", "2600000", "--tmpfs", filepath.Join(p.dir, "small"), "sh", "-c",
+		"TURN=$PWD/turn bench --env TURN --sandbox none --runs 1 --jobs 2 --out small/out; cp -R small/out out")
+	if len(p.finished()) != 2 {
+		t.Errorf("want both runs saved:\n%s", text)
+	}
+}
+
 // A run whose workspace had no room says nothing of the agent, and is made again.
 func TestFullTemporaryFolder(t *testing.T) {
 	t.Parallel()
