@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 
 	"github.com/coder/acp-go-sdk"
@@ -53,7 +54,6 @@ func (w *acpWire) Write(data []byte) (int, error) {
 }
 
 func (w *acpWire) flush() {
-	w.record(w.line)
 	var m struct {
 		ID     json.RawMessage `json:"id"`
 		Method string          `json:"method,omitempty"`
@@ -65,6 +65,9 @@ func (w *acpWire) flush() {
 	}
 	// A warning may be glued before the message; a request of another shape still has its ID.
 	_ = json.Unmarshal(w.line[max(bytes.Index(w.line, []byte(`{"`)), 0):], &m)
+	if !strings.HasSuffix(m.Method, "auth/status_update") { // which has the user's email address and organization
+		w.record(w.line)
+	}
 	if m.ID != nil {
 		_ = json.NewEncoder(w.toSDK).Encode(m) // it fails only once the SDK has stopped
 	}

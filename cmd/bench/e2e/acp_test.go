@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -108,4 +109,20 @@ func TestACPCodexCalls(t *testing.T) {
 		}
 	}
 	u.wantNoKey()
+}
+
+// Results are made to be shared, and the adapter announces who is logged in.
+func TestACPKeepsNoAccount(t *testing.T) {
+	testenv.Need(t, "claude-agent-acp", "bwrap")
+	server, u := scripted.Start(t, scripted.Steps()), newGreetUser(t)
+	u.env = append(u.env, "ANTHROPIC_BASE_URL="+server.URL)
+	u.write(filepath.Join(u.home, ".claude/.credentials.json"), `{"claudeAiOauth": {"accessToken": "`+scripted.Key+
+		`", "refreshToken": "dummy-refresh", "expiresAt": 9000000000000, "scopes": ["user:inference"], "subscriptionType": "max"}}`)
+	u.write(filepath.Join(u.home, ".claude.json"), `{"oauthAccount": {"emailAddress": "`+privateMark+`@example.com",
+		"organizationName": "`+privateMark+`", "accountUuid": "a", "organizationUuid": "b"}}`)
+	plain, _ := u.compare("acp", "./greet-guide", "--agent-cmd", "claude-agent-acp")
+	wantStop(t, plain, record.Completed, "")
+	if text := u.runFile(plain, record.TranscriptFile) + u.runFile(plain, record.StderrFile); strings.Contains(text, privateMark) {
+		t.Errorf("the account is stored:\n%s", text)
+	}
 }
