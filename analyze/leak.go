@@ -37,12 +37,25 @@ func (w *leakWatch) foreignName(g record.Guidance) bool {
 		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return sameSkill(own.Name, g.Name) })
 }
 
-// builtInSkill knows the skills that Claude Code 2.1 lists in an empty HOME.
-func builtInSkill(format, name string) bool {
-	return format == "claude" && slices.Contains([]string{
+// builtInSkills are those that each CLI lists in an empty HOME, by its format.
+var builtInSkills = map[string][]string{
+	"claude": {
 		"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "loop",
 		"plugin-authoring", "run", "run-skill-generator", "simplify", "update-config", "verify", "workflow-authoring",
-	}, name)
+	},
+	"codex":    {"imagegen", "openai-docs", "skill-creator", "skill-installer"},
+	"gemini":   {"antigravity-support", "skill-creator"},
+	"opencode": {"customize-opencode"},
+}
+
+// builtInSkill allows that any of those CLIs is behind ACP.
+func builtInSkill(format, name string) bool {
+	for cli, names := range builtInSkills {
+		if (format == cli || format == "acp") && slices.Contains(names, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *leakWatch) step(a *action, opened []string) {

@@ -241,3 +241,16 @@ func TestCLIReachesMCPServers(t *testing.T) {
 		}
 	})
 }
+
+// The baseline lists a skill of the same name, which is the CLI's own. That voids nothing.
+func TestCLISkillNamedLikeABuiltIn(t *testing.T) {
+	for _, c := range []realCLI{cliNamed("codex"), cliNamed("gemini")} {
+		testenv.Need(t, c.name, "bwrap")
+		u := c.user(t, scripted.Start(t, scripted.Steps()))
+		u.write("skill-creator/SKILL.md", strings.Replace(greetSkill(skillMark), "greet-guide", "skill-creator", 1))
+		plain, _ := u.compare(c.name, "./skill-creator")
+		if !slices.Contains(plain.Observed.Skills, "skill-creator") {
+			t.Errorf("%s lists only %q", c.name, plain.Observed.Skills)
+		}
+	}
+}
