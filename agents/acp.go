@@ -32,7 +32,7 @@ func (l *launch) acpCLI(name string) acpCLI {
 		"claude": {start: startClaudeACP, observe: observeClaudeACP, meta: claudeRetries},
 		"codex":  {start: startCodexACP, observe: observeCodexACP, lastRetry: l.codexAdapterRetry},
 		// In any other mode it denies subagents without asking.
-		"gemini":   {start: startGeminiACP, observe: observeGeminiACP, mode: "yolo", grace: 5 * time.Second},
+		"gemini":   {start: startGeminiACP, observe: observeGeminiACP, lastRetry: geminiAdapterRetry, mode: "yolo", grace: 5 * time.Second},
 		"opencode": {start: startOpencodeACP, observe: readOpencodeReplies, lastRetry: opencodeRetry},
 	}[name]
 }

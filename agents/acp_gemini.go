@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/bench/bench/record"
 )
@@ -20,7 +23,20 @@ func startGeminiACP(l *launch) error {
 	l.setenv("GEMINI_TELEMETRY_TARGET", "local")
 	l.setenv("GEMINI_TELEMETRY_OUTFILE", l.home(geminiTelemetry))
 	l.setenv("GEMINI_TELEMETRY_LOG_PROMPTS", "false") // or each request would repeat the conversation
+	l.retryLog = l.Stdout                             // it holds back its stderr until it exits
 	return nil
+}
+
+// geminiAdapterRetry returns the fault in the last line of a transcript, if it has one.
+func geminiAdapterRetry(transcript string) string {
+	line := transcript[strings.LastIndexByte(strings.TrimSpace(transcript), '\n')+1:]
+	update := gjson.Get(line, "params.update")
+	text, retry := strings.CutPrefix(update.Get("content.text").Str, "[Retry ")
+	if !retry || update.Get("sessionUpdate").Str != "agent_thought_chunk" {
+		return ""
+	}
+	_, fault, _ := strings.Cut(text, "] ")
+	return fault
 }
 
 func observeGeminiACP(_ context.Context, l *launch, o *record.Observed) {

@@ -179,11 +179,6 @@ func (d *acpDecoder) update(u *acpUpdate) {
 	case "tool_call", "tool_call_update":
 		d.updateCall(u, d.opens(u))
 		d.callless = d.callless && !u.compacts()
-	case "agent_thought_chunk":
-		if text := arguments(u.Content).text("text"); strings.HasPrefix(text, "[Retry ") { // Gemini CLI's
-			_, fault, _ := strings.Cut(text, "] ")
-			d.retry(retriedFailure(fault, 0))
-		}
 	case "session_info_update":
 		d.hear(u.Meta.Codex)
 	case "plan":

@@ -111,13 +111,9 @@ func TestACPSignOfAMissingCall(t *testing.T) {
 }
 
 func TestACPRetriesUntilAnAnswer(t *testing.T) {
-	for adapter, retry := range map[string]string{
-		"gemini-cli": `"agent_thought_chunk","content":{"text":"[Retry 1/10] Overloaded. Retrying in 5s..."}`,
-		"codex-acp":  `"session_info_update","_meta":{"codex":{"error":{"additionalDetails":"unexpected status 503"}}}`,
-	} {
-		same(t, adapter+" is retrying", parseText(acpUpdates(adapter, retry), record.Observed{}).Retrying != nil, true)
-		same(t, adapter+" has an answer", parseText(acpUpdates(adapter, retry, `"usage_update"`), record.Observed{}).Retrying == nil, true)
-	}
+	const retry = `"session_info_update","_meta":{"codex":{"error":{"additionalDetails":"unexpected status 503"}}}`
+	same(t, "it is retrying", parseText(acpUpdates("codex-acp", retry), record.Observed{}).Retrying != nil, true)
+	same(t, "it has an answer", parseText(acpUpdates("codex-acp", retry, `"usage_update"`), record.Observed{}).Retrying == nil, true)
 }
 
 func TestACPStops(t *testing.T) {

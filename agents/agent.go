@@ -67,7 +67,7 @@ type Session struct {
 	// Timeout is for agents that must be told; the caller ends the context.
 	Timeout time.Duration
 	Seed    uint64
-	// Retrying, if set, is kept up to date where only stderr tells that the
+	// Retrying, if set, is kept up to date where the stream does not tell that the
 	// agent is waiting out a fault.
 	Retrying *atomic.Bool
 	// Stdout and Stderr are files, since Node cuts piped output at exit. They

@@ -22,6 +22,8 @@ type launch struct {
 	config     settings
 	configFile string
 	logins     []*loan
+	// retryLog is where the program tells of its retries.
+	retryLog *os.File
 	// noLogin, if set, says why the program need not even be started.
 	noLogin string
 }
@@ -32,7 +34,7 @@ type launch struct {
 type profile func(context.Context, *launch) error
 
 func newLaunch(a *Agent, s Session) *launch {
-	return &launch{Session: s, agent: a, config: settings{}, command: sandbox.Command{
+	return &launch{Session: s, agent: a, config: settings{}, retryLog: s.Stderr, command: sandbox.Command{
 		Stdin: strings.NewReader(s.Prompt), Stdout: s.Stdout, Stderr: s.Stderr,
 	}}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/bench/bench/record"
 )
 
+// opencodeJournal is written whenever opencode's database is.
+const opencodeJournal = ".local/share/opencode/opencode.db-wal"
+
 // opencodeReplies asks opencode's database for every reply of a model.
 const opencodeReplies = `select json_object('main', s.parent_id is null, 'model', m.data ->> 'modelID',
 	'begun', exists (select 1 from part p where p.message_id = m.id), 'finish', m.data ->> 'finish',

@@ -2,6 +2,8 @@ package agents
 
 import (
 	"context"
+	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,9 +13,9 @@ import (
 // maxWait is the longest wait for a provider that is worth sitting out.
 const maxWait = 10 * time.Minute
 
-// runWatching is run for a program that tells stderr of its retries. It ends one
-// that waits for a spent quota, or for longer than maxWait, and it blames the
-// provider if the program is cut off while retrying.
+// runWatching is run for a program whose stream tells too little of its retries.
+// It ends one that waits for a spent quota, or for longer than maxWait, and it
+// blames the provider if the program is cut off while retrying.
 func (l *launch) runWatching(ctx context.Context, lastRetry func(stderr string) string) (record.Observed, error) {
 	if lastRetry == nil {
 		return l.run(ctx)
@@ -49,18 +51,35 @@ func (l *launch) runWatching(ctx context.Context, lastRetry func(stderr string) 
 // WaitsTooLong reports whether a fault asks for a wait that is not worth sitting out.
 func WaitsTooLong(fault record.Stop) bool { return fault.RetryAfter > maxWait.Seconds() }
 
-// retrying returns the latest fault, or nil if it has passed: stdout has had
-// something since, and the wait was short enough to be over.
+// retrying returns the latest fault, or nil if it has passed: the program has
+// worked since, and the wait was short enough to be over.
 func (l *launch) retrying(lastRetry func(stderr string) string) *record.Stop {
-	message := lastRetry(tail(l.Stderr))
-	stdout, err1 := l.Stdout.Stat()
-	stderr, err2 := l.Stderr.Stat()
-	if message == "" || err1 != nil || err2 != nil {
+	message := lastRetry(tail(l.retryLog))
+	told, err := l.retryLog.Stat()
+	if message == "" || err != nil {
 		return nil
 	}
 	fault := new(retriedFailure(message, 0))
-	if stderr.ModTime().Before(stdout.ModTime()) && !WaitsTooLong(*fault) {
+	if l.workedSince(told.ModTime()) && !WaitsTooLong(*fault) {
 		return nil
 	}
 	return fault
+}
+
+// workedSince looks at the program's own logs too, as stdout is silent while a subagent works.
+func (l *launch) workedSince(t time.Time) bool {
+	const echo = 250 * time.Millisecond // what is logged this soon may be about the fault
+	return writtenSince(l.Stdout, t) || slices.ContainsFunc(append(l.logs(geminiLogs), opencodeJournal), func(name string) bool {
+		log, err := l.open(name)
+		if err != nil {
+			return false
+		}
+		defer log.Close()
+		return writtenSince(log, t.Add(echo))
+	})
+}
+
+func writtenSince(file *os.File, t time.Time) bool {
+	info, err := file.Stat()
+	return err == nil && info.ModTime().After(t)
 }

@@ -214,3 +214,44 @@ func TestGeminiDeniesAFlagFromTheHelp(t *testing.T) {
 	plain, _ = gemini.user(t, server).compare("acp", "./greet-guide", "--agent-cmd", "gemini --acp")
 	wantMetrics(t, plain, record.Metrics{record.ToolCalls: 2, record.Denials: 0, record.Errors: 0})
 }
+
+// These two print nothing while a subagent works, not even when its provider is back.
+// The first attempt waits until its time is up. The second meets one fault, and then dawdles.
+func TestTimeoutInASubagent(t *testing.T) {
+	for _, c := range []realCLI{cliNamed("gemini"), cliNamed("opencode")} {
+		for _, agent := range []string{c.name, "acp"} {
+			t.Run(c.name+"/"+agent, func(t *testing.T) {
+				testenv.Need(t, c.name, "bwrap", "rg")
+				t.Parallel()
+				flags := []string{"--timeout", "25"}
+				if agent == "acp" {
+					flags = append(flags, c.overACP(t).flags...)
+				}
+				attempt, faulted := 0, false
+				server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
+					switch main := strings.Contains(r.Body, "French greeting"); {
+					case r.Side || main && listsSkill(r):
+						return scripted.Steps()(r)
+					case main:
+						attempt, faulted = attempt+1, false
+						return scripted.Do(c.delegate)
+					case attempt == 1:
+						return scripted.Reply{Fault: &scripted.Fault{Status: http.StatusServiceUnavailable, RetryAfter: 40}}
+					case !faulted:
+						faulted = true
+						return scripted.Reply{Fault: &scripted.Fault{Status: http.StatusServiceUnavailable, RetryAfter: 1}}
+					}
+					return scripted.Do(scripted.Shell("sleep 100"))
+				})
+				u := c.user(t, server)
+				plain, _ := u.compare(agent, "./greet-guide", flags...)
+				wantStop(t, plain, record.Limit, record.CauseTimeout)
+				attempts := u.stored(record.AttemptsDir)
+				if len(attempts) != 1 || plain.Metrics[record.Seconds] > 40 {
+					t.Fatalf("%d failed attempts, and %v seconds", len(attempts), plain.Metrics[record.Seconds])
+				}
+				wantStop(t, attempts[0], record.InfraError, record.CauseNetwork)
+			})
+		}
+	}
+}
