@@ -102,7 +102,9 @@ func (w *watcher) catchUp() record.Trace {
 	if trace.Stop.Status == record.Incomplete {
 		w.ended = time.Time{}
 	} else if w.ended.IsZero() {
-		w.ended = written
+		if w.ended = written; !written.After(w.started) { // file times lag the clock
+			w.ended = time.Now()
+		}
 	}
 	return trace
 }
