@@ -101,13 +101,7 @@ func TestACPCodexCalls(t *testing.T) {
 	wantWholeBill(t, server, plain, guided)
 	wantExact(t, plain)
 	shown, _ := u.bench(0, "show", "out", plain.ID)
-	rest := shown
-	for _, text := range []string{"$ cat notes.log", "$ ls [redacted]", "unsupported call", "not permitted", "greet: cannot do that"} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
-			t.Fatalf("%q is missing, or out of order:\n%s", text, shown)
-		}
-	}
+	wantInOrder(t, shown, "$ cat notes.log", "$ ls [redacted]", "unsupported call", "not permitted", "greet: cannot do that")
 	u.wantNoKey()
 }
 

@@ -203,3 +203,14 @@ func wantStop(t testing.TB, run *record.Run, status record.Status, cause record.
 		t.Errorf("%s: ended as %+v, want %s %s", run.ID, run.Stop, status, cause)
 	}
 }
+
+func wantInOrder(t *testing.T, whole string, texts ...string) {
+	t.Helper()
+	rest := whole
+	for _, text := range texts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, text); !found {
+			t.Fatalf("%q is missing, or out of order:\n%s", text, whole)
+		}
+	}
+}

@@ -61,13 +61,7 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			if strings.Contains(shown, "codex_otel") {
 				t.Errorf("Codex's tracing is shown:\n%s", shown)
 			}
-			rest := shown
-			for _, text := range []string{"apply_patch verification failed", "$ ls", "Tidying.", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied"} {
-				var found bool
-				if _, rest, found = strings.Cut(rest, text); !found {
-					t.Fatalf("%q is missing, or out of order:\n%s", text, shown)
-				}
-			}
+			wantInOrder(t, shown, "apply_patch verification failed", "$ ls", "Tidying.", "$ rm -rf", "not permitted", "unsupported call", "$ greet --lang fr", "tool_denied")
 			u.wantNoKey()
 		})
 	}
