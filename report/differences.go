@@ -70,6 +70,21 @@ func (r *Report) shownMetrics() []record.MetricInfo {
 	})
 }
 
+type agentMetric struct {
+	agent, model string
+	metric       record.Metric
+}
+
+func inferredIn(runs []*record.Run) map[agentMetric]bool {
+	inferred := map[agentMetric]bool{}
+	for _, run := range runs {
+		for _, m := range run.Inferred {
+			inferred[agentMetric{run.Agent, run.Model, m}] = true
+		}
+	}
+	return inferred
+}
+
 // gaps has a note on the unknown metrics, and one on those that are not exact in some run of the agent.
 func (r *Report) gaps(agent, model string, unknown []string) (notes []string) {
 	if len(unknown) > 0 {
@@ -77,9 +92,7 @@ func (r *Report) gaps(agent, model string, unknown []string) (notes []string) {
 	}
 	var inferred []string
 	for _, info := range r.shownMetrics() {
-		if slices.ContainsFunc(r.Recording.Runs, func(run *record.Run) bool {
-			return slices.Contains(run.Inferred, info.Metric) && run.Agent == agent && run.Model == model
-		}) {
+		if r.inferred[agentMetric{agent, model, info.Metric}] {
 			inferred = append(inferred, info.Label)
 		}
 	}

@@ -25,6 +25,8 @@ type Report struct {
 	Result    *analyze.Result
 	Gates     []replay.GateResult
 	Summary
+
+	inferred map[agentMetric]bool
 }
 
 // A Summary is the part of a report that depends on the kind of experiment.
@@ -52,7 +54,7 @@ type Claim struct {
 
 // New analyses a recording and applies the gates to it.
 func New(rec *replay.Recording, gates []replay.Gate) *Report {
-	r := &Report{Recording: rec, Result: analyze.Analyze(rec.Experiment, rec.Runs)}
+	r := &Report{Recording: rec, Result: analyze.Analyze(rec.Experiment, rec.Runs), inferred: inferredIn(rec.Runs)}
 	for _, gate := range gates {
 		r.Gates = append(r.Gates, gate.Apply(rec, r.Result))
 	}
