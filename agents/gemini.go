@@ -28,6 +28,7 @@ func geminiProfile(_ context.Context, l *launch) error {
 	l.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
 	l.setenv("NO_BROWSER", "true") // so that a missing login fails, and does not wait
 	l.setenv("GEMINI_WRITE_SYSTEM_MD", l.home(geminiPrompt))
+	l.workLogs = func() []string { return l.logs(geminiLogs) }
 	auth := geminiAuth(l, at[string](user, "security", "auth", "selectedType"))
 	l.config, l.configFile = user, ".gemini/settings.json"
 	l.config["model"] = only(at[settings](user, "model"), "name")

@@ -24,6 +24,8 @@ type launch struct {
 	logins     []*loan
 	// retryLog is where the program tells of its retries.
 	retryLog *os.File
+	// workLogs, if set, lists files in HOME that grow while a subagent works and stdout is silent.
+	workLogs func() []string
 	// noLogin, if set, says why the program need not even be started.
 	noLogin string
 }

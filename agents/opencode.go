@@ -27,6 +27,7 @@ func opencode() *Agent {
 
 func opencodeProfile(ctx context.Context, l *launch) error {
 	l.configFile = ".config/opencode/opencode.json"
+	l.workLogs = func() []string { return []string{opencodeJournal} }
 	if err := opencodeSettings(l); err != nil {
 		return err
 	}

@@ -66,10 +66,9 @@ func (l *launch) retrying(lastRetry func(stderr string) string) *record.Stop {
 	return fault
 }
 
-// workedSince looks at the program's own logs too, as stdout is silent while a subagent works.
 func (l *launch) workedSince(t time.Time) bool {
 	const echo = 250 * time.Millisecond // what is logged this soon may be about the fault
-	return writtenSince(l.Stdout, t) || slices.ContainsFunc(append(l.logs(geminiLogs), opencodeJournal), func(name string) bool {
+	return writtenSince(l.Stdout, t) || l.workLogs != nil && slices.ContainsFunc(l.workLogs(), func(name string) bool {
 		log, err := l.open(name)
 		if err != nil {
 			return false
