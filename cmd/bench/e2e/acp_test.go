@@ -21,7 +21,7 @@ func wantWholeBill(t *testing.T, server *scripted.Server, plain, guided *record.
 func TestACPSubagent(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, c realCLI, h hostedAgent) {
 		server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
-			if strings.Contains(r.Body, subtask) && !strings.Contains(r.Body, "French greeting") {
+			if delegated(r) {
 				return scripted.Steps(greetInFrench())(r)
 			}
 			return scripted.Steps(scripted.Do(c.delegate), scripted.Do(scripted.Shell("until [ -s hello.txt ]; do sleep 0.1; done; sleep 1")))(r)
@@ -46,12 +46,7 @@ func TestACPProviderFailsMidway(t *testing.T) {
 // Left alone, an adapter would sleep until the run timed out, and the agent be blamed.
 func TestACPOutOfQuota(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, c realCLI, h hostedAgent) {
-		cause := record.CauseQuota
-		if c.name == "codex" { // which tells the wait, and not the reason
-			cause = record.CauseRateLimit
-		}
-		server := scripted.Start(t, refuse(scripted.Fault{Status: 429, Message: "You have reached your weekly limit. It resets in 47h.", RetryAfter: 47 * 3600}))
-		h.newUser(t, server).wantEarlyStop(cause, append(h.flags, "--agent", "acp", "--timeout", "30")...)
+		c.wantQuotaStop(t, append(h.flags, "--agent", "acp", "--timeout", "30")...)
 	})
 }
 

@@ -61,18 +61,22 @@ func TestCLIOutOfCredit(t *testing.T) {
 	})
 }
 
-// A provider that asks for a wait of two days: some CLIs sleep, and say nothing.
+// wantQuotaStop runs against a provider that asks for a wait of two days.
+func (c realCLI) wantQuotaStop(t *testing.T, flags ...string) {
+	t.Helper()
+	cause := record.CauseQuota
+	if c.name == "codex" { // which tells the wait, and not the reason
+		cause = record.CauseRateLimit
+	}
+	server := scripted.Start(t, refuse(scripted.Fault{
+		Status: http.StatusTooManyRequests, Message: "You have reached your weekly limit. It resets in 47h.", RetryAfter: 47 * 3600,
+	}))
+	c.user(t, server).wantEarlyStop(cause, flags...)
+}
+
+// Some CLIs would sleep, and say nothing.
 func TestCLIOutOfQuota(t *testing.T) {
-	eachCLI(t, func(t *testing.T, c realCLI) {
-		cause := record.CauseQuota
-		if c.name == "codex" { // which tells the wait, and not the reason
-			cause = record.CauseRateLimit
-		}
-		server := scripted.Start(t, refuse(scripted.Fault{
-			Status: http.StatusTooManyRequests, Message: "You have reached your weekly limit. It resets in 47h.", RetryAfter: 47 * 3600,
-		}))
-		c.user(t, server).wantEarlyStop(cause, "--agent", c.name, "--timeout", "90")
-	})
+	eachCLI(t, func(t *testing.T, c realCLI) { c.wantQuotaStop(t, "--agent", c.name, "--timeout", "90") })
 }
 
 func TestCLITimeout(t *testing.T) {
@@ -108,11 +112,12 @@ func TestOpencodeGetsBackTheTimeOfARateLimit(t *testing.T) {
 	}
 }
 
+func delegated(r scripted.Request) bool {
+	return strings.Contains(r.Body, subtask) && !strings.Contains(r.Body, "French greeting")
+}
+
 func TestCLISubagentTokens(t *testing.T) {
 	eachCLI(t, func(t *testing.T, c realCLI) {
-		delegated := func(r scripted.Request) bool {
-			return strings.Contains(r.Body, subtask) && !strings.Contains(r.Body, "French greeting")
-		}
 		server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
 			if delegated(r) {
 				return scripted.Steps(scripted.Do(scripted.Shell("greet --lang fr > hello.txt")))(r)
@@ -131,10 +136,8 @@ func TestCLISubagentTokens(t *testing.T) {
 				mainRounds++
 			}
 		}
-		wantMetrics(t, plain, record.Metrics{
-			record.Score: 1, record.Rounds: mainRounds - guided.Metrics[record.Rounds],
-			record.Tokens: float64(record.Usage(server.Billed()).Total()) - guided.Metrics[record.Tokens],
-		})
+		wantMetrics(t, plain, record.Metrics{record.Score: 1, record.Rounds: mainRounds - guided.Metrics[record.Rounds]})
+		wantWholeBill(t, server, plain, guided)
 	})
 }
 

@@ -54,9 +54,7 @@ func TestCodexCallsWithNoEvent(t *testing.T) {
 			u := cliNamed("codex").user(t, server)
 			plain, _ := u.compare("codex", "./greet-guide", "--model", c.model)
 			wantMetrics(t, plain, record.Metrics{record.ToolCalls: c.calls, record.Errors: c.errors, record.Denials: 1, record.Score: 1})
-			if len(plain.Inferred) > 0 {
-				t.Errorf("marked as inferred: %v", plain.Inferred)
-			}
+			wantExact(t, plain)
 			shown, _ := u.bench(0, "show", "out", plain.ID)
 			if strings.Contains(shown, "codex_otel") {
 				t.Errorf("Codex's tracing is shown:\n%s", shown)
