@@ -52,8 +52,13 @@ type Experiment struct {
 	Agents     []Agent     `json:"agents"`
 	Conditions []Condition `json:"conditions"` // the baseline is first
 	Tasks      []Task      `json:"tasks"`
-	Design     Design      `json:"design"`
-	Judge      string      `json:"judge,omitempty"`
+	// OmittedTasks names the suite's tasks that --only left out.
+	OmittedTasks []string `json:"omitted_tasks,omitempty"`
+	Design       Design   `json:"design"`
+	// Concluded says that Design.Auto itself ended the experiment. It is stored
+	// because a later release may stop by other rules.
+	Concluded bool   `json:"concluded,omitempty"`
+	Judge     string `json:"judge,omitempty"`
 	// Prices are by model name; the key "" stands for every other model.
 	Prices map[string]Price `json:"prices,omitempty"`
 	Shard  *Shard           `json:"shard,omitempty"`

@@ -47,6 +47,8 @@ func (p *Plan) describe(context.Context) error {
 		Prices:  p.cfg.Agents.Prices,
 		Shard:   p.shard,
 		Notes:   p.stage.Notes,
+
+		OmittedTasks: p.omitted,
 	}
 	for _, arg := range p.cfg.Output.Args {
 		e.Args = append(e.Args, scrub.String(arg))

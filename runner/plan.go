@@ -26,6 +26,7 @@ type Plan struct {
 	shard      *record.Shard
 	env        []string // granted, as NAME=value
 	suite      *suites.Suite
+	omitted    []string          // the suite's tasks that --only leaves out
 	named      [][]*skills.Skill // what each of the user's or the suite's sources holds
 	conditions []Condition
 	underTest  []*skills.Skill

@@ -61,6 +61,7 @@ func (p *Plan) Run(ctx context.Context) (*replay.Recording, error) {
 	x.judgeEarlier(ctx)
 	limit := x.runCells(ctx)
 	stopped := context.Cause(x.halted)
+	p.Experiment.Concluded = p.cfg.Design.Auto && stopped == nil && limit == ""
 	rec, err := store.close()
 	if stopped != nil {
 		err = stopped // the first fault explains any that follows

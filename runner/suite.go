@@ -37,7 +37,16 @@ func (p *Plan) loadSuite(ctx context.Context) error {
 	suite.Target = target
 	p.suite = suite
 	p.Warnings = append(p.Warnings, suite.Warnings...)
-	return suite.Only(p.cfg.Tasks.Only)
+	all := slices.Clone(suite.Tasks)
+	if err := suite.Only(p.cfg.Tasks.Only); err != nil {
+		return err
+	}
+	for _, task := range all {
+		if !slices.ContainsFunc(suite.Tasks, func(kept suites.Task) bool { return kept.Name == task.Name }) {
+			p.omitted = append(p.omitted, task.Name)
+		}
+	}
+	return nil
 }
 
 // namedSuite returns a copy of the user's suite, or nil if none is named.
