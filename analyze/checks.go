@@ -154,6 +154,15 @@ func (k *checker) result(t record.Trace) record.CheckResult {
 		return record.Decided(k.Name, true, "no step used "+quote(k.NotTool+k.NotSkill))
 	case k.Pattern != nil:
 		return k.patternResult()
+	case k.Answer != "" && k.Not:
+		if k.output.MatchString(t.Answer) {
+			return record.Decided(k.Name, false, "the answer has "+findLine(k.output, t.Answer))
+		}
+		// An agent that says nothing has avoided nothing.
+		if strings.TrimSpace(t.Answer) == "" {
+			return record.Decided(k.Name, false, "there is no answer")
+		}
+		return record.Decided(k.Name, true, "the answer does not match "+quote(k.Answer))
 	case k.Answer != "":
 		k.seen, missing = findLine(k.output, t.Answer), "the answer does not match "+quote(k.Answer)
 	case k.Ran != nil:

@@ -21,12 +21,14 @@ type Trigger struct {
 }
 
 // A Check is one thing that a good run does. Exactly one of the fields after
-// Critical is set.
+// Not is set.
 type Check struct {
 	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight,omitempty"` // 0 stands for 1
 	// Critical makes the run's score 0 if the check is not met.
 	Critical bool `json:"critical,omitempty"`
+	// Not asks for the opposite of Answer, Exists or Contains.
+	Not bool `json:"not,omitempty"`
 
 	// These are decided by the transcript, so replay decides them again.
 	Ran      *Ran     `json:"ran,omitempty"`

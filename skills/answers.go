@@ -14,7 +14,7 @@ import (
 // The keys under which other tools' files list their cases, and their trigger
 // prompts. What a loader can read must be what is withheld.
 var (
-	CaseKeys   = []string{"evals", "cases", "test_cases", "tests"}
+	CaseKeys   = []string{"evals", "cases", "test_cases", "tests", "evaluations"}
 	PromptKeys = slices.Concat([]string{"prompts", "queries"}, CaseKeys)
 )
 

@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/yamlfile"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/skills"
 )
 
 // evals.json has many dialects, which differ in the names of their keys. Each
 // Get below lists the names that one thing goes by.
+
+var promptKeys = []string{"prompt", "question", "query", "input", "task"}
 
 func evalCases(doc yamlfile.Value) []yamlfile.Value {
 	if doc.IsList() || doc.Get("query", "question").Exists() {
@@ -30,6 +31,9 @@ func isEvals(doc yamlfile.Value) bool {
 }
 
 func loadEvals(file string, doc yamlfile.Value) (*Suite, error) {
+	if cases := evalCases(doc); isTriggerSet(cases) {
+		return nil, cases[0].Place().Errorf("this is a trigger set, not a suite; run it with: bench trigger SKILL --prompts %s", cases[0].Place().File)
+	}
 	root := filepath.Dir(file)
 	if filepath.Base(root) == "evals" {
 		root = filepath.Dir(root)
@@ -39,6 +43,7 @@ func loadEvals(file string, doc yamlfile.Value) (*Suite, error) {
 		return nil, err
 	}
 	e := evals{loader: l, dir: filepath.Dir(file)}
+	doc = l.track(doc)
 	if err := e.readHeader(doc); err != nil {
 		return nil, err
 	}
@@ -47,9 +52,7 @@ func loadEvals(file string, doc yamlfile.Value) (*Suite, error) {
 			return nil, err
 		}
 	}
-	if err := l.Ready(); err != nil {
-		l.warn("%v", err)
-	}
+	e.warnOfHarness()
 	return l.finish(file)
 }
 
@@ -60,16 +63,24 @@ type evals struct {
 	skill   string         // the name of the skill that the cases are for; "" if unknown
 	opening *regexp.Regexp // see openingOf
 	timeout timeout
+	aliases []string // the names that the skill is known to have
+	// expected is whether some case expects the skill, so that other names are other skills.
+	expected bool
+	reworded bool // whether the user has been told that paths in prompts are
 }
 
 func (e *evals) readHeader(doc yamlfile.Value) error {
 	e.skill = doc.Get("skill_name", "skill").Text()
+	e.aliases = []string{e.skill}
 	if dir := skillAround(e.tree.Dir); dir != "" {
+		e.aliases = append(e.aliases, filepath.Base(dir))
 		e.Skills, e.skill = []string{dir}, cmp.Or(skills.NameAt(dir), e.skill)
 	}
 	for _, item := range evalCases(doc) {
 		e.skill = cmp.Or(e.skill, item.Get("expected_skill").Text())
 	}
+	e.Subject, e.aliases = e.skill, append(e.aliases, e.skill)
+	e.expected = slices.ContainsFunc(evalCases(doc), func(item yamlfile.Value) bool { return e.isExpected(item.Get("expected_skill")) })
 	e.Name, e.opening = e.skill, openingOf(e.skill)
 	defaults := doc.Get("defaults")
 	if judge := defaults.Get("judge_model").Text(); strings.Contains(judge, "/") {
@@ -86,8 +97,8 @@ func (e *evals) addCase(item yamlfile.Value) error {
 	}
 	task, limit := Task{}, e.timeout
 	if err := errors.Join(
-		item.Get("prompt", "question", "query", "input", "task").Decode(&task.Prompt),
-		item.Get("timeout_sec").Decode(&limit),
+		item.Get(promptKeys...).Decode(&task.Prompt),
+		item.Get("timeout_sec", "timeout_seconds").Decode(&limit),
 	); err != nil {
 		return err
 	}
@@ -95,9 +106,6 @@ func (e *evals) addCase(item yamlfile.Value) error {
 	var err error
 	if task.Checks, err = e.checks(item); err != nil {
 		return err
-	}
-	if len(task.Checks) == 0 && isTriggerPrompt(item) {
-		return item.Place().Errorf("this is a trigger set, not a suite; run it with: bench trigger SKILL --prompts %s", item.Place().File)
 	}
 	if len(task.Checks) == 0 {
 		e.warn("%s: the case has no assertions, expectations or expected output, so it is not graded", item.Place())
@@ -116,30 +124,4 @@ func evalName(item yamlfile.Value) string {
 		}
 	}
 	return id
-}
-
-// checks turns a case's prose into criteria for the judge.
-func (e *evals) checks(item yamlfile.Value) ([]record.Check, error) {
-	var checks []record.Check
-	for _, key := range []string{"assertions", "expectations", "expected_behavior", "expected_behaviors"} {
-		for _, assertion := range item.Get(key).Items() {
-			check, err := judged(assertion)
-			if err != nil {
-				return nil, err
-			}
-			checks = append(checks, e.byTranscript(check))
-		}
-	}
-	if outcome := prose(item.Get("expected_output", "ground_truth", "expected")); outcome != "" {
-		checks = append(checks, record.Check{Name: "expected outcome", Judge: "The work agrees with this description of success: " + outcome})
-	}
-	checks = slices.DeleteFunc(checks, func(c record.Check) bool { return c.Judge+c.Skill+c.NotSkill == "" })
-	switch expected := item.Get("expected_skill"); {
-	case !expected.Exists() || e.skill == "" || slices.ContainsFunc(checks, func(c record.Check) bool { return c.Judge == "" }):
-	case strings.EqualFold(expected.Text(), e.skill):
-		checks = append(checks, record.Check{Skill: e.skill})
-	default: // no skill, or one that the agent is not given
-		checks = append(checks, record.Check{NotSkill: e.skill})
-	}
-	return checks, nil
 }

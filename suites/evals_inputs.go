@@ -15,28 +15,27 @@ import (
 // addInputs gives the task its files, and tells the agent of those that the
 // prompt does not name.
 func (e *evals) addInputs(task *Task, item yamlfile.Value) error {
-	var entries []fileEntry
-	for _, f := range item.Get("files").Items() {
-		entry := fileEntry{From: cmp.Or(f.Text(), f.Get("path", "name").Text()), At: f.Place()}
-		if err := f.Get("content").Decode(&entry.Text); err != nil {
-			return err
-		}
-		entries = append(entries, entry)
+	entries, err := e.inputsOf(item)
+	if err != nil {
+		return err
 	}
-	if item.Get("question").Exists() && !item.Get("files").Exists() && isDir(filepath.Join(e.dir, "files")) {
-		name, _ := e.tree.Name(filepath.Join(e.dir, "files"))
-		entries = []fileEntry{{From: name, At: item.Place()}}
-	}
-	var unnamed []string
 	for _, entry := range entries {
 		file, err := e.caseInput(entry, task.Prompt)
 		if errors.Is(err, fs.ErrNotExist) {
-			task.missing = append(task.missing, entry.From)
+			task.Missing = append(task.Missing, entry.From)
 			continue
 		} else if err != nil {
 			return entry.At.Errorf("%w", err)
 		}
-		if task.Files = append(task.Files, file); file.To != "." && !strings.Contains(task.Prompt, file.To) {
+		task.Files = append(task.Files, file)
+	}
+	if len(task.Missing) > 0 {
+		e.warn("%s: the case needs %s, which is missing; add it, or pick other tasks with --only", item.Place(), strings.Join(task.Missing, ", "))
+	}
+	e.placeInputs(task)
+	var unnamed []string
+	for _, file := range task.Files {
+		if file.To != "." && !strings.Contains(task.Prompt, file.To) {
 			unnamed = append(unnamed, file.To)
 		}
 	}
@@ -46,18 +45,52 @@ func (e *evals) addInputs(task *Task, item yamlfile.Value) error {
 	return nil
 }
 
-// caseInput puts a file where the prompt expects it: at its whole path if the
+// inputsOf returns the files that a case declares. To is set only where the case
+// says where one goes.
+func (e *evals) inputsOf(item yamlfile.Value) ([]fileEntry, error) {
+	var entries []fileEntry
+	if workspace := item.Get("workspace"); workspace.Text() != "" {
+		entries = append(entries, fileEntry{From: workspace.Text(), To: ".", At: workspace.Place()})
+	}
+	files := item.Get("files", "input_files")
+	for _, f := range files.Items() {
+		entry := fileEntry{From: cmp.Or(f.Text(), f.Get("source", "src", "from", "path", "name").Text()), At: f.Place()}
+		if f.Get("source", "src", "from").Exists() {
+			entry.To = fileOf(f, "dest", "destination", "to", "path")
+		}
+		if err := f.Get("content").Decode(&entry.Text); err != nil {
+			return nil, err
+		}
+		if entry.From == "" {
+			return nil, f.Place().Errorf("a file is a path, or has the keys path and content")
+		}
+		entries = append(entries, entry)
+	}
+	if len(entries) == 0 && item.Get("question").Exists() && !files.Exists() && isDir(filepath.Join(e.dir, "files")) {
+		name, _ := e.tree.Name(filepath.Join(e.dir, "files"))
+		entries = []fileEntry{{From: name, At: item.Place()}}
+	}
+	return entries, nil
+}
+
+// defaultPlace puts a file where the prompt expects it: at its whole path if the
 // prompt speaks of that folder, and otherwise without the leading evals/files.
-func (e *evals) caseInput(entry fileEntry, prompt string) (File, error) {
-	entry.To = path.Clean(filetree.Slash(entry.From))
+func defaultPlace(name, prompt string) string {
+	name = strings.TrimPrefix(path.Clean(filetree.Slash(name)), foreignWorkspace+"/")
 	for _, folder := range []string{"evals/files", "evals", "files"} {
-		if rest, ok := strings.CutPrefix(entry.To+"/", folder+"/"); ok {
-			if !strings.Contains(prompt, folder+"/") {
-				entry.To = path.Clean(rest)
-			}
+		rest, ok := strings.CutPrefix(name+"/", folder+"/")
+		if ok && strings.Contains(prompt, folder+"/") {
 			break
+		} else if ok {
+			return path.Clean(rest)
 		}
 	}
+	return name
+}
+
+// caseInput finds an input from the skill's folder, the file's or its files/.
+func (e *evals) caseInput(entry fileEntry, prompt string) (File, error) {
+	entry.To = cmp.Or(entry.To, defaultPlace(entry.From, prompt))
 	if entry.Text != nil {
 		entry.From = ""
 	}

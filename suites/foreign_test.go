@@ -39,13 +39,13 @@ func TestSkillCreatorEvals(t *testing.T) {
 	same(t, suite.Tasks, []Task{
 		{Files: []File{names}, Task: record.Task{Name: "1", Prompt: "Greet them all.\n\nInput files: names.txt", Checks: []record.Check{
 			{Name: "Is polite", Judge: "Is polite"},
-			{Name: "Says hello (type: contains; phrase: hello)", Judge: "Says hello (type: contains; phrase: hello)"},
+			{Name: "Says hello", Answer: "hello"},
 			{Name: "expected outcome", Judge: "The work agrees with this description of success: A greeting each."},
 		}}},
 		{Files: []File{names, {To: "extra.txt", Text: &extra}}, Task: record.Task{
 			Name: "from-list", Prompt: "Greet names.txt.\n\nInput files: extra.txt", Checks: []record.Check{{Name: "brief", Weight: 2, Judge: "brief"}},
 		}},
-		{Task: record.Task{Name: "1-2", Prompt: "Greet the absent."}, missing: []string{"evals/files/gone.txt"}},
+		{Task: record.Task{Name: "1-2", Prompt: "Greet the absent."}, Missing: []string{"evals/files/gone.txt"}},
 	})
 	wantError(t, suite.Ready(), "task 1-2", "evals/files/gone.txt")
 	must(t, suite.Only([]string{"1"}))
@@ -217,7 +217,7 @@ func TestSkillmakerLayouts(t *testing.T) {
 		suite, err := OfSkill(found[0])
 		must(t, err)
 		same(t, suite.Skills, []string{filepath.Join(dir, "greet/output")})
-		same(t, len(suite.Warnings), 1)
+		same(t, len(suite.Warnings), map[string]int{olderCases: 1, newerCases: 2}[layout]) // the newer also has setup
 		same(t, suite.Tasks, []Task{{
 			Task: record.Task{Name: "basic", Prompt: "Greet `<!-- Al -->`.", Checks: []record.Check{
 				{Name: "Is polite", Judge: "Is polite"},

@@ -19,6 +19,7 @@ func (l *loader) finish(source string) (*Suite, error) {
 	if len(l.Tasks) == 0 {
 		return nil, fmt.Errorf("%s has no tasks", source)
 	}
+	l.warnOfUnread()
 	l.Name = filetree.SafeName(l.Name, stem(source), "suite")
 	digest := filetree.NewDigest()
 	if !isDir(source) {

@@ -104,7 +104,12 @@ func loadFolder(dir string) (*Suite, error) {
 		if _, err := l.tree.Resolve(l.tree.Dir, name); err != nil {
 			return nil, err
 		}
-		return loadFile(filepath.Join(dir, name))
+		suite, err := loadFile(filepath.Join(dir, name))
+		if others := l.otherSuites(name); err == nil && len(others) > 0 {
+			suite.Warnings = append(suite.Warnings, fmt.Sprintf("only the tasks of %s run, and not those of %s; name another file with --suite",
+				filepath.Join(dir, name), strings.Join(others, ", ")))
+		}
+		return suite, err
 	}
 	return l.loadBundle()
 }

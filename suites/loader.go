@@ -24,18 +24,22 @@ type loader struct {
 	tree filetree.Tree // no input lies outside it
 	// sources are the host files that describe the suite or hold its answers.
 	sources map[string]bool
-	names   nameSet // of the tasks
+	names   nameSet          // of the tasks
+	tracked []yamlfile.Value // see track
+	warned  map[string]bool
 	// parts and bytes count towards the limits.
 	parts, bytes int
 }
 
 func newLoader(dir string) (*loader, error) {
 	tree, err := filetree.Open(dir)
-	return &loader{tree: tree, sources: map[string]bool{}, names: nameSet{}}, err
+	return &loader{tree: tree, sources: map[string]bool{}, names: nameSet{}, warned: map[string]bool{}}, err
 }
 
 func (l *loader) warn(format string, args ...any) {
-	l.Warnings = append(l.Warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !l.warned[warning] {
+		l.warned[warning], l.Warnings = true, append(l.Warnings, warning)
+	}
 }
 
 // readSource parses another of the suite's files, and returns its host path.
@@ -90,7 +94,10 @@ func (l *loader) add(task Task, at yamlfile.Place) error {
 	if len(l.Tasks) == maxTasks || l.parts > maxParts {
 		return at.Errorf("more than the limit of %d tasks, or of %d checks, files and commands in all", maxTasks, maxParts)
 	}
-	task.Name = l.names.take(filetree.SafeName(task.Name, "task-"+strconv.Itoa(len(l.Tasks)+1)))
+	name := filetree.SafeName(task.Name, "task-"+strconv.Itoa(len(l.Tasks)+1))
+	if task.Name = l.names.take(name); task.Name != name {
+		l.warn("%s: an earlier task is named %s, so this one is %s", at, name, task.Name)
+	}
 	if task.Prompt = strings.TrimSpace(task.Prompt); task.Prompt == "" {
 		return at.Errorf("task %s has no prompt", task.Name)
 	}

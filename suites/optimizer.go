@@ -47,18 +47,18 @@ func isOptimizerCase(doc yamlfile.Value) bool {
 func isOptimizerSuite(doc yamlfile.Value) bool {
 	return !doc.Get("tasks").Exists() &&
 		slices.ContainsFunc(doc.Get("cases").Items(), func(c yamlfile.Value) bool {
-			return c.IsText() || c.Get("graders").Exists() ||
+			return c.IsText() || c.Get("graders").Exists() && !c.Get("prompt", "question").Exists() ||
 				c.Get("task").Exists() && doc.Get("models").Exists()
 		})
 }
 
 func loadOptimizerSuite(file string, doc yamlfile.Value) (*Suite, error) {
-	written := optimizerSuite{optimizerSettings: optimizerSettings{References: "references"}}
-	if err := doc.Decode(&written); err != nil {
-		return nil, err
-	}
 	l, err := newLoader(filepath.Dir(file))
 	if err != nil {
+		return nil, err
+	}
+	written := optimizerSuite{optimizerSettings: optimizerSettings{References: "references"}}
+	if err := l.track(doc).Decode(&written); err != nil {
 		return nil, err
 	}
 	l.Name, l.Models = written.Name, written.Models
@@ -81,7 +81,7 @@ func (l *loader) addOptimizerFile(name yamlfile.Value) error {
 	if err != nil {
 		return name.Place().Errorf("%w", err)
 	}
-	return l.addOptimizerCase(filepath.Dir(file), stem(file), doc, optimizerSettings{})
+	return l.addOptimizerCase(filepath.Dir(file), stem(file), l.track(doc), optimizerSettings{})
 }
 
 func loadOptimizerCase(file string, doc yamlfile.Value) (*Suite, error) {
@@ -93,7 +93,7 @@ func loadOptimizerCase(file string, doc yamlfile.Value) (*Suite, error) {
 	if model := doc.Get("model").Text(); model != "" {
 		l.Models = []string{model}
 	}
-	if err := l.addOptimizerCase(filepath.Dir(file), stem(file), doc, optimizerSettings{}); err != nil {
+	if err := l.addOptimizerCase(filepath.Dir(file), stem(file), l.track(doc), optimizerSettings{}); err != nil {
 		return nil, err
 	}
 	return l.finish(file)

@@ -2,6 +2,7 @@ package suites
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/skills"
 )
+
+var triggerKeys = []string{"should_trigger", "shouldTrigger", "skill_should_trigger"}
 
 // A Prompt is one of a trigger set. As JSON it is a form that ReadPrompts reads.
 type Prompt struct {
@@ -54,9 +57,13 @@ func hashPrompts(prompts []Prompt) string {
 	return digest.Sum()
 }
 
-func isTriggerPrompt(item yamlfile.Value) bool {
-	_, err := readPrompt(item)
-	return err == nil
+// isTriggerSet reports whether the cases say whether the skill fires, and no more.
+func isTriggerSet(cases []yamlfile.Value) bool {
+	graded := slices.Concat(wantedKeys, forbiddenKeys, outcomeKeys, []string{"files_exist"})
+	return len(cases) > 0 && !slices.ContainsFunc(cases, func(item yamlfile.Value) bool {
+		_, err := readPrompt(item)
+		return err != nil || slices.ContainsFunc(graded, func(key string) bool { return len(item.Get(key).Items()) > 0 })
+	})
 }
 
 func readPrompt(item yamlfile.Value) (Prompt, error) {
@@ -65,7 +72,7 @@ func readPrompt(item yamlfile.Value) (Prompt, error) {
 		return p, err
 	}
 	p.Text = strings.TrimSpace(p.Text)
-	label, kind := item.Get("should_trigger", "shouldTrigger"), strings.ToLower(strings.TrimSpace(item.Get("type").Text()))
+	label, kind := item.Get(triggerKeys...), strings.ToLower(strings.TrimSpace(item.Get("type").Text()))
 	switch {
 	case p.Text == "":
 		return p, item.Place().Errorf("a prompt needs its query or text")

@@ -107,6 +107,7 @@ func (l *loader) addBundleCase(folder string, about yamlfile.Value) error {
 		l.warn("%s/prompt.md has no prompt, so the case is left out", folder)
 		return nil
 	}
+	about = l.track(about)
 	sandbox := about.Get("sandbox", "setup")
 	if err := sandbox.Get("env").Decode(&task.Env); err != nil {
 		return err
@@ -117,6 +118,7 @@ func (l *loader) addBundleCase(folder string, about yamlfile.Value) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return at.Errorf("%w", err)
 	case sandbox.Get("files").IsText():
+		task.Missing = []string{sandbox.Get("files").Text()}
 		l.warn("case %s: %v", task.Name, err)
 	}
 	if task.Checks, err = l.bundleChecks(dir, about); err != nil {
@@ -129,11 +131,11 @@ func (l *loader) bundleChecks(dir string, about yamlfile.Value) ([]record.Check,
 	var checks []record.Check
 	grading := about.Get("grading")
 	for _, item := range slices.Concat(about.Get("checks").Items(), grading.Get("checks").Items(), about.Get("expectedBehavior").Items()) {
-		check, err := judged(item)
+		check, err := l.assertion(item, false)
 		if err != nil {
 			return nil, err
-		} else if check.Judge != "" {
-			checks = append(checks, check)
+		} else if asksSomething(check) {
+			checks = append(checks, spelledOut(check))
 		}
 	}
 	name := cmp.Or(about.Get("expected").Text(), grading.Get("answerKey").Text())

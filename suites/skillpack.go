@@ -28,12 +28,12 @@ func isSkillpack(doc yamlfile.Value) bool { return doc.Get("questions").Exists()
 
 // loadSkillpack makes one task of all the questions, as skillpack asks them.
 func loadSkillpack(file string, doc yamlfile.Value) (*Suite, error) {
-	var written skillpackFile
-	if err := doc.Decode(&written); err != nil {
-		return nil, err
-	}
 	l, err := newLoader(filepath.Dir(file))
 	if err != nil {
+		return nil, err
+	}
+	var written skillpackFile
+	if err := l.track(doc).Decode(&written); err != nil {
 		return nil, err
 	}
 	header := suiteFile{Name: written.Name, Description: written.Description}

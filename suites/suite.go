@@ -24,6 +24,8 @@ type Suite struct {
 	Judge       string   // the default for --judge
 	JudgeSkill  string   // the source of a skill for the judge
 	Warnings    []string
+
+	Subject string // the skill that a foreign suite's checks ask about; see Bind
 }
 
 // A Target is the repository that the agent works in.
@@ -59,7 +61,7 @@ type Task struct {
 	MCP      []MCPServer
 	Services []Service
 
-	missing []string // inputs that a foreign suite names and does not have
+	Missing []string // inputs that a foreign suite names and does not have
 }
 
 // A File is an input that the workspace starts with.
@@ -114,9 +116,9 @@ func (s *Suite) Only(names []string) error {
 // that it can be looked at and its other tasks picked, but is not worth paying for.
 func (s *Suite) Ready() error {
 	for _, t := range s.Tasks {
-		if len(t.missing) > 0 {
+		if len(t.Missing) > 0 {
 			return fmt.Errorf("task %s of suite %s needs %s, which is missing; add it, or pick other tasks with --only",
-				t.Name, s.Name, t.missing[0])
+				t.Name, s.Name, t.Missing[0])
 		}
 	}
 	return nil

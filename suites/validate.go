@@ -77,6 +77,22 @@ func orZero[T any](p *T) (value T) {
 	return value
 }
 
+func asksSomething(c record.Check) bool {
+	return slices.ContainsFunc(checkKinds(c), func(k checkKind) bool { return k.set })
+}
+
+// Describe says what a check asks, in the words of a suite's file.
+func Describe(c record.Check) string {
+	for _, kind := range checkKinds(c) {
+		if kind.set && c.Not {
+			return "not " + kind.key + ": " + kind.subject
+		} else if kind.set {
+			return kind.key + ": " + kind.subject
+		}
+	}
+	return ""
+}
+
 // checkName describes a check that has no name.
 func checkName(c record.Check) string {
 	kinds := checkKinds(c)
@@ -84,6 +100,9 @@ func checkName(c record.Check) string {
 	words := strings.Fields(kind.subject)
 	if kind.key != "judge" {
 		words = slices.Insert(words, 0, kind.key)
+	}
+	if c.Not {
+		words = slices.Insert(words, 0, "not")
 	}
 	name := []rune(strings.Join(words, " "))
 	if len(name) > 60 {
@@ -113,6 +132,8 @@ func validateCheck(c *record.Check) error {
 		}
 	}
 	switch {
+	case c.Not && c.Answer == "" && c.Exists == "" && c.Contains == nil:
+		return fmt.Errorf("not goes with answer, exists or contains, and this has %s", set[0])
 	case c.Ran != nil:
 		return validateRan(ran)
 	case c.Pattern != nil && pattern == record.Pattern{}:

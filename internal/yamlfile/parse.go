@@ -42,6 +42,8 @@ type Value struct {
 	file string
 	node *yaml.Node
 	key  string // by which Get found it
+
+	reading *reading // nil unless the value is tracked
 }
 
 // Read parses the file at path.

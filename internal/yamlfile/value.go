@@ -6,7 +6,7 @@ func (v Value) at(n *yaml.Node) Value {
 	for n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	return Value{file: v.file, node: n}
+	return Value{file: v.file, node: n, reading: v.reading}
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
@@ -30,6 +30,9 @@ func (v Value) IsText() bool { return !v.IsNull() && v.node.Kind == yaml.ScalarN
 func (v Value) Text() string {
 	if !v.IsText() {
 		return ""
+	}
+	if v.reading != nil {
+		v.reading.read[v.node] = true
 	}
 	return v.node.Value
 }

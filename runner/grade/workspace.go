@@ -27,9 +27,11 @@ func Workspace(ctx context.Context, ws *conditions.Workspace, task suites.Task, 
 		case check.Run != "":
 			result = runGrader(ctx, ws, task, env, trace, check.Run)
 		case check.Exists != "":
-			result = checkExists(ws, check.Exists)
+			result = negatedIf(check.Not, checkExists(ws, check.Exists))
 		case check.Contains != nil:
-			result = checkFile(ws, check.Contains.File, func(text string) record.CheckResult { return contains(text, *check.Contains) })
+			result = checkFile(ws, check.Contains.File, func(text string) record.CheckResult {
+				return negatedIf(check.Not, contains(text, *check.Contains))
+			})
 		case check.JSON != nil:
 			result = checkFile(ws, check.JSON.File, func(text string) record.CheckResult { return hasValue(text, *check.JSON) })
 		default:
@@ -48,6 +50,13 @@ func decided(passed bool, format string, args ...any) record.CheckResult {
 
 func broken(format string, args ...any) record.CheckResult {
 	return record.CheckResult{Error: backstage.Clip(fmt.Sprintf(format, args...), evidenceSize)}
+}
+
+func negatedIf(not bool, result record.CheckResult) record.CheckResult {
+	if !not || result.Score == nil {
+		return result
+	}
+	return record.Decided("", !result.Passed, result.Evidence)
 }
 
 func checkExists(ws *conditions.Workspace, name string) record.CheckResult {
