@@ -41,6 +41,9 @@ func (p *Plan) loadSuite(ctx context.Context) error {
 	if err := suite.Only(p.cfg.Tasks.Only); err != nil {
 		return err
 	}
+	if p.cfg.Output.Within != "" {
+		return nil // improve splits the suite by design, and its result is for the held-out tasks
+	}
 	for _, task := range all {
 		if !slices.ContainsFunc(suite.Tasks, func(kept suites.Task) bool { return kept.Name == task.Name }) {
 			p.omitted = append(p.omitted, task.Name)
