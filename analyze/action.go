@@ -23,6 +23,8 @@ type call struct {
 	failed bool
 	ok     bool // it ran, and nothing says that it failed
 	sure   bool // and it could not have failed, or been skipped, in silence
+	// consults is set if it only looks at the run's guidance.
+	consults bool
 }
 
 // works reports whether the call did something, as opposed to asking about it.

@@ -39,6 +39,8 @@ type findingRule struct {
 var findingRules = []findingRule{
 	{kind: record.BaselineSawSkill, invalid: true,
 		remedy: "Remove the guidance from wherever the baseline found it, and run again in a sandbox."},
+	{kind: record.SawOtherGuidance, invalid: true,
+		remedy: "Remove that guidance from wherever this condition found it, and run again in a sandbox."},
 	{kind: record.SkillMissing, invalid: true,
 		remedy: "Run `bench lint` on the skill: agents drop one whose front matter they cannot read. Or give it with --inject prompt."},
 	{kind: record.OutsideWorkspace, invalid: true,
@@ -59,6 +61,8 @@ var findingRules = []findingRule{
 		remedy: "These runs stay in. Say in the skill's description when to use it (`bench trigger` tests that), or try --inject prompt."},
 	{kind: record.PromptNamesSkill, general: true,
 		remedy: "Write the task as a user would: the baseline is sent to look for a skill that it does not have."},
+	{kind: record.AnswerInGuidance,
+		remedy: "A gain on such a check may be mere copying. Unless that text is what the guidance is meant to teach, check a result that it does not hold."},
 	{kind: record.ToolDenied,
 		remedy: "The figures include the effort of working around the refusal. Allow the tool, or change the task."},
 	{kind: record.Ceiling, remedy: "Only effort can differ. Add harder tasks or stricter checks."},
@@ -85,6 +89,7 @@ func Audit(e *record.Experiment, runs []*record.Run) []Finding {
 	runs = slices.Clone(runs)
 	slices.SortFunc(runs, func(a, b *record.Run) int { return cmp.Compare(a.ID, b.ID) })
 	findings := append(groupFindings(runs), auditCells(e, runs)...)
+	findings = append(findings, AnswersInGuidance(e)...)
 	for i := range findings {
 		rule := ruleOf(findings[i].Kind)
 		findings[i].Invalid, findings[i].Remedy = rule.invalid, rule.remedy

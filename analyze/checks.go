@@ -16,14 +16,16 @@ type checker struct {
 	command, output *regexp.Regexp // nil where the check has none
 	valued          string         // the letters of all Ran flags that take a value
 	err             error
+	// scored is not set for a check that asks for the guidance, which alone may be met by reading it.
+	scored bool
 
 	seen     string // the evidence that what the check names has happened
 	nearMiss string
 	backlog  backlog // for a Pattern
 }
 
-func newChecker(check record.Check) *checker {
-	k := &checker{Check: check}
+func newChecker(check record.Check, scored bool) *checker {
+	k := &checker{Check: check, scored: scored}
 	switch {
 	case k.Ran != nil:
 		k.command, k.output = k.compile("", k.Ran.Args), k.compile("", k.Ran.Output)
@@ -59,7 +61,7 @@ func (k *checker) said(text string) {
 
 func (k *checker) step(a *action, opened []string) {
 	if k.Pattern != nil && a.ended() && !a.Error {
-		k.backlog.add(k.output, a.Output, len(a.Output)+len(a.Input))
+		k.backlog.add(k.output, k.outputOf(a), len(a.Output)+len(a.Input))
 	}
 	if k.seen == "" && k.err == nil && k.matches(a, opened) {
 		k.seen = a.describe() + k.seen
@@ -67,25 +69,37 @@ func (k *checker) step(a *action, opened []string) {
 	}
 }
 
+// outputOf returns what the step printed that may meet the check.
+func (k *checker) outputOf(a *action) string {
+	if k.scored {
+		return a.OwnOutput()
+	}
+	return a.Output
+}
+
 func (k *checker) matches(a *action, opened []string) bool {
 	switch {
+	case k.Skill != "" || k.NotSkill != "":
+		return hasSkill(opened, k.Skill+k.NotSkill)
+	case a.Consults && k.scored && a.Tool != record.ToolSkill:
+		return false
 	case k.Ran != nil:
 		return a.anyCall(func(c *call) bool { return k.ran(a, c) })
 	case k.Pattern != nil:
 		return k.command != nil && a.Tool == record.ToolBash && k.command.MatchString(k.workingText(a))
 	case k.Output != "":
 		echo := len(a.calls) > 0 && !a.anyCall(func(c *call) bool { return !c.isEcho() })
-		return a.succeeded() && !a.Help && !echo && len(opened) == 0 && k.printed(a)
+		return a.succeeded() && !a.Help && !echo && k.printed(a)
 	case k.Tool != "":
 		return a.succeeded() && isTool(a.Step, k.Tool) || a.anyCall(func(c *call) bool { return c.ok && c.callsMCP(k.Tool) })
 	case k.NotTool != "":
 		return isTool(a.Step, k.NotTool) || a.anyCall(func(c *call) bool { return c.callsMCP(k.NotTool) })
 	}
-	return k.Answer == "" && hasSkill(opened, k.Skill+k.NotSkill)
+	return false
 }
 
 func (k *checker) ran(a *action, c *call) bool {
-	if !c.Is(k.Ran.Program) || c.help {
+	if !c.Is(k.Ran.Program) || c.help || c.consults && k.scored {
 		return false
 	}
 	if slices.ContainsFunc(k.Ran.Flags, func(flag string) bool { return !c.Has(flag, k.valued) }) ||
@@ -105,7 +119,7 @@ func (k *checker) ran(a *action, c *call) bool {
 
 // printed reports whether the output matches, and starts the evidence if so.
 func (k *checker) printed(a *action) bool {
-	line := findLine(k.output, a.Output)
+	line := findLine(k.output, k.outputOf(a))
 	if line != "" {
 		k.seen = " printed " + line
 	}

@@ -17,7 +17,7 @@ func (m *Meter) findings(t record.Trace) []record.Finding {
 	}
 	// A run that is left out cannot mislead a comparison.
 	if m.run.Counts() {
-		add(record.BaselineSawSkill, m.leak.finish(t, m.task.Prompt))
+		add(m.leak.kind, m.leak.finish(t, m.task.Prompt))
 		add(record.OutsideWorkspace, m.stray.evidence())
 		if missing := m.skillMissing(t); missing != "" {
 			add(record.SkillMissing, missing)

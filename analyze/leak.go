@@ -12,25 +12,32 @@ import (
 // minLine is the length from which a piece of text is not met by chance.
 const minLine = 24
 
-// A leakWatch looks for the baseline meeting guidance that is not its own.
+// A leakWatch looks for a condition meeting guidance that is not its own.
 type leakWatch struct {
+	kind        record.FindingKind
 	own, others []record.Guidance
 	format      string
 	evidence    string
 }
 
 func newLeakWatch(e *record.Experiment, condition string) leakWatch {
-	var w leakWatch
-	if len(e.Conditions) > 0 && e.Conditions[0].Name == condition {
-		w.own = e.Conditions[0].Guidance
-		for _, c := range e.Conditions[1:] {
+	w := leakWatch{kind: record.SawOtherGuidance}
+	index := e.ConditionIndex(condition)
+	if index < 0 {
+		return w
+	} else if index == 0 {
+		w.kind = record.BaselineSawSkill
+	}
+	w.own = e.Conditions[index].Guidance
+	for i, c := range e.Conditions {
+		if i != index {
 			w.others = append(w.others, c.Guidance...)
 		}
 	}
 	return w
 }
 
-// foreignName reports whether g is known by a name that the baseline has no
+// foreignName reports whether g is known by a name that the condition has no
 // other reason to meet: as another version of its own skill, or a built-in one.
 func (w *leakWatch) foreignName(g record.Guidance) bool {
 	return g.Kind == record.Skill && !builtInSkill(w.format, g.Name) &&
@@ -58,13 +65,15 @@ func builtInSkill(format, name string) bool {
 	return false
 }
 
-func (w *leakWatch) step(a *action, opened []string) {
+func (w *leakWatch) step(a *action, opened []string, at *place) {
 	for _, g := range w.others {
 		if w.evidence != "" || !a.ended() {
 			return
 		}
 		if w.foreignName(g) && hasSkill(opened, g.Name) {
 			w.evidence = a.describe() + " opened the skill " + quote(g.Name)
+		} else if w.foreignName(g) && readsSkill(a, at, g) {
+			w.evidence = a.describe() + " read a file of the skill " + quote(g.Name)
 		} else if line, ok := listing(a, g.Name); ok && w.foreignName(g) {
 			w.evidence = a.describe() + " listed " + quote(line)
 		} else if line, ok := w.passage(a, g); ok {
@@ -79,11 +88,22 @@ func (w *leakWatch) finish(t record.Trace, prompt string) string {
 		case w.evidence != "":
 		case w.foreignName(g) && hasSkill(t.Skills, g.Name):
 			return "the agent's own list of skills has " + quote(g.Name)
-		case len(g.Text) >= minLine && strings.Contains(prompt, strings.TrimSpace(g.Text)):
+		case len(g.Text) >= minLine && strings.Contains(prompt, strings.TrimSpace(g.Text)) && countText(w.own, strings.TrimSpace(g.Text)) == 0:
 			return "the prompt holds the guidance under test: " + quote(g.Text)
 		}
 	}
 	return w.evidence
+}
+
+// readsSkill reports whether the action printed one of g's files from where skills are installed.
+func readsSkill(a *action, at *place, g record.Guidance) bool {
+	if len(g.Files) == 0 || a.blank || a.anyCall(func(c *call) bool { return quotesFile(c) && !c.sure }) {
+		return false
+	}
+	return slices.ContainsFunc(filesRead(a, at), func(name string) bool {
+		_, file, ok := strings.Cut("/"+name, "/skills/"+g.Name+"/")
+		return ok && slices.ContainsFunc(g.Files, func(f record.GuidanceFile) bool { return f.Path == file })
+	})
 }
 
 // listing returns the line in which a listing of files shows the skill.
@@ -130,7 +150,7 @@ func listedDir(a *action) (string, bool) {
 
 // passage returns a line of g, if the action read a file that is named like
 // guidance and has most of g's own lines. The text alone would not do: guidance
-// is often made from a README or from --help, which the baseline may read.
+// is often made from a README or from --help, which any condition may read.
 func (w *leakWatch) passage(a *action, g record.Guidance) (string, bool) {
 	const sample = 20
 	if g.Text == "" || a.blank || a.Help || !a.succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {
@@ -140,7 +160,7 @@ func (w *leakWatch) passage(a *action, g record.Guidance) (string, bool) {
 	tried := 0
 	for line := range strings.Lines(g.Text) {
 		line = strings.TrimSpace(line)
-		if len(line) < minLine || slices.ContainsFunc(w.own, func(own record.Guidance) bool { return strings.Contains(own.Text, line) }) {
+		if len(line) < minLine || countText(w.own, line) > 0 {
 			continue
 		}
 		if strings.Contains(a.Output, line) {

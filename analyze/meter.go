@@ -17,6 +17,7 @@ type Meter struct {
 
 	at       place
 	reads    readLog
+	guide    guideFilter
 	stray    strayWatch
 	leak     leakWatch
 	checkers []*checker
@@ -33,14 +34,17 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 	m := &Meter{e: e, run: run, task: taskOf(e, run), leak: newLeakWatch(e, run.Condition)}
 	m.reads.seed = maphash.MakeSeed()
 	m.stray = strayWatch{at: &m.at, prompt: m.task.Prompt, sealed: e.Sandbox != "" && e.Sandbox != "none"}
+	m.guide = guideFilter{at: &m.at, unnamed: e.Format == 0 && !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })}
 	for _, c := range e.Conditions {
-		if c.Name != run.Condition {
+		if c.Name == run.Condition {
+			m.guide.guidance = c.Guidance
+		} else {
 			m.stray.rivals = append(m.stray.rivals, c.Name)
 		}
 	}
 	for _, check := range m.task.Checks {
 		if check.Basis() == record.ByTranscript {
-			m.checkers = append(m.checkers, newChecker(check))
+			m.checkers = append(m.checkers, newChecker(check, Scored(e, check)))
 		}
 	}
 	m.Start(record.Trace{})
@@ -69,7 +73,9 @@ func (m *Meter) Step(s *record.Step) {
 	m.open(s, opened)
 	s.Repeated = m.reads.step(a, &m.at)
 	m.stray.step(a)
-	m.leak.step(a, opened)
+	m.leak.step(a, opened, &m.at)
+	m.guide.step(a, opened)
+	opened = append(opened, m.guide.used(a)...)
 	for _, k := range m.checkers {
 		k.step(a, opened)
 	}
@@ -132,7 +138,7 @@ func (m *Meter) Finish(t record.Trace) {
 		}
 		k.said(t.Answer)
 		result := k.result(t)
-		if !Scored(m.e, k.Check) {
+		if !k.scored {
 			result.Evidence += " (not scored: it asks for the guidance under test)"
 		}
 		run.Checks = append(run.Checks, result)
@@ -169,12 +175,10 @@ func (m *Meter) finishSkills(t record.Trace) {
 		}
 	}
 	m.run.SkillsOpened, m.run.SkillUsed = m.opened, nil
-	// A foreign recording may not say which skill is under test.
-	unnamed := m.e.Format == 0 && !slices.ContainsFunc(m.e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })
 	switch {
 	case len(offered) > 0 && t.Format != "" && !t.CallsHidden:
 		m.run.SkillUsed = new(slices.ContainsFunc(offered, func(name string) bool { return hasSkill(m.opened, name) }))
-	case slices.ContainsFunc(m.opened, func(name string) bool { return unnamed || underTest(m.e, name) }):
+	case slices.ContainsFunc(m.opened, func(name string) bool { return m.guide.unnamed || underTest(m.e, name) }):
 		m.run.SkillUsed = new(true)
 	}
 }

@@ -74,8 +74,8 @@ func (b *backlog) search(re *regexp.Regexp) string {
 	return b.found
 }
 
-// workingText is the command without the calls that failed, asked for help or
-// only printed their own words, unless the pattern is about those.
+// workingText is the command without the calls that failed, asked for help, read
+// the guidance or only printed their own words, unless the pattern is about those.
 func (k *checker) workingText(a *action) string {
 	if len(a.calls) == 0 && a.succeeded() && !strings.HasPrefix(strings.TrimSpace(a.Command), "#") {
 		return a.Command // not Bash
@@ -84,7 +84,7 @@ func (k *checker) workingText(a *action) string {
 	for i := range a.calls {
 		c := &a.calls[i]
 		wanted := strings.Contains(k.Pattern.Command, c.Program)
-		if !c.ok || c.Text == "" || c.isEcho() && !wanted || c.help && !strings.Contains(k.Pattern.Command, "help") {
+		if !c.ok || c.Text == "" || c.consults && k.scored || c.isEcho() && !wanted || c.help && !strings.Contains(k.Pattern.Command, "help") {
 			continue
 		}
 		if text.Len() > 0 && c.Join != ";" {

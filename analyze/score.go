@@ -59,13 +59,6 @@ func resultOf(check record.Check, run *record.Run) record.CheckResult {
 	return record.CheckResult{Name: check.Name, Error: missing}
 }
 
-// Scored reports whether a check counts towards the score. One that asks for the
-// guidance under test to be opened does not: the baseline could never meet it.
-// A trigger experiment has no baseline.
-func Scored(e *record.Experiment, check record.Check) bool {
-	return check.Skill == "" || e.Kind == record.KindTrigger || !underTest(e, check.Skill)
-}
-
 func weighChecks(e *record.Experiment, checks []record.Check, results []record.CheckResult) (score float64, passed, ok bool) {
 	var met, total float64
 	passed = true

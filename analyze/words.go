@@ -122,6 +122,8 @@ func faultInWords(kind record.FindingKind) string {
 	switch kind {
 	case record.BaselineSawSkill:
 		return "the baseline saw the guidance"
+	case record.SawOtherGuidance:
+		return "a condition saw another's guidance"
 	case record.SkillMissing:
 		return "the agent was not offered the skill"
 	case record.OutsideWorkspace:

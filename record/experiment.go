@@ -141,6 +141,8 @@ type Guidance struct {
 	Origin
 	InPrompt bool   `json:"in_prompt,omitempty"` // given as a preamble, with --inject prompt
 	Text     string `json:"text,omitempty"`      // SKILL.md or the rules file, whole
+	// Files are a skill's other files. Foreign recordings lack them, as do older ones of ours.
+	Files []GuidanceFile `json:"files,omitempty"`
 }
 
 // A Design says how many runs are made and how they are judged. It is fixed

@@ -130,7 +130,19 @@ type Change struct {
 	Path string `json:"path"`
 	Kind string `json:"kind"` // added, modified or deleted
 	Size int64  `json:"size,omitempty"`
+	// Bulk is empty for a file that looks like the agent's own work.
+	Bulk Bulk `json:"bulk,omitempty"`
 }
+
+// A Bulk is a kind of changed file that comes after the agent's own work.
+type Bulk string
+
+// The kinds of Bulk, from the likeliest to be the work.
+const (
+	Ignored    Bulk = "ignored"    // by a .gitignore
+	Built      Bulk = "built"      // a build's output
+	Dependency Bulk = "dependency" // also a lock file or a cache
+)
 
 // A Finding is something that the audit noticed.
 type Finding struct {
@@ -144,6 +156,7 @@ type FindingKind string
 // Findings that make a verdict invalid.
 const (
 	BaselineSawSkill FindingKind = "baseline_saw_skill"
+	SawOtherGuidance FindingKind = "saw_other_guidance"
 	SkillMissing     FindingKind = "skill_missing"
 	OutsideWorkspace FindingKind = "outside_workspace"
 	ArmsDiffer       FindingKind = "arms_differ"
@@ -155,6 +168,7 @@ const (
 const (
 	SkillUnused       FindingKind = "skill_unused"
 	PromptNamesSkill  FindingKind = "prompt_names_skill"
+	AnswerInGuidance  FindingKind = "answer_in_guidance"
 	ToolDenied        FindingKind = "tool_denied"
 	Ceiling           FindingKind = "ceiling"
 	Floor             FindingKind = "floor"

@@ -137,4 +137,17 @@ type Marks struct {
 	// Topic names the program, and subcommand if any, that a help call asked
 	// about or that failed.
 	Topic string `json:"topic,omitempty"`
+	// Consults is set if the step did nothing but look at guidance.
+	Consults bool `json:"-"`
+	// Own is the output without what it showed of guidance; nil if it showed none.
+	Own *string `json:"-"`
+}
+
+// OwnOutput returns what the agent's work printed, as opposed to what the agent
+// read or searched out of its guidance.
+func (s *Step) OwnOutput() string {
+	if s.Own != nil {
+		return *s.Own
+	}
+	return s.Output
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/checksum"
 	"github.com/bench/bench/record"
 )
@@ -73,6 +74,11 @@ func (p *Plan) describe(context.Context) error {
 			if !g.Local {
 				g.Source = scrub.String(g.Source) // it can be a command
 			}
+			files, err := p.describeFiles(skill)
+			if err != nil {
+				return err
+			}
+			g.Files = files
 			condition.Guidance = append(condition.Guidance, g)
 		}
 		e.Conditions = append(e.Conditions, condition)
@@ -80,6 +86,9 @@ func (p *Plan) describe(context.Context) error {
 	for _, task := range p.suite.Tasks {
 		task.Prompt = scrub.String(task.Prompt)
 		e.Tasks = append(e.Tasks, task.Task)
+	}
+	for _, f := range analyze.AnswersInGuidance(e) {
+		p.warnf("%s: %s. %s", f.Kind, f.Evidence, f.Remedy)
 	}
 	e.ID = hashOf(identity(e))[len("sha256:"):][:16]
 	p.Experiment = e
