@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/suites"
 )
 
@@ -35,6 +36,11 @@ func (p *Plan) loadSuite(ctx context.Context) error {
 		return err
 	}
 	suite.Target = target
+	var names []string
+	for _, skill := range slices.Concat(p.named...) {
+		names = append(names, skill.Name)
+	}
+	suite.Bind(names)
 	p.suite = suite
 	p.Warnings = append(p.Warnings, suite.Warnings...)
 	all := slices.Clone(suite.Tasks)
@@ -57,31 +63,10 @@ func (p *Plan) namedSuite() (*suites.Suite, error) {
 	switch t := p.cfg.Tasks; {
 	case t.Loaded != nil:
 		suite := *t.Loaded
-		suite.Tasks = slices.Clone(suite.Tasks)
+		suite.Tasks, suite.Warnings = slices.Clone(suite.Tasks), slices.Clone(suite.Warnings)
 		return &suite, nil
 	case t.Suite != "":
 		return suites.Load(t.Suite)
-	}
-	return nil, nil
-}
-
-// ownSuite returns the suite of the first named skill that has one; nil if none has.
-func (p *Plan) ownSuite() (*suites.Suite, error) {
-	for _, skill := range slices.Concat(p.named...) {
-		suite, err := suites.OfSkill(skill)
-		if err != nil {
-			return nil, err
-		} else if suite == nil {
-			continue
-		}
-		// A target is built before the user is asked whether to run a remote skill.
-		if skill.Remote && suite.Target != nil {
-			if p.cfg.Target.Repo == "" {
-				return nil, fmt.Errorf("the suite of %s has a target to build; if you trust it, clone it and name the clone, or name a target with --repo", suite.Origin.Source)
-			}
-			suite.Target = nil
-		}
-		return suite, nil
 	}
 	return nil, nil
 }
@@ -121,7 +106,9 @@ func (p *Plan) withTasks(suite *suites.Suite, target *suites.Target) (*suites.Su
 	case err != nil:
 		return nil, err
 	case len(prompts) > 0 && suite != nil:
-		return suites.FromPrompts(suite.Name, prompts), nil
+		own := suites.FromPrompts(suite.Name, prompts)
+		own.Warnings = []string{fmt.Sprintf("--task and --questions take the place of the %s of suite %s", prose.Count(len(suite.Tasks), "task"), suite.Name)}
+		return own, nil
 	case len(prompts) > 0:
 		return suites.FromPrompts(p.subject(target), prompts), nil
 	case suite != nil:

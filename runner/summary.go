@@ -37,6 +37,7 @@ type Summary struct {
 	Outlook  *analyze.Outlook `json:"outlook"`
 	Notes    []string         `json:"notes"`
 	Warnings []string         `json:"warnings"`
+	TaskList []TaskSummary    `json:"task_list"`
 }
 
 // Summary describes the plan.
@@ -46,7 +47,8 @@ func (p *Plan) Summary() Summary {
 		Suite: e.Suite.Name, Dir: p.Dir, Sandbox: e.Sandbox, Agents: e.Agents, Conditions: e.Conditions,
 		Judge: e.Judge, Shard: e.Shard, Design: e.Design, Jobs: p.cfg.Limits.Jobs, Simulated: !p.paid(),
 		Tasks: len(e.Tasks), Runs: status.Total - status.Done, Done: status.Done,
-		Notes: append([]string{}, e.Notes...), Warnings: append([]string{}, p.Warnings...),
+		Notes: append([]string{}, e.Notes...), Warnings: append([]string{}, slices.Concat(p.Warnings, p.taskWarnings())...),
+		TaskList: p.summarizeTasks(),
 	}
 	if e.Target != nil {
 		target := *e.Target
@@ -57,8 +59,8 @@ func (p *Plan) Summary() Summary {
 		}
 		s.Target = &target
 	}
-	for _, task := range e.Tasks {
-		if len(task.Checks) == 0 && task.Trigger == nil {
+	for i, task := range s.TaskList {
+		if !task.Graded() && e.Tasks[i].Trigger == nil {
 			s.Ungraded++
 		}
 	}

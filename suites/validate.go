@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -84,11 +85,31 @@ func asksSomething(c record.Check) bool {
 // Describe says what a check asks, in the words of a suite's file.
 func Describe(c record.Check) string {
 	for _, kind := range checkKinds(c) {
-		if kind.set && c.Not {
-			return "not " + kind.key + ": " + kind.subject
-		} else if kind.set {
-			return kind.key + ": " + kind.subject
+		if !kind.set {
+			continue
 		}
+		var keys any
+		switch kind.key {
+		case "ran":
+			keys = c.Ran
+		case "contains":
+			keys = c.Contains
+		case "json":
+			keys = c.JSON
+		case "pattern":
+			keys = c.Pattern
+		}
+		if keys != nil {
+			var b strings.Builder
+			encoder := json.NewEncoder(&b)
+			encoder.SetEscapeHTML(false)
+			_ = encoder.Encode(keys) // these types always encode
+			kind.subject = strings.TrimSpace(b.String())
+		}
+		if c.Not {
+			kind.key = "not " + kind.key
+		}
+		return kind.key + ": " + kind.subject
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -92,6 +93,11 @@ func (f *improveFlags) execute(cmd *cobra.Command) error {
 		return err
 	}
 	defer plan.Close()
+	if f.dryRun && f.output.format != "json" {
+		if err := console.WriteTasks(cmd.OutOrStdout(), slices.Concat(plan.TrainingList, plan.Test.TaskList)); err != nil {
+			return err
+		}
+	}
 	if f.dryRun {
 		return printImprovePlan(cmd.OutOrStdout(), f.output.format, plan)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -46,12 +47,15 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("bench {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		return cmp.Or(checkRepeats(cmd.Flags(), cmd.ErrOrStderr()), flagsFromEnvironment(cmd.Flags()))
+	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.SetUsageTemplate(usageTemplate(root.UsageTemplate()))
 	root.AddCommand(subcommands()...)
+	watchRepeats(root)
 	return root
 }
 

@@ -77,7 +77,8 @@ func (r *runFlags) execute(cmd *cobra.Command, cfg runner.Config) error {
 	if r.dryRun && r.output.format == "json" {
 		return doc.WriteJSON(cmd.OutOrStdout(), plan.Summary())
 	} else if r.dryRun {
-		return console.WritePlan(cmd.OutOrStdout(), plan.Summary())
+		summary := plan.Summary()
+		return cmp.Or(console.WriteTasks(cmd.OutOrStdout(), summary.TaskList), console.WritePlan(cmd.OutOrStdout(), summary))
 	}
 	if err := plan.Ready(); err != nil {
 		return err

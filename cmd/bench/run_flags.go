@@ -74,7 +74,7 @@ func (r *runFlags) runningFlags(f *pflag.FlagSet) {
 	f.Var(countValue(&c.Limits.MaxTokens), "max-tokens", "start no further block past this `number` of tokens")
 	f.StringVar(&c.Sandbox, "sandbox", "auto", "its `kind`: auto, docker, podman or none")
 	f.StringVar(&c.Image, "image", "", "the container's `image`")
-	f.BoolVar(&r.dryRun, "dry-run", false, "check everything and print the plan; call no model")
+	f.BoolVar(&r.dryRun, "dry-run", false, "check everything, print the tasks and the plan; call no model")
 	f.BoolVarP(&r.yes, "yes", "y", false, "do not ask before over 50 paid runs, or a remote skill")
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -23,7 +25,9 @@ task's solution command. It calls no model, and exits 1 if a check is faulty.`,
   bench verify fd --repo ../fd`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			if len(args) > 0 && cmd.Flags().Changed("suite") && args[0] != r.config.Tasks.Suite {
+				return fmt.Errorf("verify takes one suite, and was given %s and %s; run it once for each", args[0], r.config.Tasks.Suite)
+			} else if len(args) > 0 {
 				r.config.Tasks.Suite = args[0]
 			}
 			rehearsal, err := r.rehearse(cmd)

@@ -56,6 +56,8 @@ type Plan struct {
 	Runs int `json:"runs"`
 	// Test is the plan of the held-out experiment.
 	Test runner.Summary `json:"test"`
+	// TrainingList describes the tasks of Training, as Test does the others.
+	TrainingList []runner.TaskSummary `json:"training_task_list"`
 
 	cfg        Config
 	rehearsal  *runner.Rehearsal
@@ -147,12 +149,13 @@ func (p *Plan) preview(ctx context.Context) error {
 	}
 	defer last.Close()
 
-	p.Test, p.stageRuns = last.Summary(), first.Status().Total
+	training := first.Summary()
+	p.Test, p.TrainingList, p.stageRuns = last.Summary(), training.TaskList, first.Status().Total
 	p.Test.Dir = filepath.Join(p.Dir, record.HeldOutDir)
 	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", record.RunsDir, "*")) // the count is only an upper bound
 	p.Runs = max(p.stageRuns*(1+p.Revisions)+p.Test.Runs-len(made), 0)
 	p.consent, p.withRemedy = first.ConsentTo(p.Runs), first.WithRemedy
-	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, first.Warnings))))
+	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, training.Warnings))))
 
 	if p.reviser, err = ask.Open(ctx, p.rehearsal.Sandbox, cmp.Or(p.cfg.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
 		err = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)

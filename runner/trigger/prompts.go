@@ -15,8 +15,8 @@ import (
 // be someone else's.
 func findPrompts(skill *skills.Skill, file string) (s *subject, err error) {
 	s = &subject{Skill: skill, file: file}
-	if s.file == "" {
-		s.file = ownPrompts(skill)
+	if own := ownPrompts(skill); s.file == "" && len(own) > 0 {
+		s.file, s.unused = own[0], own[1:]
 	}
 	if s.file == "" {
 		s.file = skill.Name + ".prompts.json"
@@ -28,10 +28,10 @@ func findPrompts(skill *skills.Skill, file string) (s *subject, err error) {
 	return s, err
 }
 
-// ownPrompts finds a trigger set in the skill's evals folder, or its own. A set
+// ownPrompts finds the trigger sets in the skill's evals folder, or its own. A set
 // may have any name; one that is named like a set is taken even if it is broken,
 // so that its fault is reported.
-func ownPrompts(skill *skills.Skill) string {
+func ownPrompts(skill *skills.Skill) (files []string) {
 	for _, dir := range []string{filepath.Join(skill.Root(), "evals"), skill.Root()} {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || skill.Root() == "" {
 			continue
@@ -43,9 +43,9 @@ func ownPrompts(skill *skills.Skill) string {
 				continue
 			}
 			if _, err := suites.ReadPrompts(path); err == nil || dir != skill.Root() && strings.Contains(name, "trigger") {
-				return path
+				files = append(files, path)
 			}
 		}
 	}
-	return ""
+	return files
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -22,6 +23,10 @@ func (s *Study) suite() (*suites.Suite, error) {
 				slices.Repeat([]suites.Prompt{{Text: "?", Should: true}}, s.cfg.Count),
 				slices.Repeat([]suites.Prompt{{Text: "?"}}, s.cfg.Count))
 			suite.Warnings = append(suite.Warnings, fmt.Sprintf("%s has no prompts; a model will write %d to %s", subject.Name, len(prompts), subject.file))
+		}
+		if len(subject.unused) > 0 {
+			suite.Warnings = append(suite.Warnings, fmt.Sprintf("only the prompts of %s run, and not those of %s; name another file with --prompts",
+				subject.file, strings.Join(subject.unused, ", ")))
 		}
 		counts := map[bool]int{}
 		for _, p := range prompts {

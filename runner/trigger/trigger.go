@@ -56,6 +56,7 @@ type Study struct {
 type subject struct {
 	*skills.Skill
 	file    string
+	unused  []string        // the skill's other trigger sets
 	prompts []suites.Prompt // nil until a model has written them to file
 }
 
