@@ -51,7 +51,7 @@ func (w *walker) start(words []string, s scope) {
 
 func (w *walker) add(words []string, s scope) *Call {
 	call := &Call{
-		Program: programName(words[0]), Args: words[1:], own: words[1:],
+		Program: programName(words[0]), Path: words[0], Args: words[1:], own: words[1:],
 		Text: s.text, Join: s.join, Dir: s.shell.dir,
 		Stdin: s.stdin, Heredoc: s.heredoc != nil, Writes: s.writes, Captured: s.captured, Silenced: s.silenced,
 		After: s.after, Fallback: s.fallback, Decides: s.decides, Vouched: s.vouched,

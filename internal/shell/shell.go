@@ -25,6 +25,7 @@ const (
 // sh -c are seen through, and have no Call of their own.
 type Call struct {
 	Program string // without its folder
+	Path    string // the program as it was named, with any folder
 	Traits  Trait
 	// Args are unquoted. A variable that the command sets is filled in, $HOME is
 	// "~", $PWD is ".", and other expansions stay as written.
