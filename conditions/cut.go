@@ -15,6 +15,7 @@ type cut struct {
 	Rewrites map[string]string // rules files that hold the guidance among other text
 	skills   map[string]string // the names of the skills in Guidance, by their folders
 	files    int               // how many are left
+	ofTarget bool              // the folder is the target, and not a task's files
 }
 
 func (c *cut) paths() []string {

@@ -54,7 +54,7 @@ func (t *Target) Generate(ctx context.Context, sb *sandbox.Sandbox, command stri
 	if err != nil || len(entries) != 1 {
 		return nil, cmp.Or(err, fmt.Errorf("the cache at %s is damaged; add --fresh", dir))
 	}
-	g, err := findOne(ctx, filepath.Join(dir, entries[0].Name()))
+	g, err := skills.Committed(dir, filepath.Join(dir, entries[0].Name()))
 	if err == nil {
 		g.Origin = record.Origin{Source: secret.WithoutLogins(command), Hash: g.Origin.Hash}
 	}
@@ -139,11 +139,11 @@ func (t *Target) generated(ctx context.Context, sb *sandbox.Sandbox, before, aft
 			}
 			return findOne(ctx, dir)
 		}
-		return fromFile(after, record.Skill, t.toolName(), file)
+		return writtenSkill(after, t.toolName(), file)
 	}
-	for _, name := range rulesFiles {
+	for _, name := range skills.RulesNames {
 		if slices.Contains(written, name) {
-			return fromFile(after, record.Rules, name, name)
+			return writtenRules(sb, after, name, written)
 		}
 	}
 	text, err := textfile.ReadAll(strings.NewReader(printed), "its output")
@@ -156,10 +156,33 @@ func (t *Target) generated(ctx context.Context, sb *sandbox.Sandbox, before, aft
 	return skills.FromText(record.Rules, "AGENTS.md", text)
 }
 
-func fromFile(files layers.Stack, kind record.GuidanceKind, name, file string) (*skills.Skill, error) {
+// writtenRules reads a rules file with its imports from among the Markdown that
+// was written with it, which no workspace will have.
+func writtenRules(sb *sandbox.Sandbox, files layers.Stack, name string, written []string) (*skills.Skill, error) {
+	dir, err := sb.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range written {
+		if file != name && path.Ext(file) != ".md" {
+			continue
+		}
+		text, err := readText(files, file)
+		if err != nil && file != name {
+			continue // if the rules import it, they warn of it
+		}
+		host := filepath.Join(dir, file)
+		if err := errors.Join(err, os.MkdirAll(filepath.Dir(host), 0o755), os.WriteFile(host, []byte(text), 0o644)); err != nil {
+			return nil, err
+		}
+	}
+	return skills.Committed(dir, filepath.Join(dir, name))
+}
+
+func writtenSkill(files layers.Stack, name, file string) (*skills.Skill, error) {
 	text, err := readText(files, file)
 	if err != nil {
 		return nil, err
 	}
-	return skills.FromText(kind, name, text)
+	return skills.FromText(record.Skill, name, text)
 }

@@ -63,7 +63,7 @@ func (t *Target) OwnGuidance(ctx context.Context, sb *sandbox.Sandbox) (*skills.
 	if mine := filepath.Join(t.local, file); t.local != "" && t.Ref == "" && file != skills.FileName && disk.Exists(mine) {
 		return findOne(ctx, mine)
 	}
-	g, err := findOne(ctx, filepath.Join(t.source, file))
+	g, err := skills.Committed(t.source, filepath.Join(t.source, file))
 	if err != nil {
 		return nil, err
 	}

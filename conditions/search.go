@@ -2,6 +2,7 @@ package conditions
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,15 +20,25 @@ type search struct {
 	cut
 	dir       string
 	underTest []*skills.Skill
+	bodies    []string // of the guidance under test, and of the files that belong to it
 	links     []string
+	project   skills.Project
+	suspects  []string // the files that may hold answers
 }
 
 // findCut adds to known, which lists what is to go by its path alone, all that
 // can be told by its content.
 func findCut(dir string, underTest []*skills.Skill, known cut) (*cut, error) {
 	s := &search{dir: dir, underTest: underTest, cut: cut{Rewrites: map[string]string{}, skills: map[string]string{}}}
+	s.project = skills.Project{Dir: dir, Skills: map[string]bool{}}
+	for _, g := range underTest {
+		s.bodies, s.project.Tested = append(s.bodies, g.Bodies()...), append(s.project.Tested, g.Name)
+	}
 	for _, name := range known.Guidance {
 		s.add(&s.Guidance, name)
+		if _, isSkill := (layers.Stack{dir}).Lstat(path.Join(name, skills.FileName)); isSkill {
+			s.project.Skills[name] = true
+		}
 	}
 	for _, name := range known.Answers {
 		s.add(&s.Answers, name)
@@ -35,6 +46,14 @@ func findCut(dir string, underTest []*skills.Skill, known cut) (*cut, error) {
 	if err := s.folder("."); err != nil {
 		return nil, err
 	}
+	if !known.ofTarget {
+		// A task's files may hold another skill, whose tests are what the task is about.
+		maps.DeleteFunc(s.project.Skills, func(_ string, tested bool) bool { return !tested })
+	}
+	for _, name := range slices.Sorted(slices.Values(s.project.Answers(s.suspects))) {
+		s.add(&s.Answers, name)
+	}
+	maps.DeleteFunc(s.Rewrites, func(name, _ string) bool { return s.removes(name) })
 	for _, link := range s.links {
 		if target, err := (layers.Stack{dir}).Resolve(link, record.Workspace); err == nil && s.removes(target) {
 			s.add(&s.Guidance, link)
@@ -71,6 +90,8 @@ func (s *search) folder(dir string) error {
 	for _, e := range entries {
 		switch name := path.Join(dir, e.Name()); {
 		case e.Name() == ".git" || s.removes(name):
+		case e.IsDir() && skills.IsEvalWorkspace(filepath.Join(s.dir, name)):
+			s.add(&s.Answers, name)
 		case e.IsDir():
 			if err := s.folder(name); err != nil {
 				return err
@@ -80,6 +101,9 @@ func (s *search) folder(dir string) error {
 		default:
 			s.files++
 			s.file(name, e)
+			if s.project.MayHoldAnswers(name) {
+				s.suspects = append(s.suspects, name)
+			}
 		}
 	}
 	return nil
@@ -94,8 +118,9 @@ func (s *search) skill(dir, file string) {
 		name = found.Name
 	}
 	tested := slices.IndexFunc(s.underTest, func(g *skills.Skill) bool {
-		return isCopy(text, g) || g.Kind == record.Skill && (strings.EqualFold(g.Name, name) || strings.EqualFold(g.Name, path.Base(dir)))
+		return isCopy(text, strings.TrimSpace(g.Body)) || g.Kind == record.Skill && (strings.EqualFold(g.Name, name) || strings.EqualFold(g.Name, path.Base(dir)))
 	})
+	s.project.Skills[dir] = tested >= 0
 	if tested >= 0 {
 		s.skills[dir] = s.underTest[tested].Name
 		if s.add(&s.Guidance, dir); dir == "." {
@@ -106,23 +131,20 @@ func (s *search) skill(dir, file string) {
 	s.add(&s.Answers, path.Join(dir, "evals"))
 }
 
-// rulesFiles are those that some agent reads unasked.
-var rulesFiles = []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules"}
-
 // file looks for the guidance's text, which generators copy into a file for each agent.
 func (s *search) file(name string, e fs.DirEntry) {
-	isRules := slices.Contains(rulesFiles, e.Name()) || strings.Contains(name, ".claude/rules/")
+	isRules := slices.Contains(skills.RulesNames, e.Name()) || strings.Contains(name, ".claude/rules/")
 	if !isRules && !s.mayBeCopy(e) {
 		return
 	}
 	text := s.read(name)
 	rest := text
-	for _, g := range s.underTest {
-		if isCopy(text, g) {
+	for _, body := range s.bodies {
+		if isCopy(text, body) {
 			s.add(&s.Guidance, name)
 			return
 		}
-		if body := strings.TrimSpace(g.Body); isRules && body != "" {
+		if isRules {
 			rest = strings.ReplaceAll("\n"+rest+"\n", "\n"+body+"\n", "\n")
 			rest = strings.TrimSuffix(rest[1:], "\n")
 		}
@@ -140,15 +162,14 @@ func (s *search) mayBeCopy(e fs.DirEntry) bool {
 		return false
 	}
 	info, err := e.Info()
-	return err == nil && slices.ContainsFunc(s.underTest, func(g *skills.Skill) bool {
-		size := int64(len(strings.TrimSpace(g.Body)))
+	return err == nil && slices.ContainsFunc(s.bodies, func(body string) bool {
+		size := int64(len(body))
 		return size <= info.Size() && info.Size() <= 3*size+frontMatterRoom // UTF-16 with CRLF is the widest
 	})
 }
 
-// isCopy reports whether text is the guidance, under any front matter.
-func isCopy(text string, g *skills.Skill) bool {
-	body := strings.TrimSpace(g.Body)
+// isCopy reports whether text is body, under any front matter.
+func isCopy(text, body string) bool {
 	before, ok := strings.CutSuffix(strings.TrimSpace(text), body)
 	before = strings.TrimSpace(before)
 	return ok && body != "" && (before == "" || strings.HasPrefix(before, "---") && strings.HasSuffix(before, "---"))
@@ -164,6 +185,7 @@ func (s *search) read(name string) string {
 // or among the private ones. That finds them even if they have changed since
 // the commit. A private folder that is the whole target is passed over.
 func (t *Target) knownCut(underTest []*skills.Skill, private []string) (known cut) {
+	known.ofTarget = true
 	inside := func(host string) (string, bool) {
 		for _, root := range []string{t.local, disk.Real(t.source)} {
 			if name, ok := disk.Name(root, disk.Real(host)); ok && root != "" && host != "" {
@@ -178,6 +200,11 @@ func (t *Target) knownCut(underTest []*skills.Skill, private []string) (known cu
 		} else if file, ok := inside(g.File); ok {
 			known.Guidance = append(known.Guidance, file)
 			known.Answers = append(known.Answers, g.Withheld...)
+		}
+		for _, imported := range g.Imports {
+			if file, ok := inside(imported.File); ok && !imported.Shared {
+				known.Guidance = append(known.Guidance, file)
+			}
 		}
 	}
 	for _, host := range private {

@@ -51,6 +51,7 @@ type Target struct {
 	local        string // the user's own folder, if the repository is local
 	programs     []program
 	leftOut      []string // the user's uncommitted files
+	private      []string // what a plain folder ignores, and its .env files
 	emptyModules []string // the submodules that the local checkout lacks
 	buildNote    string
 }
@@ -80,6 +81,9 @@ func Build(ctx context.Context, sb *sandbox.Sandbox, spec suites.Target, o Build
 	if t.local != "" && t.Ref == "" && !strings.HasSuffix(t.Commit, gitrepo.FolderMark) && disk.Exists(filepath.Join(t.local, ".git")) {
 		t.leftOut, _ = gitrepo.Uncommitted(ctx, t.local) // without git there is only no note
 	}
+	if strings.HasSuffix(t.Commit, gitrepo.FolderMark) {
+		t.private, _ = gitrepo.LeftOut(ctx, t.local) // Checkout has just read the same folder
+	}
 	if t.local != "" && !spec.NoSubmodules {
 		t.emptyModules = gitrepo.Uninitialised(t.local)
 	}
@@ -105,6 +109,10 @@ func (t *Target) notes(known cut) []string {
 	}
 	if len(missed) > 0 {
 		notes = append(notes, fmt.Sprintf("The target is commit %.12s, without the uncommitted changes to %s.", t.Commit, someOf(missed)))
+	}
+	private := slices.DeleteFunc(slices.Clone(t.private), func(name string) bool { return known.removes(name) || name == "results" })
+	if len(private) > 0 {
+		notes = append(notes, "Left out of the target, as ignored by git or as .env files: "+someOf(private)+".")
 	}
 	return slices.DeleteFunc(append(notes, t.submoduleNote(), t.buildNote), func(note string) bool { return note == "" })
 }

@@ -47,7 +47,7 @@ func (p *Plan) describe(context.Context) error {
 		Design:  p.cfg.Design,
 		Prices:  p.cfg.Agents.Prices,
 		Shard:   p.shard,
-		Notes:   p.stage.Notes,
+		Notes:   slices.Concat(p.stage.Notes, p.guidanceNotes()),
 
 		OmittedTasks: p.omitted,
 	}

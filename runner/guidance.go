@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/skills"
@@ -60,6 +61,30 @@ func (p *Plan) makeConditions(ctx context.Context) (err error) {
 		p.conditions = []Condition{base, {Name: base.Name + "-again", Guidance: base.Guidance}}
 	}
 	return nil
+}
+
+// guidanceNotes says where the guidance that agents get is more or less than its own file or folder.
+func (p *Plan) guidanceNotes() []string {
+	var notes []string
+	add := func(format string, g *skills.Skill, names []string) {
+		if note := fmt.Sprintf(format, g.Name, strings.Join(names, ", ")); len(names) > 0 && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	for _, g := range p.underTest {
+		var own, shared []string
+		for _, file := range g.Imports {
+			if file.Shared {
+				shared = append(shared, file.Name)
+			} else {
+				own = append(own, file.Name)
+			}
+		}
+		add("The guidance %s includes the text of its imports: %s.", g, own)
+		add("The guidance %s includes the text of these files of the project, which no condition loses: %s.", g, shared)
+		add("Not installed with %s, as ignored by git or as .env files: %s.", g, g.Private)
+	}
+	return notes
 }
 
 func (p *Plan) conditionsFromFlags(ctx context.Context) ([]Condition, error) {

@@ -2,6 +2,7 @@ package skills
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,7 +15,13 @@ import (
 // gather lists the files that an agent may see, and hashes them.
 func (s *Skill) gather() error {
 	digest := filetree.NewDigest()
-	digest.AddText(string(s.Kind), s.Text)
+	digest.AddText(string(s.Kind), s.Written)
+	if s.Kind == record.Rules && s.File != "" {
+		s.followImports(s.project())
+		for _, file := range s.Imports {
+			digest.AddText(file.Name, file.Text)
+		}
+	}
 	if s.Dir != "" {
 		tree := filetree.Tree{Dir: s.Dir}
 		if err := s.listFiles(tree); err != nil {
@@ -33,13 +40,19 @@ func (s *Skill) listFiles(tree filetree.Tree) (err error) {
 	if s.files, err = tree.List(s.Dir, v.covers); err != nil {
 		return err
 	}
-	if v.addAnswers(s.files) {
+	// A suite that git ignores may still name graders that it does not.
+	suspects := slices.Clone(s.files)
+	for name := range v.private {
+		suspects = append(suspects, filetree.File{Name: name, Real: name})
+	}
+	if v.addAnswers(suspects) {
+		clear(v.private)
 		if s.files, err = tree.List(s.Dir, v.covers); err != nil {
 			return err
 		}
 	}
 	s.files = slices.DeleteFunc(s.files, func(f filetree.File) bool { return f.Name == filepath.Base(s.File) })
-	s.Withheld = v.withheld()
+	s.Withheld, s.Private = v.withheld(), slices.Sorted(maps.Keys(v.private))
 	return nil
 }
 

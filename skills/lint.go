@@ -73,6 +73,8 @@ func review(r reading) *Review {
 	if s.Kind == record.Skill {
 		out.Tokens = &Tokens{Always: tokens(len(s.Name) + len(s.Description)), OnOpen: tokens(len(s.Text))}
 		out.add(main, slices.Concat(s.problems, s.lintName(), s.lintKeys(), s.lintBody())...)
+	} else {
+		out.add(main, s.problems...)
 	}
 	links := newLinkChecker(s)
 	for page := range s.pages() {

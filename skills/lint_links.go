@@ -77,6 +77,7 @@ func localTarget(target string) string {
 // fault says what is wrong with a slash path in the skill, or "".
 func (c linkChecker) fault(name string) string {
 	s := c.skill
+	holds := func(held string) bool { return strings.HasPrefix(name+"/", held+"/") }
 	switch {
 	case s.Kind == record.Rules:
 		if filepath.IsLocal(name) && !exists(filepath.Join(filepath.Dir(s.File), name)) {
@@ -87,8 +88,10 @@ func (c linkChecker) fault(name string) string {
 		return ""
 	case !filepath.IsLocal(name):
 		return "lies outside the skill, and is not installed with it"
-	case slices.ContainsFunc(s.Withheld, func(held string) bool { return strings.HasPrefix(name+"/", held+"/") }):
+	case slices.ContainsFunc(s.Withheld, holds):
 		return "is withheld from agents, with the skill's evals and results"
+	case slices.ContainsFunc(s.Private, holds):
+		return "is not installed, since git ignores it or it may hold secrets"
 	}
 	return "does not exist"
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/textfile"
@@ -16,7 +17,7 @@ type page struct{ name, text string }
 // pages yields the main file, and then the Markdown that is installed with it.
 func (s *Skill) pages() iter.Seq[page] {
 	return func(yield func(page) bool) {
-		if !yield(page{filepath.Base(s.File), s.Text}) {
+		if !yield(page{filepath.Base(s.File), s.Written}) {
 			return
 		}
 		for _, f := range s.files {
@@ -35,9 +36,10 @@ func isPackage(f filetree.File) bool { return strings.Contains("/"+f.Name, "/nod
 
 // A span is a part of one line of a page.
 type span struct {
-	line int
-	kind spanKind
-	text string
+	line   int
+	kind   spanKind
+	text   string
+	offset int // of text in the page, in bytes
 }
 
 type spanKind int
@@ -52,9 +54,11 @@ const (
 // since the items of a nested list look the same.
 func (p page) spans() iter.Seq[span] {
 	return func(yield func(span) bool) {
-		number, fence := 0, ""
+		number, end, fence := 0, 0, ""
 		for line := range strings.Lines(p.text) {
 			number++
+			end += len(line)
+			offset := end - len(strings.TrimLeftFunc(line, unicode.IsSpace))
 			line = strings.TrimSpace(line)
 			switch mark := fenceOf(line); {
 			case fence == "" && mark != "":
@@ -62,14 +66,20 @@ func (p page) spans() iter.Seq[span] {
 			case fence != "" && line == mark && strings.HasPrefix(mark, fence):
 				fence = ""
 			case fence != "":
-				if !yield(span{number, block, line}) {
+				if !yield(span{number, block, line, offset}) {
 					return
 				}
 			default:
-				for i, part := range strings.Split(strings.ReplaceAll(line, "``", "`"), "`") {
-					if !yield(span{number, spanKind(i % 2), part}) {
+				for kind := prose; line != ""; kind = inline - kind {
+					part, rest, closed := strings.Cut(line, "`")
+					if !closed {
+						kind = prose // a lone backtick opens no code
+					}
+					if !yield(span{number, kind, part, offset}) {
 						return
 					}
+					rest = strings.TrimLeft(rest, "`")
+					line, offset = rest, offset+len(line)-len(rest)
 				}
 			}
 		}

@@ -72,7 +72,7 @@ func readText(file string) (text, marked string, err error) {
 // parse sets all that follows from the text. The folder names a skill whose
 // front matter does not.
 func (s *Skill) parse(text, folder string) {
-	s.Text, s.Body = text, text
+	s.Written, s.Text, s.Body = text, text, text
 	if s.Kind == record.Rules {
 		return
 	}
@@ -87,7 +87,7 @@ func (s *Skill) parse(text, folder string) {
 	}
 }
 
-// note records a reason why an agent may drop s.
+// note records a reason why an agent may drop s, or a part of it.
 func (s *Skill) note(p Problem) {
 	s.problems = append(s.problems, p)
 	s.Warnings = append(s.Warnings, p.Message)

@@ -127,7 +127,7 @@ func AtRevision(ctx context.Context, s *Skill, rev string) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	old, err := loadPath(file)
+	old, err := loadPath(file, then)
 	if err != nil {
 		return nil, err
 	}

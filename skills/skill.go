@@ -24,7 +24,8 @@ type Skill struct {
 	// Name is safe to use as a folder's name. For rules it is the file's name.
 	Name        string
 	Description string
-	Text        string // the whole file, as UTF-8 with "\n" line ends
+	Written     string // the whole file, as UTF-8 with "\n" line ends
+	Text        string // what an agent gets: Written, and for rules the text of their imports
 	Body        string // Text without the front matter
 	Dir         string // the skill's folder; empty for rules and made-up skills
 	File        string // the host path of Text; empty for made-up guidance
@@ -36,6 +37,10 @@ type Skill struct {
 	// Withheld lists the slash paths in Dir that no agent sees: evals, suites
 	// and results.
 	Withheld []string
+	// Private lists the slash paths in Dir that are not installed because git
+	// ignores them, or because they hold the values of variables.
+	Private []string
+	Imports []Import // of rules, in the order in which they were met
 
 	front    frontMatter
 	problems []Problem       // those in Warnings
@@ -50,15 +55,26 @@ func (s *Skill) Guidance() record.Guidance {
 
 // Hash returns what Origin.Hash is now for the local guidance at path.
 func Hash(path string) (string, error) {
-	s, err := loadPath(path)
+	s, err := loadPath(path, checkout{})
 	if err != nil {
 		return "", err
 	}
 	return s.Origin.Hash, nil
 }
 
-// loadPath loads one skill's folder or file, or a rules file.
-func loadPath(path string) (*Skill, error) {
+// Committed returns the guidance in file, which is part of the checkout at root.
+// It reads nothing outside root.
+func Committed(root, file string) (*Skill, error) {
+	tree, err := filetree.Open(root)
+	if err != nil {
+		return nil, err
+	}
+	return loadPath(file, checkout{Tree: tree})
+}
+
+// loadPath loads one skill's folder or file, or a rules file. home is empty for
+// the user's own files.
+func loadPath(path string, home checkout) (*Skill, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -74,6 +90,7 @@ func loadPath(path string) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.home = home
 	return s, s.gather()
 }
 

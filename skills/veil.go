@@ -1,7 +1,6 @@
 package skills
 
 import (
-	"bytes"
 	"maps"
 	"os"
 	"path"
@@ -22,13 +21,22 @@ type veil struct {
 	tree  filetree.Tree
 	text  string          // of SKILL.md: what it mentions is part of the skill
 	paths map[string]bool // true once the path was met
+
+	isPrivate func(name string) bool
+	private   map[string]bool // the paths that it accepted
 }
 
+// bundleFiles are what a Skillmaker bundle holds beside the skill.
+var bundleFiles = []string{"bundle.json", "skill.json", "design.md", "dossier.md", "evals", "research", "runs", ".skillmaker"}
+
 func newVeil(s *Skill, tree filetree.Tree) *veil {
-	v := &veil{tree: tree, text: s.Text, paths: map[string]bool{}}
+	v := &veil{tree: tree, text: s.Text, paths: map[string]bool{}, isPrivate: s.privateFiles(), private: map[string]bool{}}
 	names := []string{"evals", "results", ".results"}
 	if exists(filepath.Join(tree.Dir, adoptedMark)) {
-		names = append(names, adoptedMark, "bundle.json", "skill.json", "design.md", "dossier.md", "research", "runs", ".skillmaker")
+		names = slices.Concat(names, []string{adoptedMark}, bundleFiles)
+	}
+	if !strings.Contains(s.Text, "evaluations/") {
+		names = append(names, "evaluations")
 	}
 	for _, name := range names {
 		v.paths[name] = false
@@ -42,10 +50,18 @@ func (v *veil) covers(name string) bool {
 		return true // not listed: it gives nothing away, so a target keeps it
 	}
 	_, listed := v.paths[name]
-	if !listed && !strings.EqualFold(name, "evals") && !disk.IsResults(filepath.Join(v.tree.Dir, name)) {
+	host := filepath.Join(v.tree.Dir, name)
+	switch {
+	case listed || strings.EqualFold(name, "evals") || disk.IsResults(host) || IsEvalWorkspace(host):
+		v.paths[name] = true
+	case v.isPrivate(name):
+		// A link may lead into a private folder, which is named once.
+		if !v.isPrivate(path.Dir(name)) {
+			v.private[name] = true
+		}
+	default:
 		return false
 	}
-	v.paths[name] = true
 	return true
 }
 
@@ -89,7 +105,8 @@ func (v *veil) addAnswers(files []filetree.File) (found bool) {
 		if dir != "." && strings.Contains(v.text, f.Real) {
 			continue
 		}
-		doc := v.parse(f)
+		_, doc := parseData(v.tree, f)
+		found = v.addForeignAnswers(f.Real, doc) || found
 		if !holdsAnswers(doc) && !isSuiteName(f.Real) {
 			continue
 		}
@@ -105,6 +122,36 @@ func (v *veil) addAnswers(files []filetree.File) (found bool) {
 	return found
 }
 
+// addForeignAnswers withholds a file of another tool's tests, with its graders,
+// and reports whether name is one. In a folder of material for the agent it is
+// taken for a template, since a skill may well teach that tool.
+func (v *veil) addForeignAnswers(name string, doc yamlfile.Value) bool {
+	top, _, nested := strings.Cut(name, "/")
+	if nested && (isStandard(top) || top == "templates" || top == "examples") {
+		return false
+	}
+	byName := isForeignSuiteName(name) && (!nested && !strings.Contains(v.text, name) || strings.Contains(name, "promptfoo"))
+	if !byName && !holdsForeignAnswers(doc) {
+		return false
+	}
+	v.paths[name] = false
+	for _, file := range withItsFiles(v.tree.Dir, name, doc) {
+		if !isMainFile(file) && !v.mentions(file) {
+			v.paths[file] = false
+		}
+	}
+	return true
+}
+
+// mentions reports whether SKILL.md names the file or folder at a slash path.
+func (v *veil) mentions(name string) bool {
+	mention := path.Base(name)
+	if info, err := os.Lstat(filepath.Join(v.tree.Dir, name)); err == nil && info.IsDir() {
+		mention += "/"
+	}
+	return strings.Contains(v.text, mention)
+}
+
 // withhold covers the shortest start of a path that the skill has no use for.
 func (v *veil) withhold(name string) {
 	if !filepath.IsLocal(name) || name == "." || isMainFile(name) && path.Dir(name) == "." {
@@ -112,11 +159,7 @@ func (v *veil) withhold(name string) {
 	}
 	parts := strings.Split(name, "/")
 	for i := range parts {
-		start, mention := path.Join(parts[:i+1]...), parts[i]
-		if info, err := os.Lstat(filepath.Join(v.tree.Dir, start)); err == nil && info.IsDir() {
-			mention += "/"
-		}
-		if !isStandard(start) && !strings.Contains(v.text, mention) {
+		if start := path.Join(parts[:i+1]...); !isStandard(start) && !v.mentions(start) {
 			v.paths[start] = false
 			return
 		}
@@ -128,21 +171,27 @@ func isStandard(name string) bool {
 	return name == "scripts" || name == "references" || name == "assets"
 }
 
-// parse returns an absent value for a file that cannot be a suite.
-func (v *veil) parse(f filetree.File) yamlfile.Value {
-	ext := strings.ToLower(path.Ext(f.Name))
-	if ext != ".yaml" && ext != ".yml" && ext != ".json" || f.Size > textfile.MaxSize || isPackage(f) {
-		return yamlfile.Value{}
+func isData(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+// parseData returns an absent value for a file that cannot be a suite.
+func parseData(tree filetree.Tree, f filetree.File) (text string, doc yamlfile.Value) {
+	if !isData(f.Name) || f.Size > textfile.MaxSize || isPackage(f) {
+		return "", doc
 	}
-	var raw bytes.Buffer
-	if v.tree.Copy(&raw, f) != nil {
-		return yamlfile.Value{} // hashing reports it
+	if info, err := os.Lstat(filepath.Join(tree.Dir, f.Real)); err != nil || !info.Mode().IsRegular() {
+		return "", doc
 	}
-	text, _ := textfile.ReadAll(&raw, f.Name)
-	if !slices.ContainsFunc([]string{"prompt", "task", "cases", "question", "should_trigger", "positive"},
-		func(word string) bool { return strings.Contains(text, word) }) {
-		return yamlfile.Value{}
+	file, err := tree.Open(f)
+	if err != nil {
+		return "", doc // hashing or copying reports it
 	}
-	doc, _ := yamlfile.Parse(f.Name, text)
-	return doc
+	defer file.Close()
+	text, _ = textfile.ReadAll(file, f.Name)
+	words := []string{"prompt", "task", "cases", "question", "should_trigger", "positive", "query", "assert", "expect", "providers"}
+	if isForeignSuiteName(f.Name) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
+		doc, _ = yamlfile.Parse(f.Name, text)
+	}
+	return text, doc
 }

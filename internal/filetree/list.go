@@ -33,9 +33,8 @@ func (t Tree) List(host string, skip func(name string) bool) ([]File, error) {
 	return l.files, err
 }
 
-// litter is what tools leave in a folder. It differs between checkouts, and
-// .env holds keys.
-var litter = []string{".git", ".gitkeep", ".DS_Store", "Thumbs.db", "__pycache__", ".pytest_cache", ".venv", ".env"}
+// litter is what tools leave in a folder. It differs between checkouts.
+var litter = []string{".git", ".gitkeep", ".DS_Store", "Thumbs.db", "__pycache__", ".pytest_cache", ".venv"}
 
 type lister struct {
 	tree    Tree
@@ -45,8 +44,11 @@ type lister struct {
 	bytes   int64
 }
 
+// leavesOut passes over every .env, which holds keys. It asks skip first, so that
+// the caller can tell the user.
 func (l *lister) leavesOut(name string) bool {
-	return slices.Contains(litter, path.Base(name)) || l.skip(name)
+	base := path.Base(name)
+	return slices.Contains(litter, base) || l.skip(name) || base == ".env"
 }
 
 // add lists host under the given name. The folders above it are in open.

@@ -102,5 +102,5 @@ func (s *search) diff(winner *skills.Skill) []byte {
 		return diff.Diff("/dev/null", nil, "b/"+skills.FileName, []byte(winner.Text))
 	}
 	name := filepath.Base(cmp.Or(s.original.File, skills.FileName))
-	return diff.Diff("a/"+name, []byte(s.original.Text), "b/"+name, []byte(winner.Text))
+	return diff.Diff("a/"+name, []byte(s.original.Written), "b/"+name, []byte(winner.Text))
 }
