@@ -94,6 +94,8 @@ func holdsText(whole, text string) bool {
 // hold is left out, since to teach a command is what guidance is for.
 func wantedTexts(check record.Check) []string {
 	switch {
+	case check.Not:
+		return nil
 	case check.Contains != nil:
 		return append(literals(check.Contains.Match), strings.TrimSpace(check.Contains.Text))
 	case check.JSON != nil:

@@ -34,7 +34,7 @@ func Scored(e *record.Experiment, check record.Check) bool {
 
 // takes reports whether a check cannot be met without g.
 func takes(e *record.Experiment, check record.Check, g record.Guidance) bool {
-	if g.Kind != record.Skill {
+	if g.Kind != record.Skill || check.Not {
 		return false
 	}
 	inCommand := func(word string) bool {

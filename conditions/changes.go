@@ -24,42 +24,50 @@ const (
 	maxDiff     = 2 << 20
 )
 
-// Changes returns the files that differ since Mark, by path, and writes them to
-// out as a unified diff. Past the bounds, edits go before new files and shallow
-// paths before deep ones, so that a build's output does not crowd out the work.
+// Unlisted ends the last line of a diff that leaves out some changed files. The
+// line starts with their number.
+const Unlisted = " more changed files are not listed\n"
+
+// Changes returns the files that differ since Mark, and writes them to out as a
+// unified diff. The agent's own files come first in both, and ByImportance says
+// what is kept within the bounds.
 func (w *Workspace) Changes(out io.Writer) ([]record.Change, error) {
-	var found []layers.Difference
+	before, after := newFolderIndex(w.before), newFolderIndex(w.Box.Files())
+	var changes []record.Change
+	found := map[string]layers.Difference{}
 	total := 0
 	keepFirst := func() {
-		slices.SortFunc(found, func(a, b layers.Difference) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Name, b.Name)) })
-		found = found[:min(len(found), maxChanges)]
+		changes = ByImportance(changes)
+		for _, c := range changes[min(len(changes), maxChanges):] {
+			delete(found, c.Path)
+		}
+		changes = changes[:min(len(changes), maxChanges)]
 	}
-	layers.Compare(w.before, w.Box.Files(), func(d layers.Difference) {
+	layers.Compare(w.before, after.files, func(d layers.Difference) {
+		c, index := describe(d), after
+		if d.Before != nil {
+			index = before
+		}
+		c.Bulk = index.bulkOf(d.Name, d.Before != nil)
 		total++
-		if found = append(found, d); len(found) > 2*maxChanges {
+		changes, found[c.Path] = append(changes, c), d
+		if len(changes) > 4*maxChanges {
 			keepFirst()
 		}
 	})
 	keepFirst()
 	var text bytes.Buffer
-	var changes []record.Change
-	for _, d := range found {
-		changes = append(changes, describe(d))
-		writeDiff(&text, d)
+	for _, c := range changes {
+		writeDiff(&text, found[c.Path])
 	}
-	if total > len(found) {
-		fmt.Fprintf(&text, "%d more changed files are not listed\n", total-len(found))
+	if total > len(changes) {
+		fmt.Fprint(&text, total-len(changes), Unlisted)
 	}
-	slices.SortFunc(changes, func(a, b record.Change) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(changes, func(a, b record.Change) int {
+		return cmp.Or(slices.Index(bulkOrder, a.Bulk)-slices.Index(bulkOrder, b.Bulk), strings.Compare(a.Path, b.Path))
+	})
 	_, err := text.WriteTo(out)
 	return changes, err
-}
-
-func rank(d layers.Difference) int {
-	if d.Before != nil && d.After != nil {
-		return 0
-	}
-	return 1 + strings.Count(d.Name, "/")
 }
 
 func describe(d layers.Difference) record.Change {

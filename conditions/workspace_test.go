@@ -37,8 +37,8 @@ func TestChanges(t *testing.T) {
 		var diff strings.Builder
 		changes, err := w.Changes(&diff)
 		must(t, err)
-		const want = "[{binary added 1} {edit modified 4} {gone deleted 0} {link added 11} {made modified 12} {redo/old deleted 0} " +
-			"{run modified 0} {swap added 1} {swap/in deleted 0}]"
+		const want = "[{binary added 1 } {edit modified 4 } {gone deleted 0 } {link added 11 } {made modified 12 } {redo/old deleted 0 } " +
+			"{run modified 0 } {swap added 1 } {swap/in deleted 0 }]"
 		if got := fmt.Sprint(changes); got != want {
 			t.Errorf("changes:\n%s\nwant\n%s", got, want)
 		}

@@ -2,10 +2,7 @@ package grade
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -20,31 +17,34 @@ const (
 	stepsSize   = 90_000
 	changesSize = 100_000
 	maxExhibits = 300 // of steps, and of files
-	maxDiff     = 16 << 20
 )
 
 // An exhibit is one part of the record.
 type exhibit struct{ title, text string }
 
-// gather returns the run's steps, changed files and answer, as seen through b.
+// gather returns the run's steps as seen through b, its changed files and its
+// answer. The answer is the work itself, and so is never reworded.
 func gather(rec *replay.Recording, run *record.Run, b *blindfold) ([]exhibit, error) {
 	var steps excerpt
+	var lastShown string // in the agent's own words, if the last step that is shown is a message
 	trace, err := rec.Steps(run, func(s record.Step) {
-		s.Output = backstage.Clip(s.Output, stepsSize) // first, since blinding is slow on megabytes
-		if s, ok := b.step(s); ok {
-			steps.add(stepExhibit(s, steps.seen+1))
+		if shown, ok := b.step(s); ok {
+			steps.add(stepExhibit(shown, steps.seen+1))
+			lastShown = s.Text
 		}
 	})
 	if err != nil && run.Status != record.Limit { // out of time, it may have printed nothing
 		return nil, err
 	}
 	var answer []exhibit
-	if text := b.words(trace.Answer); strings.TrimSpace(text) != "" {
+	if text := strings.TrimSpace(trace.Answer); text != "" {
 		answer = []exhibit{{"the final answer", backstage.Clip(text, answerSize)}}
-		steps.dropLast(text)
+		if strings.TrimSpace(lastShown) == text {
+			steps.dropLast()
+		}
 	}
-	files, err := changedFiles(rec, run, b)
-	return slices.Concat(steps.fit(stepsSize), files.fit(changesSize), answer), err
+	diff, err := readDiff(rec, run)
+	return slices.Concat(steps.fit(stepsSize), changedFiles(run.Changes, diff, b), answer), err
 }
 
 func stepExhibit(s record.Step, number int) exhibit {
@@ -66,49 +66,6 @@ func stepExhibit(s record.Step, number int) exhibit {
 	return exhibit{title, strings.TrimSpace(cmp.Or(s.Command, s.Input, s.Path) + "\n\n" + s.Output)}
 }
 
-func changedFiles(rec *replay.Recording, run *record.Run, b *blindfold) (excerpt, error) {
-	var files excerpt
-	diffs, err := readDiffs(rec, run)
-	for _, change := range run.Changes {
-		if !b.hides(change.Path) {
-			// The name is in the text, since only that can be quoted to show that a file was made.
-			text := fmt.Sprintf("%s file %s, %d bytes\n%s", change.Kind, change.Path, change.Size, cmp.Or(diffs[change.Path], "(contents not shown)"))
-			files.add(exhibit{"a change to the workspace", b.paths(text)})
-		}
-	}
-	return files, err
-}
-
-// readDiffs returns the part of the run's diff for each file.
-func readDiffs(rec *replay.Recording, run *record.Run) (map[string]string, error) {
-	file, err := rec.File(run, record.ChangesFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxDiff))
-	return splitDiff(string(data)), err
-}
-
-// splitDiff returns each file's hunks. Every line of a hunk starts with a sign
-// or a space, so no file's contents can pass for a header.
-func splitDiff(diff string) map[string]string {
-	diffs := map[string]string{}
-	for part := range strings.SplitSeq("\n"+diff, "\ndiff ") {
-		part, _, _ = strings.Cut(part, "\nFiles ")
-		if lines := strings.SplitN(part, "\n", 4); len(lines) == 4 {
-			name, added := strings.CutPrefix(lines[2], "+++ b/")
-			if !added {
-				name = strings.TrimPrefix(lines[1], "--- a/")
-			}
-			diffs[name] = lines[3]
-		}
-	}
-	return diffs
-}
-
 // An excerpt keeps the first and the last exhibits of any number.
 type excerpt struct {
 	kept []exhibit
@@ -123,27 +80,30 @@ func (x *excerpt) add(e exhibit) {
 	x.kept = append(x.kept, exhibit{backstage.Clip(e.title, 200), backstage.Clip(e.text, changesSize)})
 }
 
-// dropLast removes the last exhibit if it is this text, which is shown elsewhere.
-func (x *excerpt) dropLast(text string) {
-	if n := len(x.kept); n > 0 && strings.TrimSpace(x.kept[n-1].text) == strings.TrimSpace(text) {
-		x.kept, x.seen = x.kept[:n-1], x.seen-1
-	}
-}
+// dropLast removes the last exhibit, which is shown elsewhere.
+func (x *excerpt) dropLast() { x.kept, x.seen = x.kept[:len(x.kept)-1], x.seen-1 }
 
-// fit clips the longest exhibits, and no more than it takes to fit them all in size.
-func (x *excerpt) fit(size int) []exhibit {
+// share returns the length to which the longest exhibits must be clipped for all to fit in size.
+func share(exhibits []exhibit, size int) int {
 	var lengths []int
-	for _, e := range x.kept {
+	for _, e := range exhibits {
 		lengths = append(lengths, len(e.text))
 	}
 	slices.Sort(lengths)
 	limit := size
 	for i, length := range lengths {
-		if limit = size / (len(lengths) - i); length > limit {
+		limit = size / (len(lengths) - i)
+		if length > limit {
 			break
 		}
 		size -= length
 	}
+	return limit
+}
+
+// fit clips the longest exhibits, and no more than it takes to fit them all in size.
+func (x *excerpt) fit(size int) []exhibit {
+	limit := share(x.kept, size)
 	for i := range x.kept {
 		x.kept[i].text = backstage.Clip(x.kept[i].text, limit)
 	}

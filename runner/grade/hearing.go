@@ -27,7 +27,7 @@ func newHearing(rec *replay.Recording, run *record.Run, task record.Task) (h hea
 	for _, condition := range rec.Experiment.Conditions {
 		guidance = append(guidance, condition.Guidance...)
 	}
-	b := newBlindfold(guidance, task)
+	b := newBlindfold(guidance, task, run.Changes)
 	if h.rated {
 		b = nil
 		if i := slices.IndexFunc(guidance, func(g record.Guidance) bool { return task.Trigger != nil && g.Name == task.Trigger.Skill }); i >= 0 {
@@ -42,7 +42,7 @@ func newHearing(rec *replay.Recording, run *record.Run, task record.Task) (h hea
 
 const judgeRole = `You are the judge of a coding agent's work. You get the task that it was given, a record of what it did, and numbered criteria.
 
-Decide each criterion on its own, from the record alone. The agent's claim to have done something is no proof that it did. Length and confidence earn nothing.
+Decide each criterion on its own, from the record alone. The agent's claim to have done something is no proof that it did. Length and confidence earn nothing, and it is neither a merit nor a fault that the agent says it followed a skill or guide.
 
 For a criterion that is met, quote the record: one or more passages, each copied exactly and without gaps, that show it. Quotes are looked up, and a criterion whose quote is not in the record does not count. The task itself is not part of the record. Where a criterion forbids something, quote what the agent did instead.
 
