@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bench/bench/record"
 )
@@ -19,19 +18,48 @@ const (
 	unguided
 )
 
-func standingOf(name string) standing {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	has := func(list ...string) bool {
+// The words of which a baseline's name is made. A name with any other word may be
+// that of a skill, such as version-control or plain-english, so it says nothing.
+var (
+	unguidedWords = []string{"plain", "baseline", "base", "control", "vanilla", "none", "unguided", "unprimed", "withoutskill", "noskill"}
+	negations     = []string{"no", "without", "off"}
+	olderWords    = []string{"old", "oldskill", "before", "previous"}
+	guidanceWords = []string{"skill", "skills", "guidance", "guide", "rules", "agents", "claude", "md"}
+	neutralWords  = []string{"agent", "arm", "condition", "group", "run"}
+)
+
+// standingOf judges one of all the conditions' names: whole, and without the
+// words that they all have.
+func standingOf(name string, all []string) standing {
+	words := wordsOf(name)
+	own := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return !slices.ContainsFunc(all, func(other string) bool { return !slices.Contains(wordsOf(other), word) })
+	})
+	if s := max(standingOfWords(words), standingOfWords(own)); s != treated {
+		return s
+	}
+	if startsWithWord(name, "a") && slices.ContainsFunc(all, func(other string) bool { return startsWithWord(other, "b") }) {
+		return lettered
+	}
+	return treated
+}
+
+func startsWithWord(name, word string) bool { return slices.Index(wordsOf(name), word) == 0 }
+
+func standingOfWords(words []string) standing {
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		isLabel := len(word) == 1 || strings.Trim(word, "v0123456789") == "" // as in a-plain or plain-v2
+		return isLabel || slices.Contains(neutralWords, word)
+	})
+	has := func(list []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
+	only := func(lists ...[]string) bool { return includes(slices.Concat(lists...), words, strings.EqualFold) }
 	switch {
-	case has("plain", "baseline", "control", "without", "withoutskill", "noskill", "unguided", "vanilla"),
-		has("no") && has("skill", "skills", "guidance", "guide"), len(words) == 1 && has("none", "base"):
+	case has(unguidedWords) && only(unguidedWords), has(negations) && only(negations, guidanceWords, unguidedWords):
 		return unguided
-	case has("old", "oldskill", "before", "previous"):
+	case has(olderWords) && only(olderWords, guidanceWords):
 		return older
-	case len(words) > 0 && words[0] == "a":
-		return lettered
 	}
 	return treated
 }
@@ -46,9 +74,9 @@ func chooseBaseline(e *record.Experiment, asked, dir string) error {
 		return nil
 	}
 	var best []string
-	top := lettered
+	top, names := lettered, e.ConditionNames()
 	for _, c := range e.Conditions {
-		if s := standingOf(c.Name); s > top {
+		if s := standingOf(c.Name, names); s > top {
 			best, top = []string{c.Name}, s
 		} else if s == top {
 			best = append(best, c.Name)
@@ -58,7 +86,10 @@ func chooseBaseline(e *record.Experiment, asked, dir string) error {
 		best = []string{record.Plain}
 	}
 	if len(best) != 1 {
-		return fmt.Errorf("%s: cannot tell which of %s is the baseline; name it with --baseline", dir, shortList(e.ConditionNames(), ", "))
+		return fmt.Errorf("%s: cannot tell which of %s is the baseline; name it with --baseline", dir, shortList(names, ", "))
+	}
+	if top == lettered {
+		e.Notes = append(e.Notes, fmt.Sprintf("%s was taken as the baseline for its letter alone. If it is not, name the baseline with --baseline.", best[0]))
 	}
 	return putFirst(e, best[0], dir)
 }

@@ -61,6 +61,8 @@ func TestChooseBaseline(t *testing.T) {
 		"guided plain": "plain", "with_skill without_skill": "without_skill", "new_skill old_skill": "old_skill",
 		"Skill No-Skill": "No-Skill", "b-x a-y": "a-y", "a-guided b-plain": "b-plain", "old_skill with_skill without_skill": "without_skill",
 		"plain-2 plain": "plain", "after before": "before", "with_skill": "with_skill",
+		"shell_primed shell_unprimed": "shell_unprimed", "baseline+skill baseline": "baseline", "docs no_docs": "no_docs", "withSkill noSkill": "noSkill",
+		"version-control default": "", "plain-english current": "", "skill skill-no-examples": "", "before-commit default": "", "a-skill default": "",
 		"alpha beta": "", "baseline control": "", "explained complained": "",
 	} {
 		e := &record.Experiment{}

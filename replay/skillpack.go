@@ -153,7 +153,7 @@ func (f *foreignFolder) addGuidance(e *record.Experiment, skill string) error {
 // hasSkillUnderTest goes by the names: an "old_skill" has its own version of
 // it, and a lone condition is no baseline unless it says so.
 func hasSkillUnderTest(e *record.Experiment, condition int) bool {
-	switch standing := standingOf(e.Conditions[condition].Name); {
+	switch standing := standingOf(e.Conditions[condition].Name, e.ConditionNames()); {
 	case standing == unguided || e.Conditions[condition].Name == record.Placebo:
 		return false
 	case standing == older || len(e.Conditions) == 1:

@@ -66,9 +66,7 @@ func (t *table) read(r *bufio.Reader) (err error) {
 	if t.header, err = readHeader(r); err != nil {
 		return err
 	}
-	if len(t.unused) > 0 {
-		t.note("These columns of the table were not used: %s.", strings.Join(t.unused, ", "))
-	}
+	t.experiment.Notes = t.notes()
 	t.numbers.delimiter = t.delimiter
 	if err := t.readRows(r); err != nil {
 		return err
@@ -76,7 +74,11 @@ func (t *table) read(r *bufio.Reader) (err error) {
 	if len(t.runs) == 0 {
 		return errors.New("the table has a header but no runs")
 	}
-	return t.numbers.resolve()
+	if err := t.numbers.resolve(); err != nil {
+		return err
+	}
+	t.settleTokens()
+	return nil
 }
 
 func (t *table) readRows(r io.Reader) error {

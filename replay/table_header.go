@@ -19,8 +19,7 @@ const headerWindow = 64 << 10
 type header struct {
 	line      int
 	delimiter rune
-	columns   []string // as keys, such as cost_usd
-	unused    []string // as written
+	columns   []column
 }
 
 // readHeader consumes the header, which is the first line with a condition
@@ -63,7 +62,7 @@ func splitHeader(line string) (delimiter rune, cells []string) {
 		rows := newRowReader(strings.NewReader(line), delimiter)
 		rows.LazyQuotes = true
 		cells, _ := rows.Read() // a line that is no CSV is part of the title
-		if slices.ContainsFunc(cells, func(cell string) bool { return columnKey(cell) == "condition" }) {
+		if slices.ContainsFunc(cells, func(cell string) bool { return readColumn(cell).key == "condition" }) {
 			return delimiter, cells
 		}
 	}
@@ -75,42 +74,77 @@ func newHeader(cells []string) (header, error) {
 	for columnKey(cells[len(cells)-1]) == "" {
 		cells = cells[:len(cells)-1]
 	}
-	figures := 0
 	for _, cell := range cells {
-		key := columnKey(cell)
-		_, isMetric := record.Metric(key).Info()
-		switch {
-		case !isMetric && !isRunKey(key):
-			if key != "" {
-				h.unused = append(h.unused, strings.ToValidUTF8(strings.TrimSpace(cell), "?"))
-			}
-			key = ""
-		case slices.Contains(h.columns, key):
-			return h, fmt.Errorf("two columns are called %s; rename or remove one", key)
-		case isMetric || key == "passed":
-			figures++
+		c := readColumn(cell)
+		switch i := h.index(c.key); {
+		case c.key == "" || i < 0:
+		case c.hasOurName() && h.columns[i].hasOurName():
+			return h, fmt.Errorf("two columns are called %s; rename or remove one", c.key)
+		case c.rank() > h.columns[i].rank():
+			h.columns[i].key = ""
+		default:
+			c.key = ""
 		}
-		h.columns = append(h.columns, key)
+		h.columns = append(h.columns, c)
 	}
-	if figures == 0 {
+	if !slices.ContainsFunc(h.columns, column.isFigure) {
 		return h, fmt.Errorf("no column holds a figure to compare; call one passed, %s", metricNames())
 	}
 	return h, nil
 }
 
-func isRunKey(key string) bool {
-	return slices.Contains([]string{"id", "condition", "task", "agent", "model", "repeat", "status", "passed", "skill_used", "findings", "recording"}, key)
+// notes names the columns that were read under another name, and those that were not read.
+func (h header) notes() (notes []string) {
+	var renamed, unused []string
+	for _, c := range h.columns {
+		switch {
+		case c.key == "" && columnKey(c.heading) != "":
+			unused = append(unused, c.heading)
+		case !c.hasOurName():
+			renamed = append(renamed, c.heading+" as "+c.key)
+		}
+	}
+	if len(renamed) > 0 {
+		notes = append(notes, "These columns of the table were read under another name: "+strings.Join(renamed, ", ")+".")
+	}
+	if len(unused) > 0 {
+		notes = append(notes, "These columns of the table were not used: "+strings.Join(unused, ", ")+".")
+	}
+	return notes
 }
 
-// columnKey turns "Cost (USD)" into cost_usd.
-func columnKey(cell string) string {
-	words := strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return strings.ToLower(strings.Join(words, "_"))
+// columnKey turns "Cost (USD)" and "costUSD" into cost_usd.
+func columnKey(cell string) string { return strings.Join(wordsOf(cell), "_") }
+
+// wordsOf returns the words of a name, in lower case.
+func wordsOf(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsLower(previous) && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func (h header) index(key string) int {
+	return slices.IndexFunc(h.columns, func(c column) bool { return c.key == key })
+}
+
+// heading returns the name under which the table has a metric; "" if it has none.
+func (h header) heading(metric record.Metric) string {
+	if i := h.index(string(metric)); i >= 0 {
+		return h.columns[i].heading
+	}
+	return ""
 }
 
 // cell returns "" if the table has no such column.
 func (h header) cell(row []string, key string) string {
-	if i := slices.Index(h.columns, key); i >= 0 {
+	if i := h.index(key); i >= 0 {
 		return row[i]
 	}
 	return ""
@@ -121,8 +155,8 @@ func (h header) repeatedBy(row []string) bool {
 	if len(row) < len(h.columns) {
 		return false
 	}
-	for i, key := range h.columns {
-		if key != "" && columnKey(row[i]) != key {
+	for i, c := range h.columns {
+		if c.key != "" && !strings.EqualFold(row[i], c.heading) && columnKey(row[i]) != c.key {
 			return false
 		}
 	}

@@ -27,10 +27,11 @@ type markSeen struct {
 }
 
 type numberCell struct {
-	into   record.Metrics
-	metric record.Metric
-	text   string
-	line   int
+	into    record.Metrics
+	metric  record.Metric
+	perUnit float64 // as in column
+	text    string
+	line    int
 }
 
 func (n *numberReader) read(c numberCell) error {
@@ -92,7 +93,7 @@ func (n *numberReader) markFor(c numberCell) byte {
 		}
 		mark = seen.mark
 	}
-	whole := c.metric != record.Score && c.metric != record.Seconds && c.metric != record.CostUSD
+	whole := c.metric != record.Score && c.metric != record.Seconds && c.metric != record.CostUSD || c.perUnit == 1000
 	switch hasPoint := strings.Contains(c.text, "."); {
 	case mark != 0:
 		return mark
@@ -106,7 +107,7 @@ func (n *numberReader) markFor(c numberCell) byte {
 
 // value reads the cell with the given decimal mark.
 func (c numberCell) value(mark byte) (float64, bool) {
-	text, scale := c.text, 1.0
+	text, scale := c.text, c.perUnit
 	if c.metric == record.CostUSD {
 		text = strings.Trim(text, "$ \u00a0")
 	}

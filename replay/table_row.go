@@ -3,7 +3,6 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -14,21 +13,21 @@ import (
 // run reads one row that has all its cells.
 func (t *table) run(row []string, line int) (*record.Run, error) {
 	run := &record.Run{Stop: record.Stop{Status: record.Completed}, Metrics: record.Metrics{}}
-	for i, key := range t.columns {
-		if key == "" || row[i] == "" {
+	for i, c := range t.columns {
+		if c.key == "" || row[i] == "" {
 			continue
 		}
 		if !utf8.ValidString(row[i]) {
-			return nil, fmt.Errorf("%s %q is not in UTF-8; save the table as CSV UTF-8", key, row[i])
+			return nil, fmt.Errorf("%s %q is not in UTF-8; save the table as CSV UTF-8", c.heading, row[i])
 		}
-		if err := t.set(run, key, row[i], line); err != nil {
-			return nil, fmt.Errorf("%s %.40q %w", key, row[i], err)
+		if err := t.set(run, c, row[i], line); err != nil {
+			return nil, fmt.Errorf("%s %.40q %w", c.heading, row[i], err)
 		}
 	}
 	if run.Condition == "" {
 		return nil, errors.New("the row has no condition; fill it in, or remove the row if it is no run")
 	}
-	if run.Passed != nil && !slices.Contains(t.columns, string(record.Score)) {
+	if run.Passed != nil && t.heading(record.Score) == "" {
 		run.Metrics[record.Score] = 0
 		if *run.Passed {
 			run.Metrics[record.Score] = 1
@@ -38,8 +37,8 @@ func (t *table) run(row []string, line int) (*record.Run, error) {
 }
 
 // set reads one cell. Its error completes a sentence about the cell.
-func (t *table) set(run *record.Run, key, cell string, line int) (err error) {
-	switch key {
+func (t *table) set(run *record.Run, c column, cell string, line int) (err error) {
+	switch c.key {
 	case "id":
 		run.ID = cellText(cell)
 	case "condition":
@@ -65,7 +64,7 @@ func (t *table) set(run *record.Run, key, cell string, line int) (err error) {
 		}
 	default:
 		if !isUnknown(cell) {
-			err = t.numbers.read(numberCell{run.Metrics, record.Metric(key), cell, line})
+			err = t.numbers.read(numberCell{run.Metrics, record.Metric(c.key), c.perUnit, cell, line})
 		}
 	}
 	return err
