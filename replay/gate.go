@@ -75,11 +75,24 @@ func GatesFor(r *Recording, all []*Recording, gates []Gate) []Gate {
 func (g Gate) isFor(r *Recording) bool { return g.trigger == (r.Experiment.Kind == record.KindTrigger) }
 
 // Apply judges r, the analysis of rec. The rule must hold for every comparison
-// or condition that it covers, and fails where its figure is unknown.
+// or condition that it covers, and fails where its figure is unknown. If rec was
+// loaded with its inputs, it must also be current, and the rule must hold for the
+// other recordings of its version.
 func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
-	result := GateResult{Rule: g.Rule, Held: true, Test: g.test}
+	result := g.alone(rec, r)
+	reason := outdated(rec)
+	if reason == "" && result.Held {
+		reason = g.peersObject(rec)
+	}
+	return result.barredBy(reason)
+}
+
+// alone judges r by its own runs.
+func (g Gate) alone(rec *Recording, r *analyze.Result) GateResult {
+	rulings := g.judge(r)
+	result := GateResult{Rule: g.Rule, Held: len(rulings) > 0, Test: g.test}
 	var texts []string
-	for _, ruling := range g.judge(r) {
+	for _, ruling := range rulings {
 		result.Held = result.Held && ruling.held
 		texts = append(texts, ruling.text)
 	}
@@ -87,25 +100,42 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	if !g.test {
 		result.Text += " (a plain figure, no test)"
 	}
-	if reason := barred(rec, r); reason != "" {
-		result.Held, result.Text = false, reason+"; "+result.Text
-	}
-	return result
+	return result.barredBy(unsound(rec, r))
 }
 
-// barred says why no gate can hold, whatever the figures are; "" if one can.
-func barred(rec *Recording, r *analyze.Result) string {
-	switch i, e := slices.IndexFunc(rec.Problems, Problem.Fails), rec.Experiment; {
-	case i >= 0:
-		return fmt.Sprintf("a %s recording passes no gate", rec.Problems[i].Kind)
-	case len(rec.successors) > 0:
-		return fmt.Sprintf("the recording is history, and %s takes its place", rec.successors[0])
+func (g GateResult) barredBy(reason string) GateResult {
+	if reason != "" {
+		g.Held, g.Text = false, reason+"; "+g.Text
+	}
+	return g
+}
+
+// unsound says why no gate can rest on the runs, whatever their figures; "" if one can.
+func unsound(rec *Recording, r *analyze.Result) string {
+	switch e := rec.Experiment; {
+	case rec.has(Damaged):
+		return "a damaged recording passes no gate, so restore it from version control"
 	case e.Shard != nil || len(e.MissingShards) > 0: // a shard may be missing because it failed
 		return "no gate passes until all the shards are merged"
 	case r.Invalid():
-		return "an invalid experiment passes no gate"
+		return "an invalid experiment passes no gate, so mend what its audit found"
+	case rec.unfinished:
+		return "a partial experiment passes no gate, so finish it with --resume, and a higher budget if one stopped it"
 	case r.Missing > 0:
-		return fmt.Sprintf("%d of the planned comparisons could not be made for lack of runs", r.Missing)
+		return fmt.Sprintf("%d of the planned comparisons could not be made for lack of runs, so add the runs", r.Missing)
+	}
+	return ""
+}
+
+// outdated says why rec cannot speak for the suite and guidance as they are now; "" if it can.
+func outdated(rec *Recording) string {
+	switch {
+	case rec.has(Stale):
+		return "a stale recording passes no gate, so record the present version"
+	case rec.has(History):
+		return fmt.Sprintf("the recording is history, and %s takes its place, so gate that", rec.successors[0])
+	case rec.has(Unchecked):
+		return "the recording's suite or guidance cannot be found unchanged, so keep them in one repository with it, or record the present version"
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"runtime"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,6 +24,8 @@ type Options struct {
 	// Stored takes the figures of our own recordings as they were saved. It checks
 	// the seals, and reads no transcript, suite or skill.
 	Stored bool
+	// Since keeps earlier recordings of the same version from bearing on a gate.
+	Since time.Time
 }
 
 // Load reads the recordings at paths. A path is a results folder, a folder of
@@ -42,15 +45,26 @@ func Load(paths []string, o Options) ([]*Recording, error) {
 	}
 	recordings := make([]*Recording, len(sources))
 	for i, s := range sources {
-		if recordings[i], err = s.load(o); err != nil {
+		if recordings[i], err = loadSource(s, o); err != nil {
 			return nil, err
 		}
-		recordings[i].redesign(o)
 	}
 	if !o.Stored {
-		checkFreshness(recordings)
+		checkFreshness(recordings, o)
+	}
+	for _, r := range recordings {
+		r.checkTasks()
 	}
 	return recordings, nil
+}
+
+func loadSource(s source, o Options) (*Recording, error) {
+	r, err := s.load(o)
+	if err != nil {
+		return nil, err
+	}
+	r.redesign(o)
+	return r, nil
 }
 
 // redesign applies the options that say how the runs are judged.

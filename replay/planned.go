@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
 )
 
@@ -13,7 +14,7 @@ func (r *Recording) checkPlan() {
 	e := r.Experiment
 	finished, planned := len(r.finished()), plannedRuns(e)
 	switch {
-	case slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind == Damaged }):
+	case r.has(Damaged), e.Concluded:
 	case e.Shard != nil:
 		r.problemf(Partial, "", "This is shard %d of %d, with %d runs. Join the shards with `bench merge` before you trust a verdict.",
 			e.Shard.Index, e.Shard.Count, finished)
@@ -21,10 +22,20 @@ func (r *Recording) checkPlan() {
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Missing shards: %s.", finished, planned, numbers(e.MissingShards))
 	case e.Design.Auto:
 		if slices.ContainsFunc(e.Agents, func(a record.Agent) bool { return !analyze.Settled(e, r.Runs, a) }) {
+			r.unfinished = true
 			r.problemf(Partial, "", "The experiment stopped after %d runs, before its answer was settled. Continue it with --resume.", finished)
 		}
 	case finished < planned:
+		r.unfinished = true
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Continue it with --resume.", finished, planned)
+	}
+}
+
+// checkTasks says so if the experiment was planned for a part of its suite.
+func (r *Recording) checkTasks() {
+	if e := r.Experiment; len(e.OmittedTasks) > 0 {
+		r.problemf(Partial, "", "The result is for %s of the suite, and says nothing of what --only left out: %s.",
+			prose.Count(len(e.Tasks), "task"), shortList(e.OmittedTasks, ", "))
 	}
 }
 

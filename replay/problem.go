@@ -20,12 +20,13 @@ type ProblemKind string
 
 // The kinds of problem.
 const (
-	Damaged ProblemKind = "damaged" // a file is edited, cut or missing
-	Stale   ProblemKind = "stale"   // the suite or guidance has changed since
-	History ProblemKind = "history" // they have changed, and another recording takes its place
-	Moved   ProblemKind = "moved"   // today's rules give other figures than those stored
-	Partial ProblemKind = "partial" // not all the planned runs are there
-	Note    ProblemKind = "note"
+	Damaged   ProblemKind = "damaged"   // a file is edited, cut or missing
+	Stale     ProblemKind = "stale"     // the suite or guidance has changed since
+	History   ProblemKind = "history"   // they have changed, and another recording takes its place
+	Unchecked ProblemKind = "unchecked" // they cannot be found
+	Moved     ProblemKind = "moved"     // today's rules give other figures than those stored
+	Partial   ProblemKind = "partial"   // not all the planned runs, or not all the suite's tasks, are there
+	Note      ProblemKind = "note"
 )
 
 // Fails reports whether the problem fails a replay.
@@ -37,6 +38,10 @@ func (p Problem) String() string {
 		return "Run " + p.Run + ": " + p.Detail
 	}
 	return p.Detail
+}
+
+func (r *Recording) has(kind ProblemKind) bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind == kind })
 }
 
 func (r *Recording) problemf(kind ProblemKind, run, format string, args ...any) {

@@ -29,6 +29,11 @@ type Recording struct {
 	Attempts []*record.Run // all failed ones
 	Problems []Problem
 
+	unfinished bool // it stopped before the end of its plan
+	// These are nil unless its inputs were checked.
+	catalog *catalog
+	entry   *entry
+
 	successors  []string                    // the folders that take its place, if it is history
 	attemptDirs map[*record.Run]string      // slash paths within Dir
 	transcripts map[*record.Run]*transcript // for a foreign recording

@@ -1,69 +1,60 @@
 package replay
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
-	"github.com/bench/bench/suites"
 )
 
-// An input is a suite or guidance that an experiment was made from.
-type input struct {
-	record.Origin
-	what string
-	hash func(path string) (string, error)
-}
-
-func inputsOf(e *record.Experiment) []input {
-	inputs := []input{{e.Suite.Origin, "suite", suites.Hash}}
-	for _, c := range e.Conditions {
-		for _, g := range c.Guidance {
-			if !slices.ContainsFunc(inputs, func(in input) bool { return in.Origin == g.Origin }) {
-				inputs = append(inputs, input{g.Origin, string(g.Kind), skills.Hash})
-			}
+// checkFreshness marks each of our recordings whose local inputs have changed
+// or gone: as history if other recordings take its place, and else as stale or unchecked.
+func checkFreshness(recordings []*Recording, o Options) {
+	c := newCatalog(o)
+	own := slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool { return r.Experiment.Format == 0 })
+	for _, r := range own {
+		r.catalog, r.entry = c, c.add(r.Dir, r.Experiment)
+		r.entry.recording = r
+		parent := filepath.Join(r.Dir, "..")
+		if !slices.Contains(c.unread, parent) {
+			c.unread = append(c.unread, parent)
 		}
 	}
-	return inputs
-}
-
-// localPath returns where a local source is, for a recording in dir.
-func localPath(dir, source string) string {
-	path := filepath.FromSlash(source)
-	if !filepath.IsAbs(path) { // as it is when on another drive
-		path = filepath.Join(dir, path)
+	for _, r := range own {
+		r.checkInputs()
 	}
-	return path
 }
 
-// subjects lists what an experiment is about, to tell its successors by.
-func subjects(e *record.Experiment, dir string) []string {
-	list := []string{string(e.Kind)}
-	for _, in := range inputsOf(e) {
-		if path, err := filepath.Abs(localPath(dir, in.Source)); in.Local && err == nil {
-			list = append(list, path)
-		} else if in.what == "suite" {
-			list = append(list, e.Suite.Name)
+func (r *Recording) checkInputs() {
+	var successors []*entry
+	if !r.catalog.isCurrent(r.entry) {
+		successors = r.catalog.successors(r.entry)
+	}
+	remedy := "Run the experiment again."
+	if len(successors) > 0 {
+		if gap := r.catalog.notRerun(r.entry, successors); gap != "" {
+			remedy = fmt.Sprintf("%s does not take its place, since it lacks %s. Record that too, or remove this recording.", successors[0].dir, gap)
+			successors = nil
 		}
 	}
-	return list
-}
-
-// checkFreshness marks each recording whose local inputs have changed: as
-// history if another recording of them takes its place, and else as stale.
-func checkFreshness(recordings []*Recording) {
-	f := freshness{hashes: map[string]string{}, headers: map[string]*record.Experiment{}, listed: map[string]bool{}}
-	for _, r := range recordings {
-		f.headers[filepath.Clean(r.Dir)] = r.Experiment
+	for _, s := range successors {
+		r.successors = append(r.successors, s.dir)
 	}
-	for _, r := range recordings {
-		for _, in := range localInputs(r.Experiment) {
-			f.check(r, in)
+	for _, in := range r.catalog.inputsOf(r.entry) {
+		switch {
+		case in.state == unchanged:
+		case in.state == relocated:
+			r.problemf(Note, "", "The %s %s has moved to %s, and is unchanged.", in.what, in.name, in.path)
+		case len(r.successors) > 0:
+			r.problemf(History, "", "The %s %s has changed since it was recorded, and %s takes its place.", in.what, in.path, r.successors[0])
+		case in.state == changed:
+			r.problemf(Stale, "", "The %s %s has changed since it was recorded. %s", in.what, in.path, remedy)
+		default:
+			r.problemf(Unchecked, "", "The %s is not at %s from the recording, and no unchanged copy was found in the project, so it is not known whether it has changed. "+
+				"If it has not, keep it in one repository with the recording. If it has: %s", in.what, in.Source, remedy)
 		}
 	}
 }
@@ -78,80 +69,91 @@ func Current(recordings []*Recording) []*Recording {
 	})
 }
 
-func localInputs(e *record.Experiment) []input {
-	return slices.DeleteFunc(inputsOf(e), func(in input) bool { return !in.Local || in.Hash == "" || e.Format == 0 })
-}
-
-type freshness struct {
-	hashes  map[string]string             // by kind and path; empty for an input that no longer loads
-	headers map[string]*record.Experiment // by folder
-	listed  map[string]bool               // the folders whose recordings are in headers
-}
-
-func (f *freshness) check(r *Recording, in input) {
-	path := localPath(r.Dir, in.Source)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		r.problemf(Note, "", "The %s is not at %s from the recording, so it is not known whether it has changed.", in.what, in.Source)
-		return
-	}
-	if !f.changed(r.Dir, in) {
-		return
-	}
-	if r.successors = f.successors(r); len(r.successors) > 0 {
-		r.problemf(History, "", "The %s %s has changed since it was recorded, and %s takes its place.", in.what, path, r.successors[0])
-	} else {
-		r.problemf(Stale, "", "The %s %s has changed since it was recorded. Run the experiment again.", in.what, path)
-	}
-}
-
-// changed reports whether an input of the recording in dir is no longer as it was.
-func (f *freshness) changed(dir string, in input) bool {
-	path := localPath(dir, in.Source)
-	hash, ok := f.hashes[in.what+path]
-	if !ok {
-		hash, _ = in.hash(path) // what no longer loads has changed
-		f.hashes[in.what+path] = hash
-	}
-	return hash != in.Hash
-}
-
 // successors returns the other recordings of the same inputs that are later or,
-// as after an edit was undone, up to date. They are among those loaded and those
-// beside r, and the newest comes first.
-func (f *freshness) successors(r *Recording) (dirs []string) {
-	f.list(filepath.Join(r.Dir, ".."))
-	mine := subjects(r.Experiment, r.Dir)
-	for dir, e := range f.headers {
-		theirs := subjects(e, dir)
-		if len(e.Saved) == 0 || e.ID == r.Experiment.ID || slices.ContainsFunc(mine, func(s string) bool { return !slices.Contains(theirs, s) }) {
-			continue
+// as after an edit was undone, up to date. The newest comes first.
+func (c *catalog) successors(old *entry) []*entry {
+	return slices.DeleteFunc(c.others(old), func(e *entry) bool {
+		if e.header.Kind != old.header.Kind || e.header.ID == old.header.ID {
+			return true
 		}
-		if e.Created.After(r.Experiment.Created) || !slices.ContainsFunc(localInputs(e), func(in input) bool { return f.changed(dir, in) }) {
-			dirs = append(dirs, dir)
+		for _, in := range c.inputsOf(old) {
+			if (in.Local || in.what == suiteInput) && !slices.ContainsFunc(c.inputsOf(e), in.continuesAs) {
+				return true
+			}
 		}
-	}
-	slices.SortFunc(dirs, func(a, b string) int {
-		return cmp.Or(f.headers[b].Created.Compare(f.headers[a].Created), cmp.Compare(b, a))
+		return !e.header.Created.After(old.header.Created) && !c.isCurrent(e)
 	})
-	return dirs
 }
 
-// list reads the headers of the recordings in parent. One that cannot be read succeeds none.
-func (f *freshness) list(parent string) {
-	if f.listed[parent] {
-		return
+// continuesAs reports whether later is another version of in. An input that has
+// no path, or is no longer at it, is known by its name.
+func (in locatedInput) continuesAs(later locatedInput) bool {
+	switch {
+	case in.what != later.what || in.Local != later.Local:
+		return false
+	case !in.Local || in.state == lost:
+		return in.name == later.name
 	}
-	f.listed[parent] = true
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		dir := filepath.Join(parent, entry.Name())
-		if !entry.IsDir() || f.headers[dir] != nil {
-			continue
+	return disk.Real(in.path) == disk.Real(later.path)
+}
+
+// notRerun names an agent, condition or task of old that its successors lack; ""
+// if they have all. Models are retired, so an agent may give way to one that no
+// recording of the old version had.
+func (c *catalog) notRerun(old *entry, successors []*entry) string {
+	before := agentsOf(append(slices.DeleteFunc(c.others(old), func(e *entry) bool {
+		return !sameVersion(old.header, e.header) || !includes(inputsOf(e.header), inputsOf(old.header), sameLocalHash)
+	}), old))
+	mine, after := agentsOf([]*entry{old}), agentsOf(successors)
+	dropped := slices.DeleteFunc(slices.Clone(before), func(agent string) bool { return slices.Contains(after, agent) })
+	newcomers := 0
+	for _, agent := range after {
+		gap := notRerunBy(agent, old.header, successors)
+		switch {
+		case gap != "" && slices.Contains(mine, agent):
+			return gap + " for " + agent
+		case gap == "" && !slices.Contains(before, agent):
+			newcomers++
 		}
-		if r, err := openOwn(dir); err == nil {
-			if r.close(); len(r.Problems) == 0 {
-				f.headers[dir] = r.Experiment
+	}
+	for _, agent := range dropped {
+		if newcomers < len(dropped) && slices.Contains(mine, agent) {
+			return "the agent " + agent
+		}
+	}
+	return ""
+}
+
+// sameLocalHash takes any input that cannot go stale as matched.
+func sameLocalHash(a, b input) bool { return !a.Local || a.Hash == b.Hash }
+
+// agentsOf names each agent and model of the recordings once.
+func agentsOf(entries []*entry) (names []string) {
+	for _, e := range entries {
+		for _, a := range e.header.Agents {
+			names = append(names, prose.Join(" ", a.Name, a.Model))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// notRerunBy names a condition or task of old that the agent has in no successor.
+// The baseline may be another, as when a new version is set against the last, and
+// a task that the suite no longer has is not asked for.
+func notRerunBy(agent string, old *record.Experiment, successors []*entry) string {
+	for _, condition := range old.ConditionNames()[1:] {
+		having := slices.DeleteFunc(slices.Clone(successors), func(e *entry) bool {
+			return e.header.ConditionIndex(condition) < 0 || !slices.Contains(agentsOf([]*entry{e}), agent)
+		})
+		if len(having) == 0 {
+			return "the condition " + condition
+		}
+		for _, task := range old.Tasks {
+			if !slices.ContainsFunc(having, func(e *entry) bool { return !slices.Contains(e.header.OmittedTasks, task.Name) }) {
+				return "the task " + task.Name
 			}
 		}
 	}
+	return ""
 }

@@ -43,7 +43,7 @@ runs into cohorts. A --require rule must hold for every experiment listed.`,
 				return err
 			}
 			if len(recs) == 0 {
-				return fault.Failed("no experiment matches, so --require cannot hold")
+				return fault.Failed("no experiment matches, so --require cannot hold; record one, or widen --since or --label")
 			}
 			return errors.Join(replay.Failure(recs, replay.Damaged, replay.Stale), report.Failure(reports, false))
 		},
@@ -72,6 +72,7 @@ func (h *historyFlags) load(paths []string) ([]*replay.Recording, error) {
 	if len(paths) == 0 {
 		paths = []string{"results"}
 	}
+	h.input.options.Since = h.filter.Since
 	recs, err := h.input.load(paths)
 	return h.filter.Apply(recs), err
 }

@@ -1,0 +1,142 @@
+package replay
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/record"
+	"github.com/bench/bench/skills"
+	"github.com/bench/bench/suites"
+)
+
+// An input is a suite or guidance that an experiment was made from.
+type input struct {
+	record.Origin
+	what string // suiteInput, or a kind of guidance
+	name string
+}
+
+const suiteInput = "suite"
+
+func inputsOf(e *record.Experiment) []input {
+	inputs := []input{{e.Suite.Origin, suiteInput, e.Suite.Name}}
+	for _, c := range e.Conditions {
+		for _, g := range c.Guidance {
+			if !slices.ContainsFunc(inputs, func(in input) bool { return in.Origin == g.Origin }) {
+				inputs = append(inputs, input{g.Origin, string(g.Kind), g.Name})
+			}
+		}
+	}
+	return inputs
+}
+
+// localPath returns where a local source is, for a recording in dir.
+func localPath(dir, source string) string {
+	path := filepath.FromSlash(source)
+	if !filepath.IsAbs(path) { // as it is when on another drive
+		path = filepath.Join(dir, path)
+	}
+	return path
+}
+
+// An inputState says what has become of an input since it was recorded.
+type inputState int
+
+const (
+	unchanged inputState = iota
+	relocated            // it is unchanged, in another place
+	changed
+	lost
+)
+
+// A locatedInput is an input with what has become of it.
+type locatedInput struct {
+	input
+	state inputState
+	path  string // empty unless it is local
+}
+
+func (in locatedInput) isCurrent() bool { return in.state == unchanged || in.state == relocated }
+
+// An inputFinder looks for the inputs of recordings. It hashes each path, and
+// searches each project, once.
+type inputFinder struct {
+	hashes   map[string]string   // by kind and path; empty for what does not load
+	projects map[string]*project // by root
+}
+
+func newInputFinder() *inputFinder {
+	return &inputFinder{hashes: map[string]string{}, projects: map[string]*project{}}
+}
+
+// locate says what has become of each input of the recording in dir.
+func (f *inputFinder) locate(dir string, e *record.Experiment) []locatedInput {
+	inputs := inputsOf(e)
+	located := make([]locatedInput, len(inputs))
+	for i, in := range inputs {
+		located[i].input = in
+		if in.Local && in.Hash != "" {
+			located[i].state, located[i].path = f.find(dir, in, inputs)
+		}
+	}
+	return located
+}
+
+// find looks for one of a recording's inputs: at its recorded path and, if
+// nothing there loads, by its hash in the rest of the project.
+func (f *inputFinder) find(dir string, in input, all []input) (inputState, string) {
+	path := localPath(dir, in.Source)
+	switch hash := f.hash(in, path); {
+	case hash == in.Hash:
+		return unchanged, path
+	case hash != "":
+		return changed, path
+	}
+	project, found := f.projectOf(dir), ""
+	for _, candidate := range project.candidates(in) {
+		hash := f.hash(in, candidate)
+		recorded := slices.ContainsFunc(all, func(other input) bool { return other.Hash == hash })
+		switch {
+		case hash == in.Hash && found == "":
+			found = candidate
+		case !recorded && in.what == string(record.Skill) && skills.NameAt(candidate) == in.name:
+			// The skill was moved and edited. A backup of it must not vouch for the edit.
+			if disk.Within(project.root, disk.Real(path)) {
+				return changed, candidate
+			}
+			return lost, path // the recording came from elsewhere, so this may be a namesake
+		}
+	}
+	if found != "" {
+		return relocated, found
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return lost, path
+	}
+	return changed, path
+}
+
+func (f *inputFinder) hash(in input, path string) string {
+	hash, ok := f.hashes[in.what+path]
+	if !ok {
+		hashOf := skills.Hash
+		if in.what == suiteInput {
+			hashOf = suites.Hash
+		}
+		hash, _ = hashOf(path) // what does not load has no hash
+		f.hashes[in.what+path] = hash
+	}
+	return hash
+}
+
+func (f *inputFinder) projectOf(dir string) *project {
+	root := projectRoot(dir)
+	if f.projects[root] == nil {
+		f.projects[root] = searchProject(root)
+	}
+	return f.projects[root]
+}
