@@ -29,7 +29,7 @@ type search struct {
 // findCut adds to known, which lists what is to go by its path alone, all that
 // can be told by its content.
 func findCut(dir string, underTest []*skills.Skill, known cut) (*cut, error) {
-	s := &search{dir: dir, underTest: underTest, cut: cut{Rewrites: map[string]string{}, skills: map[string]string{}}}
+	s := &search{dir: dir, underTest: underTest, cut: cut{Rewrites: map[string]string{}, skills: map[string]string{}, ofTarget: known.ofTarget}}
 	s.project = skills.Project{Dir: dir, Skills: map[string]bool{}}
 	for _, g := range underTest {
 		s.bodies, s.project.Tested = append(s.bodies, g.Bodies()...), append(s.project.Tested, g.Name)
@@ -128,7 +128,9 @@ func (s *search) skill(dir, file string) {
 			s.add(&s.Guidance, "references")
 		}
 	}
-	s.add(&s.Answers, path.Join(dir, "evals"))
+	if tested >= 0 || s.ofTarget {
+		s.add(&s.Answers, path.Join(dir, "evals"))
+	}
 }
 
 // file looks for the guidance's text, which generators copy into a file for each agent.

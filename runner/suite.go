@@ -36,11 +36,7 @@ func (p *Plan) loadSuite(ctx context.Context) error {
 		return err
 	}
 	suite.Target = target
-	var names []string
-	for _, skill := range slices.Concat(p.named...) {
-		names = append(names, skill.Name)
-	}
-	suite.Bind(names)
+	suite.Bind(p.named)
 	p.suite = suite
 	p.Warnings = append(p.Warnings, suite.Warnings...)
 	all := slices.Clone(suite.Tasks)

@@ -122,8 +122,9 @@ func (l *loader) exactCheck(v yamlfile.Value, negated bool) (check record.Check,
 		}
 	case "command", "command_succeeds", "":
 		// Graders run in the workspace, where the suite's own scripts are not.
-		command := v.Get("command").Text()
-		if !negated && !v.Get("expected", "expected_output", "pattern", "value").Exists() && !l.namesOwnFile(command) {
+		// With a sentence and no type, the command may be one that the agent should run.
+		command, isGrader := v.Get("command").Text(), kind != "" || sentenceOf(v) == ""
+		if isGrader && !negated && !v.Get("expected", "expected_output", "pattern", "value").Exists() && !l.namesOwnFile(command) {
 			check.Run = command
 		}
 	default:

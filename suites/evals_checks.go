@@ -122,27 +122,3 @@ func isAlias(a, b string) bool {
 	}
 	return a != "" && b != "" && (strings.HasPrefix(long, short) || strings.HasSuffix(long, short))
 }
-
-// Bind points the checks on a foreign suite's skill at the guidance that is tested.
-// A file that is kept apart from its skill may know it by another name.
-func (s *Suite) Bind(guidance []string) {
-	if s.Subject == "" || len(guidance) == 0 || slices.Contains(guidance, s.Subject) {
-		return
-	}
-	i := slices.IndexFunc(guidance, func(name string) bool { return isAlias(name, s.Subject) })
-	if i < 0 && len(guidance) > 1 {
-		s.Warnings = append(s.Warnings, "the suite's checks on the skill "+s.Subject+" are about none of the skills under test")
-		return
-	}
-	for t := range s.Tasks {
-		checks := slices.Clone(s.Tasks[t].Checks)
-		for c := range checks {
-			for _, name := range []*string{&checks[c].Skill, &checks[c].NotSkill} {
-				if *name == s.Subject {
-					*name = guidance[max(i, 0)]
-				}
-			}
-		}
-		s.Tasks[t].Checks = checks
-	}
-}
