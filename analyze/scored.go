@@ -22,11 +22,6 @@ func Scored(e *record.Experiment, check record.Check) bool {
 	case check.Skill != "":
 		name, _, _ := strings.Cut(check.Skill, "/")
 		return !underTest(e, name)
-	case strings.EqualFold(check.Tool, string(record.ToolSkill)):
-		// To open the skill under test meets this check, and the baseline may have no other.
-		return !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool {
-			return slices.ContainsFunc(c.Guidance, func(g record.Guidance) bool { return g.Kind == record.Skill })
-		})
 	}
 	able := 0
 	for _, c := range e.Conditions {
