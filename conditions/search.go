@@ -90,7 +90,7 @@ func (s *search) folder(dir string) error {
 	for _, e := range entries {
 		switch name := path.Join(dir, e.Name()); {
 		case e.Name() == ".git" || s.removes(name):
-		case e.IsDir() && skills.IsEvalWorkspace(filepath.Join(s.dir, name)):
+		case disk.IsDraft(e.Name()) || e.IsDir() && skills.IsEvalWorkspace(filepath.Join(s.dir, name)):
 			s.add(&s.Answers, name)
 		case e.IsDir():
 			if err := s.folder(name); err != nil {

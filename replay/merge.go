@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
@@ -52,11 +53,11 @@ type original struct {
 }
 
 // Merge joins the results folders at or below paths, which are the shards of one
-// experiment, in the new folder out. It writes nothing that outlasts an error.
+// experiment, in the new folder out. That is whole or absent, even if Merge is killed.
 func Merge(paths []string, out string) (*Merged, error) {
 	entries, err := os.ReadDir(out)
-	existed := !errors.Is(err, fs.ErrNotExist)
-	if existed && (err != nil || len(entries) > 0) {
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || record.Scaffold(e.Name()) })
+	if !errors.Is(err, fs.ErrNotExist) && (err != nil || len(entries) > 0) {
 		return nil, fmt.Errorf("%s already exists, and is not an empty folder; choose another --out", out)
 	}
 	shards, err := openShards(paths)
@@ -76,17 +77,14 @@ func Merge(paths []string, out string) (*Merged, error) {
 	if len(runs) >= plannedRuns(e) {
 		e.MissingShards = nil // there were more shards than blocks
 	}
-	w, err := record.Lock(out)
-	if err != nil {
-		return nil, err
-	}
-	if err = writeMerged(w, e, runs, attempts); err != nil {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(out, record.RunsDir)), os.RemoveAll(filepath.Join(out, record.AttemptsDir)))
-	}
-	if err = errors.Join(err, w.Close()); err != nil {
-		if !existed {
-			_ = os.Remove(out) // only if it is empty
+	err = disk.WriteFolder(out, func(draft string) error {
+		w, err := record.Lock(draft)
+		if err != nil {
+			return err
 		}
+		return errors.Join(writeMerged(w, e, runs, attempts), w.Close())
+	}, record.ExperimentFile)
+	if err != nil {
 		return nil, err
 	}
 	return &Merged{Dir: out, Folders: len(shards), Runs: len(runs), Repeated: repeated, Planned: plannedRuns(e), Missing: e.MissingShards}, nil

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/report/doc"
 )
@@ -20,6 +21,10 @@ func (r *Report) provenance() doc.Section {
 	if len(e.Args) > 0 {
 		command := "bench"
 		for _, arg := range e.Args {
+			// Earlier releases stored some of these values.
+			if variable, ok := strings.CutPrefix(arg, "--env="); ok {
+				arg = "--env=" + secret.WithoutValue(variable)
+			}
 			command += " " + quoteArgument(arg)
 		}
 		s.Items = append(s.Items, doc.Item{Text: "To run it again, from the folder where it was first run:", Command: command})

@@ -52,10 +52,16 @@ func (p *Plan) taskEnv(task suites.Task) []string {
 // each run, since an agent can refresh its login.
 func (p *Plan) scrubber() *secret.Scrubber {
 	values := slices.Clone(p.sandbox.Secrets())
+	public := p.givenText()
 	for _, entry := range p.env {
 		name, value, _ := strings.Cut(entry, "=")
-		values = append(values, secret.Of(name, value)...)
+		values = append(values, secret.Granted(name, value, public)...)
 	}
+	commands := []string{p.cfg.Agents.Command, p.cfg.Guidance.Command}
+	if p.target != nil {
+		commands = append(commands, p.target.Build)
+	}
+	values = append(values, secret.InCommand(strings.Join(commands, "\n"))...)
 	for _, c := range p.cells {
 		values = append(values, c.agent.Secrets()...)
 	}
@@ -63,6 +69,22 @@ func (p *Plan) scrubber() *secret.Scrubber {
 		values = append(values, p.judge.Secrets()...)
 	}
 	return secret.New(slices.DeleteFunc(values, func(value string) bool { return strings.Contains(p.unblanked, value) })...)
+}
+
+// givenText is what agents are told. A variable's value that is part of it is
+// taken for a setting, unless its name or form says otherwise.
+func (p *Plan) givenText() string {
+	if len(p.env) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	for _, task := range p.suite.Tasks {
+		fmt.Fprintln(&text, task.Prompt)
+	}
+	for _, skill := range p.underTest {
+		fmt.Fprintln(&text, skill.Text)
+	}
+	return text.String()
 }
 
 // names is the text that the header stores as it is, and by which runs are

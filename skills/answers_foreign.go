@@ -76,7 +76,7 @@ func withItsFiles(root, name string, doc yamlfile.Value) []string {
 		}
 	}
 	names := []string{name}
-	for _, pattern := range gradingPaths(doc, "") {
+	for _, pattern := range append(gradingPaths(doc, ""), "graders") {
 		if pattern = path.Join(path.Dir(name), pattern); !filepath.IsLocal(pattern) {
 			continue
 		}

@@ -52,7 +52,7 @@ func (v *veil) covers(name string) bool {
 	_, listed := v.paths[name]
 	host := filepath.Join(v.tree.Dir, name)
 	switch {
-	case listed || strings.EqualFold(name, "evals") || disk.IsResults(host) || IsEvalWorkspace(host):
+	case listed || strings.EqualFold(name, "evals") || disk.IsResults(host) || IsEvalWorkspace(host) || disk.IsDraft(path.Base(name)):
 		v.paths[name] = true
 	case v.isPrivate(name):
 		// A link may lead into a private folder, which is named once.

@@ -2,9 +2,8 @@ package suites
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -42,16 +41,12 @@ func WriteStarter(path string, s *skills.Skill, source string) error {
 			source = "./" + source
 		}
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
+	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s already exists; edit it, or name another file with --out", path)
-	} else if err != nil {
-		return err
 	}
 	name := filetree.SafeName(strings.TrimSuffix(s.Name, ".md"), "suite")
-	_, err = strings.NewReplacer("NAME", strconv.Quote(name), "SKILL", strconv.Quote(source)).WriteString(file, starter)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
+	return disk.WriteFile(path, func(w io.Writer) error {
+		_, err := strings.NewReplacer("NAME", strconv.Quote(name), "SKILL", strconv.Quote(source)).WriteString(w, starter)
+		return err
+	})
 }

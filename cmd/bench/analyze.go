@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
@@ -47,7 +48,10 @@ CONDITION-rN.json or .jsonl, one transcript, or a CSV table with a run a row.`,
 			if file == "" || file == "-" {
 				err = write(cmd.OutOrStdout())
 			} else {
-				err = disk.WriteFile(file, write)
+				err = cmp.Or(checkNotRead(file, paths, recordings), checkNotSource(cmd.Context(), file, input.options.Suite, recordings))
+				if err == nil {
+					err = disk.WriteFile(file, write)
+				}
 			}
 			if err != nil {
 				return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
+	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 	"github.com/bench/bench/report/atif"
 )
@@ -71,25 +73,35 @@ func findRuns(r *report.Report, names []string) ([]*record.Run, error) {
 }
 
 func exportFiles(stdout io.Writer, dir string, r *report.Report, runs []*record.Run) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	written := map[string]*record.Run{}
 	for _, run := range runs {
-		path := filepath.Join(dir, filetree.SafeName(run.ID)+".atif.json")
-		if other := written[path]; other != nil && other != run {
+		name := filetree.SafeName(run.ID) + ".atif.json"
+		path := filepath.Join(dir, name)
+		if other := written[name]; other != nil && other != run {
 			return fmt.Errorf("runs %s and %s would both be %s; export them one by one", other.ID, run.ID, path)
 		}
-		written[path] = run
+		if err := checkNotRead(path, []string{r.Recording.Dir}, []*replay.Recording{r.Recording}); err != nil {
+			return err
+		}
+		written[name] = run
 	}
-	var group errgroup.Group
-	group.SetLimit(8) // each holds one run in memory
-	for path, run := range written {
-		group.Go(func() error { return disk.WriteFile(path, func(w io.Writer) error { return atif.Write(w, r, run) }) })
-	}
-	if err := group.Wait(); err != nil {
+	err := disk.WriteFolder(dir, func(draft string) error {
+		var group errgroup.Group
+		group.SetLimit(8) // each holds one run in memory
+		for name, run := range written {
+			group.Go(func() error {
+				file, err := os.Create(filepath.Join(draft, name))
+				if err != nil {
+					return err
+				}
+				return errors.Join(atif.Write(file, r, run), file.Close())
+			})
+		}
+		return group.Wait()
+	})
+	if err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(stdout, "Exported %s to %s\n", prose.Count(len(written), "run"), printable.Text(dir))
+	_, err = fmt.Fprintf(stdout, "Exported %s to %s\n", prose.Count(len(written), "run"), printable.Text(dir))
 	return err
 }

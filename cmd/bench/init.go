@@ -35,6 +35,9 @@ which 'bench --skill' finds by itself. It never replaces a file.`,
 				return fmt.Errorf("%s already has a suite, %s, which 'bench --skill %[1]s' runs; to write another, name its file with --out",
 					args[0], own.Origin.Source)
 			}
+			if err := checkOutsideRecordings(path); err != nil {
+				return err
+			}
 			if err := suites.WriteStarter(path, found[0], args[0]); err != nil {
 				return err
 			}

@@ -25,6 +25,9 @@ Different experiments and damaged folders are refused.`,
 			if out == "" {
 				return errors.New("name the new folder with --out")
 			}
+			if err := checkOutsideRecordings(out); err != nil {
+				return err
+			}
 			merged, err := replay.Merge(paths, out)
 			if err != nil {
 				return err

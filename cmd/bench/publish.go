@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/replay"
@@ -30,6 +31,9 @@ report, the effect across a skill's versions, and badges. Nothing is uploaded.`,
 			if err != nil {
 				return err
 			}
+			if err := checkSiteFolder(dir, recs); err != nil {
+				return err
+			}
 			if err := site.Write(dir, title, report.NewAll(recs, nil)); err != nil {
 				return err
 			}
@@ -41,4 +45,16 @@ report, the effect across a skill's versions, and badges. Nothing is uploaded.`,
 	cmd.Flags().StringVar(&title, "title", "Benchmarks", "the `text` at the head of the index")
 	past.register(cmd.Flags())
 	return cmd
+}
+
+// checkSiteFolder refuses a folder in which the site would replace what it is made from.
+func checkSiteFolder(dir string, recs []*replay.Recording) error {
+	for _, name := range disk.Published(dir) {
+		for _, r := range recs {
+			if isRegular(r.Dir) && holds(filepath.Join(dir, name), r.Dir) {
+				return fmt.Errorf("%s is part of the site that would be replaced; choose another --out", r.Dir)
+			}
+		}
+	}
+	return checkOutsideRecordings(dir)
 }

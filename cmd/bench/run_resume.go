@@ -36,34 +36,30 @@ func (r *runFlags) settle(cmd *cobra.Command, args []string) ([]string, error) {
 		return nil, errors.New("a shard passes no gate: merge the shards, and give --require to 'bench replay'")
 	}
 	r.config.Output.Args = commandLine(cmd, args)
-	return args, nil
+	return args, checkOutsideRecordings(r.config.Output.Dir)
 }
 
 // commandLine writes down the flags that were set, without their secrets.
 func commandLine(cmd *cobra.Command, args []string) []string {
 	var line []string
 	if cmd.HasParent() && cmd.Name() != "run" {
-		line = append([]string{cmd.Name()}, args...)
+		line = []string{cmd.Name()}
+		for _, arg := range args {
+			line = append(line, withoutSecrets("", arg))
+		}
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if slices.Contains(notRepeated, f.Name) {
 			return
 		}
 		for _, text := range valuesOf(f) {
-			if name, value, _ := strings.Cut(text, "="); f.Name == "env" && secret.Of(name, value) != nil {
-				text = name
-			}
 			if text == f.NoOptDefVal && text != "" {
 				line = append(line, "--"+f.Name)
 			} else {
-				line = append(line, "--"+f.Name+"="+text)
+				line = append(line, "--"+f.Name+"="+withoutSecrets(f.Name, text))
 			}
 		}
 	})
-	scrub := secret.New()
-	for i := range line {
-		line[i] = scrub.String(secret.WithoutLogins(line[i]))
-	}
 	return line
 }
 
@@ -93,6 +89,9 @@ func (r *runFlags) restore(cmd *cobra.Command, args []string) ([]string, error) 
 	words, settings := splitStored(e.Args, cmd.Flags())
 	if len(words) > 0 && words[0] != cmd.Name() {
 		return nil, fmt.Errorf("%s was made by another command; use: bench %s --resume %[1]s", r.resume, words[0])
+	}
+	if err := checkGivenAgain(r.resume, settings); err != nil {
+		return nil, err
 	}
 	if err := r.trust(cmd.Context(), e, settings); err != nil {
 		return nil, err
@@ -128,6 +127,8 @@ func splitStored(line []string, flags *pflag.FlagSet) (words []string, settings 
 		switch {
 		case !isFlag:
 			words = append(words, arg)
+		case name == "env" && flags.Changed(name) && !grants(valuesOf(flags.Lookup(name)), value):
+			settings = append(settings, setting{name, value}) // to give one variable again drops no other
 		case flags.Changed(name) || slices.Contains(notRepeated, name):
 		case hasValue:
 			settings = append(settings, setting{name, value})

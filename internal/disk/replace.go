@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,7 @@ import (
 // Replace gives the named file all that write writes, or leaves it as it was.
 // It writes beside the file and renames, so no reader sees half of it.
 func Replace(root *os.Root, name string, mode fs.FileMode, write func(io.Writer) error) error {
-	draft := name + "." + rand.Text()[:8]
+	draft := filepath.Join(filepath.Dir(name), draftOf(filepath.Base(name)))
 	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return errors.Unwrap(err) // the draft's name would only puzzle
@@ -46,5 +45,6 @@ func WriteFile(path string, write func(io.Writer) error) (err error) {
 		return err
 	}
 	defer root.Close()
+	removeDrafts(filepath.Dir(path), filepath.Base(path))
 	return Replace(root, filepath.Base(path), 0o666, write)
 }

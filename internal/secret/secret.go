@@ -10,13 +10,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Blank stands where a secret was. It needs no escaping in JSON.
 const Blank = "[redacted]"
 
-// minLength keeps a value such as "1" or "true" from being blanked everywhere.
-const minLength = 8
+// isLongEnough keeps a value such as "1" or "true" from being blanked everywhere.
+// A mix of letters and digits is rare enough in other text to be shorter.
+func isLongEnough(value string) bool {
+	return len(value) >= 8 || len(value) >= 6 && strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
+}
 
 // A Scrubber blanks known values, and text shaped like a well-known kind of
 // key. It is safe for concurrent use.
@@ -33,7 +37,7 @@ func New(values ...string) *Scrubber {
 	s := &Scrubber{}
 	for _, value := range values {
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= minLength {
+			if line = strings.TrimSpace(line); isLongEnough(line) {
 				s.values = append(s.values, spellings(line)...)
 			}
 		}
@@ -102,7 +106,7 @@ func secretName(name string) bool {
 // String returns text with its secrets blanked.
 func (s *Scrubber) String(text string) string {
 	for _, value := range s.values {
-		text = strings.ReplaceAll(text, value, Blank)
+		text = blankValue(text, value)
 	}
 	text = blankShapes(text)
 	if s.broad {
@@ -110,6 +114,33 @@ func (s *Scrubber) String(text string) string {
 	}
 	return text
 }
+
+// blankValue leaves a plain word alone where it is part of the form of a JSON
+// stream, as "assistant" or "completed" may be. The stream could not be read without it.
+func blankValue(text, value string) string {
+	if strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_") != "" || !strings.Contains(text, value) {
+		return strings.ReplaceAll(text, value, Blank)
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, value)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		isKey := strings.HasPrefix(strings.TrimLeft(after, "abcdefghijklmnopqrstuvwxyz_"), `":`)
+		if isKey || kindField().MatchString(before[max(0, len(before)-40):]) {
+			out.WriteString(value)
+		} else {
+			out.WriteString(Blank)
+		}
+		text = after
+	}
+}
+
+// kindField matches text that ends within the value of a field that tells the kind of an event.
+var kindField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:type|subtype|role|status|kind|event|stop_reason|sessionUpdate)": ?"[a-z_.]*$`)
+})
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b([A-Z0-9_]*(?:_KEY|TOKEN|SECRET|PASSWORD)=["']?|Bearer )[A-Za-z0-9+/_.=-]{8,}`)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,13 +24,37 @@ type file struct {
 }
 
 // replace puts files in place of those of the last publish. It leaves all else
-// in dir alone, such as .git and CNAME, and no link leads it outside.
+// in dir alone, such as .git and CNAME, and no link leads it outside. Nothing in
+// dir changes until every file is written.
 func replace(dir string, files []file) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+	var names []string
+	for _, f := range files {
+		names = append(names, f.name)
 	}
+	slices.Sort(names)
+	return disk.WriteFolder(dir, func(draft string) error {
+		for _, f := range append([]file{listOf(names)}, files...) {
+			if err := f.save(draft); err != nil {
+				return fmt.Errorf("cannot write %s in %s: %w", f.name, dir, err)
+			}
+		}
+		return makeWay(dir, names)
+	}, IndexFile)
+}
+
+func listOf(names []string) file {
+	return file{manifest, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, strings.Join(names, "\n"))
+		return err
+	}}
+}
+
+// makeWay removes the files of the last publish that are not among names.
+func makeWay(dir string, names []string) error {
 	root, err := os.OpenRoot(dir)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer root.Close()
@@ -37,13 +62,11 @@ func replace(dir string, files []file) error {
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, f := range files {
-		if info, err := root.Lstat(f.name); err == nil && !old[f.name] && info.Size() > 0 {
-			return fmt.Errorf("%s already has %s, which bench did not write; move it, or choose another --out", dir, f.name)
+	for _, name := range names {
+		if info, err := root.Lstat(name); err == nil && !old[name] && info.Size() > 0 {
+			return fmt.Errorf("%s already has %s, which bench did not write; move it, or choose another --out", dir, name)
 		}
-		names = append(names, f.name)
-		delete(old, f.name)
+		delete(old, name)
 	}
 	for name := range old {
 		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -52,16 +75,7 @@ func replace(dir string, files []file) error {
 		_ = root.Remove(path.Dir(name)) // only once it is empty
 	}
 	// The list goes first, so that a publish that dies midway can be run again.
-	list := file{manifest, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, strings.Join(slices.Sorted(slices.Values(names)), "\n"))
-		return err
-	}}
-	for _, f := range append([]file{list}, files...) {
-		if err := f.save(root); err != nil {
-			return fmt.Errorf("cannot write %s in %s: %w", f.name, dir, err)
-		}
-	}
-	return nil
+	return disk.Replace(root, manifest, 0o666, listOf(names).write)
 }
 
 func readManifest(root *os.Root) (map[string]bool, error) {
@@ -76,9 +90,14 @@ func readManifest(root *os.Root) (map[string]bool, error) {
 	return names, nil
 }
 
-func (f file) save(root *os.Root) error {
-	if err := root.MkdirAll(path.Dir(f.name), 0o777); err != nil {
+func (f file) save(dir string) error {
+	host := filepath.Join(dir, filepath.FromSlash(f.name))
+	if err := os.MkdirAll(filepath.Dir(host), 0o777); err != nil {
 		return err
 	}
-	return disk.Replace(root, f.name, 0o666, f.write)
+	out, err := os.Create(host)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.write(out), out.Close())
 }

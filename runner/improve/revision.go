@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/record"
@@ -122,21 +123,26 @@ func (s *search) check(p proposal) error {
 // write makes the guidance with a new text in dir, within the improvement's
 // folder: a copy of the original's files, which are only read.
 func (s *search) write(ctx context.Context, dir, text string) (*skills.Skill, error) {
-	source := path.Join(dir, s.Skill)
-	file := source
-	if s.kind() == record.Skill {
-		file = path.Join(source, skills.FileName)
-	}
-	if err := s.folder.WriteFile(file, []byte(text)); err != nil {
+	folder := filepath.Join(s.Dir, filepath.FromSlash(dir))
+	// The folder may have come from someone else, with a link in the place of its parent.
+	if err := errors.Join(disk.Mkdir(filepath.Join(s.Dir, record.RevisionsDir)), disk.Discard(folder)); err != nil {
 		return nil, err
 	}
-	host := filepath.Join(s.Dir, filepath.FromSlash(source))
-	if s.kind() == record.Skill && s.original != nil {
-		if err := errors.Join(os.RemoveAll(host), s.original.Install(host), s.folder.WriteFile(file, []byte(text))); err != nil {
-			return nil, err
+	err := disk.WriteFolder(folder, func(draft string) error {
+		file := filepath.Join(draft, s.Skill)
+		if s.kind() == record.Rules {
+			return os.WriteFile(file, []byte(text), 0o666)
 		}
+		err := disk.Mkdir(file)
+		if err == nil && s.original != nil {
+			err = s.original.Install(file)
+		}
+		return errors.Join(err, os.WriteFile(filepath.Join(file, skills.FileName), []byte(text), 0o666))
+	})
+	if err != nil {
+		return nil, err
 	}
-	found, err := skills.Find(ctx, host)
+	found, err := skills.Find(ctx, filepath.Join(folder, s.Skill))
 	if err != nil {
 		return nil, err
 	}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/skills"
@@ -78,7 +78,7 @@ func (s *search) test(ctx context.Context, end ending, r *Result) error {
 	winner := s.trials[end.Winner].skill
 	r.Diff = filepath.Join(s.Dir, diffFile)
 	// More runs can overturn an earlier acceptance.
-	if err := errors.Join(s.writeJSON(searchFile, end), s.folder.WriteFile(diffFile, s.diff(winner)), os.RemoveAll(filepath.Join(s.Dir, improvedDir))); err != nil {
+	if err := errors.Join(s.writeJSON(searchFile, end), s.folder.WriteFile(diffFile, s.diff(winner)), disk.Discard(filepath.Join(s.Dir, improvedDir))); err != nil {
 		return err
 	}
 	s.logf("Measuring revision %d against the original on the held-out tasks.", end.Winner)

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/record"
@@ -105,8 +106,11 @@ func (s *Study) write(ctx context.Context, writer *ask.Model, subject *subject) 
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(subject.file, append(data, '\n'), 0o666); err != nil {
-		_ = os.Remove(subject.file) // half a file would be taken for the prompts
+	err = disk.WriteFile(subject.file, func(w io.Writer) error {
+		_, err := w.Write(append(data, '\n'))
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	s.logf("Saved them to %s, where the next run will find them. Their labels are the model's: read them.", subject.file)

@@ -1,0 +1,123 @@
+package secret
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Granted returns what to blank of a variable that the user passes to the agent.
+// A name cannot show that a value is harmless, so any value may be a secret
+// unless it looks like a setting, or is part of the text public. Of alone is for
+// variables that nobody chose, most of which are settings.
+func Granted(name, value, public string) []string {
+	values := Of(name, value)
+	if u, err := url.Parse(value); err == nil && u.Host != "" {
+		values = append(values, inURL(u)...)
+		if u.User != nil || strings.Trim(u.Path, "/") == "" && u.RawQuery == "" {
+			return values
+		}
+	}
+	switch {
+	case len(value) < minPassword || isSettingWord(value) || strings.HasPrefix(value, "/") && exists(value):
+	case isPasswordName(name):
+		values = append(values, value)
+		if isNumber(value) || !isLongEnough(value) {
+			// On its own it would be found in much that is no secret.
+			values[len(values)-1] = name + "=" + value
+		}
+	case !isNumber(value) && !isSettingName(name) && !strings.Contains(public, value):
+		values = append(values, value)
+	}
+	return values
+}
+
+// minPassword keeps "USE_TOKEN=1" from being taken for a password.
+const minPassword = 4
+
+// inURL returns the login of an address, and the keys in its query.
+func inURL(u *url.URL) []string {
+	var values []string
+	if u.User != nil && !isLongEnough(u.User.String()) {
+		values = append(values, u.Scheme+"://"+u.User.String()+"@"+u.Host)
+	}
+	for name, given := range u.Query() {
+		if isPasswordName(name) {
+			values = append(values, given...)
+		}
+	}
+	return values
+}
+
+var (
+	// namedValue matches NAME=value, "--name value", a header and a bearer token.
+	namedValue = sync.OnceValue(func() *regexp.Regexp {
+		const value = `(?:"([^"$]+)"|'([^']+)'|["']?([^\s"'$;&|-][^\s"'$;&|]*))`
+		return regexp.MustCompile(`(?i)(?:([\w-]+)=|(--[\w-]+) +|\b(bearer|basic) +|([\w-]+): +(?:(?:bearer|basic|token) +)?)` + value)
+	})
+	address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'$]+`) })
+)
+
+// InCommand returns the secrets that are written out in a shell command.
+func InCommand(command string) []string {
+	var values []string
+	for rest := command; ; {
+		m := namedValue().FindStringSubmatch(rest)
+		if m == nil {
+			break
+		}
+		name, value := strings.Join(m[1:5], ""), strings.Join(m[5:], "")
+		if isPasswordName(name) && !exists(value) {
+			values = append(values, Granted(name, value, "")...)
+		}
+		// The value may hold another, as in --header "X-Key: 123".
+		rest = rest[strings.Index(rest, m[0])+strings.LastIndex(m[0], value):]
+	}
+	for _, text := range address().FindAllString(command, -1) {
+		u, err := url.Parse(text)
+		if err != nil {
+			continue
+		}
+		// Elsewhere a name with no password, as in ssh://git@host, is no token.
+		if _, hasPassword := u.User.Password(); hasPassword || u.User != nil && strings.HasPrefix(u.Scheme, "http") {
+			values = append(values, Of("", text)...)
+		} else {
+			u.User = nil
+		}
+		values = append(values, inURL(u)...)
+	}
+	return values
+}
+
+func isNumber(value string) bool { return strings.Trim(value, "0123456789.") == "" }
+
+func isPasswordName(name string) bool {
+	name = strings.ToUpper(name)
+	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"},
+		func(word string) bool { return strings.HasSuffix(name, word) }) ||
+		endsInWord(name, "PASS PWD PW PIN AUTH AUTHORIZATION BEARER BASIC COOKIE CREDENTIALS SIG SIGNATURE")
+}
+
+func isSettingName(name string) bool {
+	return endsInWord(name, "MODE ENV ENVIRONMENT STAGE PROFILE LEVEL LOG DEBUG FORMAT LANG LOCALE ENCODING TZ TERM REGION ZONE "+
+		"MODEL PROVIDER BACKEND NAME HOST DIR PATH FILE HOME VERSION BRANCH TYPE FLAGS OPTIONS")
+}
+
+func isSettingWord(value string) bool {
+	return slices.Contains(strings.Fields("true false none null auto test testing production development staging enabled disabled "+
+		"default standard required optional localhost verbose warning critical"), strings.ToLower(value))
+}
+
+func endsInWord(name, words string) bool {
+	return slices.Contains(strings.Fields(words), strings.ToUpper(name[strings.LastIndexAny(name, "_-")+1:]))
+}
+
+// WithoutValue returns NAME=value with its value blanked, and NAME as it is.
+func WithoutValue(variable string) string {
+	if name, value, _ := strings.Cut(variable, "="); value != "" {
+		return name + "=" + Blank
+	}
+	return variable
+}
