@@ -137,6 +137,9 @@ func (d *acpDecoder) fromClient(m *acpMessage) {
 	if m.Method == acp.AgentMethodSessionSetTitle || m.Method == acp.AgentMethodSessionSetMode {
 		d.optional = string(m.ID)
 	}
+	if m.Method == acp.AgentMethodSessionPrompt {
+		d.kept = nil
+	}
 	if answer := m.Result.Outcome; answer != nil {
 		d.answered(string(m.ID), answer.OptionID)
 	}
@@ -161,6 +164,7 @@ func (d *acpDecoder) fromAgent(m *acpMessage) {
 			d.readUsage(m.Result.Usage)
 		}
 		d.stop(d.stopFor(m.Result.StopReason))
+		d.keepAnswer()
 	case m.Error == nil, m.Error.Code == rpcMethodNotFound: // a client may try another method
 	case d.optional == "" || d.optional != string(m.ID):
 		d.stop(m.Error.stop())
@@ -192,6 +196,9 @@ func (d *acpDecoder) update(u *acpUpdate) {
 		d.context = u.Used
 		if d.adapter.updatesEachRound {
 			d.nextRound()
+		}
+		if u.Cost != nil && d.adapter.costEndsTurn {
+			d.keepAnswer()
 		}
 		if u.Cost != nil && u.Cost.Currency == "USD" {
 			d.trace.CostUSD = nil // it is the total so far
@@ -241,7 +248,7 @@ func (d *acpDecoder) stopFor(reason string) record.Stop {
 		return stopped(record.CauseTurns, reason)
 	case reason == "cancelled":
 		return stopped(record.CauseCrash, "the turn was cancelled")
-	case reason == "end_turn" && d.calls == 0 && d.trace.Answer == "":
+	case reason == "end_turn" && d.calls == 0 && d.trace.Answer == "" && len(d.kept) == 0:
 		return stopped(record.CauseCrash, "the agent ended its turn without a word, as some do when their provider fails")
 	}
 	return record.Stop{Status: record.Completed}

@@ -19,13 +19,14 @@ type acpAdapter struct {
 	thoughtsApart    bool // reasoning is in neither its output nor its total
 	omitsSide        bool // its usage lacks requests made on the side, such as a model router's
 	billsByModel     bool // it may also give each model's usage, which lacks nothing
+	costEndsTurn     bool // it gives the cost as each turn ends, and a background task may prompt another
 	omitsCalls       bool // as in record.Trace
 }
 
 func adapterNamed(name string) acpAdapter {
 	switch name = strings.ToLower(name); {
 	case strings.Contains(name, "claude"):
-		return acpAdapter{failsCommands: true, omitsSide: true, billsByModel: true}
+		return acpAdapter{failsCommands: true, omitsSide: true, billsByModel: true, costEndsTurn: true}
 	case path.Base(name) == "codex-acp":
 		return acpAdapter{updatesEachRound: true, plansByTool: true, failsCommands: true, omitsSide: true, omitsCalls: true}
 	case name == "gemini-cli":

@@ -13,13 +13,16 @@ func atifStream() stream {
 	return stream{
 		name:  "atif",
 		knows: func(e fields) bool { return strings.HasPrefix(e.text("schema_version"), "ATIF") },
-		open:  func(f *fold) decoder { return &atifDecoder{f} },
+		open:  func(f *fold) decoder { return &atifDecoder{fold: f} },
 	}
 }
 
 // atifDecoder reads Harbor's Agent Trajectory Interchange Format, in which one
 // object is the whole run. It has no exit codes and no word on how a run ended.
-type atifDecoder struct{ *fold }
+type atifDecoder struct {
+	*fold
+	turnOver bool // the agent's latest step called no tool
+}
 
 func (d *atifDecoder) event(line []byte) error {
 	var t atifTrajectory
@@ -83,6 +86,9 @@ func (d *atifDecoder) trajectory(t *atifTrajectory, subagent bool) (usage record
 }
 
 func (d *atifDecoder) step(s *atifStep, subagent bool) {
+	if !subagent {
+		d.followTurns(s)
+	}
 	if s.Source == "agent" {
 		if !subagent {
 			d.countRequests(s)
@@ -102,6 +108,19 @@ func (d *atifDecoder) step(s *atifStep, subagent bool) {
 			}
 		}
 		d.result(r)
+	}
+}
+
+// followTurns keeps the answer when Claude Code's notice of a background task
+// starts a turn. A user's own message asks for a new answer.
+func (d *atifDecoder) followTurns(s *atifStep) {
+	switch notice := strings.Contains(string(s.Message), "<task-notification>"); {
+	case s.Source == "agent":
+		d.turnOver = len(s.Calls) == 0
+	case notice && d.turnOver:
+		d.keepAnswer()
+	case !notice && s.Source == "user" && d.trace.Answer != "":
+		d.kept = nil
 	}
 }
 

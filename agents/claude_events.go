@@ -35,6 +35,10 @@ type claudeEvent struct {
 		} `json:"permission_decision"`
 	} `json:"tool_result_meta"`
 
+	// Origin says what prompted the turn that a result ends. The user's own has none.
+	Origin struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
 	IsError    bool                        `json:"is_error"`
 	Result     content                     `json:"result"`
 	Errors     []content                   `json:"errors"`

@@ -28,6 +28,8 @@ type claudeDecoder struct {
 	shells     bool         // a command runs in the background, and may never end
 	result     *record.Stop // the latest, if no request has followed it
 	started    bool         // there was an init event, which --output-format json does not give
+	anyTask    bool         // something has run in the background
+	answers    []string     // of the user's latest turn, and of those that followed it unasked
 	results    int
 	denied     int
 	fault      string  // the kind of the latest API error
@@ -66,8 +68,10 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 		d.resume()
 	case "api_retry":
 		d.retry(e.retried())
+	case "task_notification":
+		d.anyTask = true
 	case "background_tasks_changed":
-		d.background, d.shells = false, false
+		d.background, d.shells, d.anyTask = false, false, true
 		for _, task := range e.Tasks {
 			d.background = d.background || task.Type != "local_bash"
 			d.shells = d.shells || task.Type == "local_bash"
@@ -146,12 +150,24 @@ func (d *claudeDecoder) conclude(e *claudeEvent) {
 	d.trace.Denials = max(d.trace.Denials, len(e.Denials)-d.denied)
 	d.result = new(d.stopOf(e))
 	if d.result.Status == record.Completed {
-		d.trace.Answer = cmp.Or(string(e.Result), d.trace.Answer)
+		d.noteAnswer(e)
 	}
 	if !d.background || e.IsError {
 		d.stop(*d.result)
 	}
 	d.trace.Waiting = d.shells && !e.IsError
+}
+
+// noteAnswer goes by the results alone, since one can come after the words of the
+// next turn. Earlier releases do not say what prompted a turn.
+func (d *claudeDecoder) noteAnswer(e *claudeEvent) {
+	if kind := e.Origin.Kind; kind == "human" || kind == "" && !d.anyTask {
+		d.answers = nil
+	}
+	if answer := cmp.Or(string(e.Result), d.trace.Answer); answer != "" {
+		d.answers = append(d.answers, answer)
+	}
+	d.trace.Answer = ""
 }
 
 // stopOf goes by is_error, since an API failure has the subtype "success".
@@ -182,6 +198,7 @@ func (d *claudeDecoder) stopOf(e *claudeEvent) record.Stop {
 }
 
 func (d *claudeDecoder) finish() {
+	d.kept = d.answers
 	if d.result != nil {
 		d.stop(*d.result)
 		return

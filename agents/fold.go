@@ -20,7 +20,8 @@ type fold struct {
 	commands  map[string]string // by Step.ID, where the stream has only a summary
 	open      []record.Step
 	said      strings.Builder
-	retries   int // in a row
+	kept      []string // the answers of earlier turns; see keepAnswer
+	retries   int      // in a row
 	// damaged counts the lines that could not be read whole, and lost those that
 	// held a piece of an event. A sum that may lack one is unknown.
 	damaged, lost int
@@ -36,6 +37,22 @@ func (f *fold) say(text string, subagent bool) {
 		f.trace.Answer = text
 	}
 	f.emit(record.Step{Text: text, Subagent: subagent})
+}
+
+// keepAnswer starts a turn that no user asked for, as when a background command
+// has ended. What is said in it may be a mere remark, or the answer that the agent
+// was waiting for, so it adds to the answer and does not replace it.
+func (f *fold) keepAnswer() {
+	f.flush()
+	if f.trace.Answer != "" {
+		f.kept, f.trace.Answer = append(f.kept, f.trace.Answer), ""
+	}
+}
+
+// joinAnswers makes one answer of the last words of each turn.
+func (f *fold) joinAnswers() {
+	f.keepAnswer()
+	f.trace.Answer, f.kept = strings.Join(slices.Compact(f.kept), "\n\n"), nil
 }
 
 // sayPart gathers text that comes in pieces, until flush or the next tool call.

@@ -97,6 +97,9 @@ func (d *opencodeDecoder) event(line []byte) error {
 	}
 	switch e.Type {
 	case "step_start":
+		if d.trace.Stop.Status == record.Completed { // as when it summarises the conversation after its answer
+			d.keepAnswer()
+		}
 		d.ifLast = nil
 		d.checkGap()
 		d.step = opencodeStep{true, e.Part.Message, d.damaged, d.lost}

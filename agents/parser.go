@@ -134,7 +134,7 @@ func (p *Parser) Close() (record.Trace, error) {
 	}
 	if p.decoder != nil {
 		p.decoder.finish()
-		p.flush()
+		p.joinAnswers()
 		p.abandon(len(p.open))
 		p.splice.finish()
 	}
