@@ -10,6 +10,7 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/record"
+	"github.com/bench/bench/suites"
 )
 
 // An ownFolder is a results folder that bench wrote.
@@ -108,6 +109,7 @@ func (r *ownReader) apply(o Options) (bool, error) {
 		if e.Tasks[i].Checks, ok = checks[e.Tasks[i].Name]; !ok {
 			return false, fmt.Errorf("%s has the task %q, and the suite %s does not; leave --suite out", r.Dir, e.Tasks[i].Name, o.Suite.Name)
 		}
+		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)
 	}
 	r.problemf(Note, "", "The runs are graded by the checks that the suite %s has now. Those on the workspace keep their stored results.", o.Suite.Name)
 	return true, nil

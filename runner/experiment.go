@@ -87,6 +87,7 @@ func (p *Plan) describe(context.Context) error {
 		task.Prompt = scrub.String(task.Prompt)
 		e.Tasks = append(e.Tasks, task.Task)
 	}
+	p.setCriteria(e)
 	for _, f := range analyze.AnswersInGuidance(e) {
 		p.warnf("%s: %s. %s", f.Kind, f.Evidence, f.Remedy)
 	}

@@ -62,6 +62,25 @@ func needsJudge(task suites.Task) bool {
 	return slices.ContainsFunc(task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
 }
 
+// setCriteria takes from the judge what the transcript decides, now that the
+// header has the guidance. A suite may then need no judge at all.
+func (p *Plan) setCriteria(e *record.Experiment) {
+	suite := *p.suite // it may be the caller's
+	suite.Tasks = slices.Clone(suite.Tasks)
+	for i := range e.Tasks {
+		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)
+		suite.Tasks[i].Checks = e.Tasks[i].Checks
+	}
+	p.suite = &suite
+	if slices.ContainsFunc(suite.Tasks, needsJudge) {
+		return
+	}
+	if p.noJudge != nil {
+		p.Warnings = slices.DeleteFunc(p.Warnings, func(warning string) bool { return warning == p.noJudge.Error() })
+	}
+	p.judge, p.noJudge, e.Judge = nil, nil, ""
+}
+
 // judgeEarlier judges the runs that an interruption or the judge left undecided.
 func (x *execution) judgeEarlier(ctx context.Context) {
 	if x.judge == nil {

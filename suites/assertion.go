@@ -96,7 +96,7 @@ func criterionOf(v yamlfile.Value, name string, negated bool) record.Check {
 // spelledOut puts the negation of a criterion into its words, for the judge.
 func spelledOut(check record.Check) record.Check {
 	if check.Not && check.Judge != "" {
-		check.Not, check.Judge = false, "The agent does not do this, which is forbidden: "+check.Judge
+		check.Not, check.Judge = false, forbids+check.Judge
 	}
 	return check
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,9 +58,8 @@ func loadEvals(file string, doc yamlfile.Value) (*Suite, error) {
 // An evals reads one evals.json. Its tree is the skill's folder.
 type evals struct {
 	*loader
-	dir     string         // of the file
-	skill   string         // the name of the skill that the cases are for; "" if unknown
-	opening *regexp.Regexp // see openingOf
+	dir     string // of the file
+	skill   string // the name of the skill that the cases are for; "" if unknown
 	timeout timeout
 	aliases []string // the names that the skill is known to have
 	// expected is whether some case expects the skill, so that other names are other skills.
@@ -81,7 +79,7 @@ func (e *evals) readHeader(doc yamlfile.Value) error {
 	}
 	e.Subject, e.aliases = e.skill, append(e.aliases, e.skill)
 	e.expected = slices.ContainsFunc(evalCases(doc), func(item yamlfile.Value) bool { return e.isExpected(item.Get("expected_skill")) })
-	e.Name, e.opening = e.skill, openingOf(e.skill)
+	e.Name = e.skill
 	defaults := doc.Get("defaults")
 	if judge := defaults.Get("judge_model").Text(); strings.Contains(judge, "/") {
 		e.Judge = judge

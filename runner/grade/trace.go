@@ -99,7 +99,7 @@ func (t *TraceFile) writeResult(id string, tool record.Tool, s record.Step) {
 		return
 	}
 	failed := s.Error || s.Outcome == record.Failed || s.Outcome == record.Denied
-	t.write(event{Type: "tool_result", ID: id, Name: tool, Text: &s.Output, IsError: &failed, ExitCode: s.ExitCode})
+	t.write(event{Type: "tool_result", ID: id, Name: tool, Text: new(s.OwnOutput()), IsError: &failed, ExitCode: s.ExitCode})
 }
 
 func (t *TraceFile) write(e event) {
