@@ -27,6 +27,12 @@ func movedFigures(stored, now *record.Run) []string {
 			add(string(info.Metric), figure(before, had), figure(after, has))
 		}
 	}
+	for _, after := range now.Checks {
+		i := slices.IndexFunc(stored.Checks, func(c record.CheckResult) bool { return c.Name == after.Name })
+		if i >= 0 && checkScore(stored.Checks[i]) != checkScore(after) {
+			add("check "+after.Name, checkScore(stored.Checks[i]), checkScore(after))
+		}
+	}
 	if before, after := invalidating(stored), invalidating(now); !slices.Equal(before, after) {
 		add("findings", before, after)
 	}
@@ -38,6 +44,13 @@ func figure(v float64, known bool) string {
 		return "unknown"
 	}
 	return strconv.FormatFloat(v, 'g', 10, 64)
+}
+
+func checkScore(c record.CheckResult) string {
+	if c.Score == nil {
+		return figure(0, false)
+	}
+	return figure(*c.Score, true)
 }
 
 func invalidating(run *record.Run) []record.FindingKind {

@@ -1,0 +1,61 @@
+package replay
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bench/bench/record"
+)
+
+// rewrite changes a recording's header and seals it again, as another release might have written it.
+func rewrite(t *testing.T, dir string, change func(*record.Experiment)) {
+	t.Helper()
+	e := loadOne(t, dir, Options{Stored: true}).Experiment
+	change(e)
+	w, err := record.Lock(dir)
+	must(t, err)
+	must(t, w.SaveExperiment(e))
+	must(t, w.Close())
+}
+
+func TestChecksAndFindingsThatMovedAreNoDamage(t *testing.T) {
+	dir := saveExperiment(t, func(save func(*record.Run, string)) {
+		run := &record.Run{ID: "a"}
+		_, err := Measure(&record.Experiment{}, run, strings.NewReader(sampleTranscript), nil)
+		must(t, err)
+		run.Metrics[record.Score], run.Checks = 1, []record.CheckResult{record.Decided("said", true, "by an earlier rule")}
+		run.Findings = []record.Finding{{Kind: record.OutsideWorkspace}}
+		save(run, sampleTranscript)
+	})
+	rewrite(t, dir, func(e *record.Experiment) { e.Tasks[0].Checks = []record.Check{{Name: "said", Answer: "never said"}} })
+	r := loadOne(t, dir, Options{})
+	want := "a score 1 -> 0; a check said 1 -> 0; a findings [outside_workspace] -> []."
+	if r.has(Damaged) || len(r.Runs) != 1 || !strings.HasSuffix(r.Problems[0].Detail, want) {
+		t.Errorf("%d runs, problems %v", len(r.Runs), r.Problems)
+	}
+}
+
+func TestAutoIsWholeIfItSaysSo(t *testing.T) {
+	dir := copyFormat1(t)
+	for _, concluded := range []bool{false, true} {
+		rewrite(t, dir, func(e *record.Experiment) {
+			e.Design, e.Concluded = record.Design{Auto: true, MaxBlocks: 100}, concluded
+		})
+		if r := loadOne(t, dir, Options{}); r.unfinished == concluded || r.has(Partial) == concluded {
+			t.Errorf("concluded %v: problems %v", concluded, r.Problems)
+		}
+	}
+}
+
+// The first release kept --only in the command line alone.
+func TestOmittedTasksAreInferred(t *testing.T) {
+	dir := copyFormat1(t)
+	must(t, os.WriteFile(filepath.Join(dir, "..", "suite.yaml"), []byte("tasks: [{name: hello, prompt: Greet.}, {name: other, prompt: Wave.}]"), 0o666))
+	rewrite(t, dir, func(e *record.Experiment) { e.Args = append(e.Args, "--only=hello") })
+	if r := loadOne(t, dir, Options{}); !slices.Equal(r.Experiment.OmittedTasks, []string{"other"}) || !r.has(Partial) {
+		t.Errorf("omitted %v, problems %v", r.Experiment.OmittedTasks, r.Problems)
+	}
+}
