@@ -132,23 +132,37 @@ func leaves(value gjson.Result) []string {
 	return texts
 }
 
-// grepTexts returns what a grader's own command searches for, or compares with.
+// grepTexts returns what a grader's own command searches the workspace for, or compares with.
 func grepTexts(command string) []string {
 	var texts []string
+	for _, c := range searches(command) {
+		if !strings.Contains(c.Text, "$RESULTS") {
+			texts = append(append(texts, searchedFor(c)), literals(searchedFor(c))...)
+		}
+	}
 	for _, c := range shell.Parse(command).Calls {
-		operands := c.Operands("fABCm")
-		switch {
-		case strings.HasPrefix(c.Text, "!") || strings.Contains(command, "! "+c.Text): // it wants the text to be absent
-		case c.Is("test|["):
-			if i := slices.IndexFunc(c.Args, func(arg string) bool { return arg == "=" || arg == "-eq" }); i > 0 && i+1 < len(c.Args) {
-				texts = append(texts, c.Args[i-1], c.Args[i+1])
-			}
-		case !c.Is("grep|egrep|fgrep|rg") || len(operands) == 0 || c.Has("-v|--invert-match", "efABCm") || strings.Contains(c.Text, "$RESULTS"):
-		default:
-			texts = append(append(texts, operands[0]), literals(operands[0])...)
+		i := slices.IndexFunc(c.Args, func(arg string) bool { return arg == "=" || arg == "-eq" })
+		if c.Is("test|[") && i > 0 && i+1 < len(c.Args) {
+			texts = append(texts, c.Args[i-1], c.Args[i+1])
 		}
 	}
 	return texts
+}
+
+// searches returns the calls of a grader's command that want a text to be found.
+func searches(command string) []*shell.Call {
+	return slices.DeleteFunc(slices.Clone(shell.Parse(command).Calls), func(c *shell.Call) bool {
+		negated := strings.HasPrefix(c.Text, "!") || strings.Contains(command, "! "+c.Text) || c.Has("-v|--invert-match", "efABCm")
+		return negated || !c.Is("grep|egrep|fgrep|rg") || searchedFor(c) == ""
+	})
+}
+
+// searchedFor returns the pattern of a search; "" if it has none.
+func searchedFor(c *shell.Call) string {
+	if operands := c.Operands("fABCm"); len(operands) > 0 {
+		return operands[0]
+	}
+	return ""
 }
 
 // unusual matches a code with both letters and digits, a number of four digits

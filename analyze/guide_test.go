@@ -110,7 +110,9 @@ func TestChecksThatOnlyTheGuidanceCanMeetAreNotScored(t *testing.T) {
 		{record.Check{Ran: &record.Ran{Program: "cat", Args: "references/sample.md"}}, false},
 		{record.Check{Pattern: &record.Pattern{Command: `(python|uv run).*skills/fd-guide/`}}, false},
 		{record.Check{Answer: `(?i)references/sample\.md`}, false},
+		{record.Check{Run: "grep -q scripts/count.py $RESULTS/trace.jsonl"}, false},
 
+		{record.Check{Run: "! grep -q scripts/count.py $RESULTS/trace.jsonl"}, true},
 		{record.Check{Ran: &record.Ran{Program: "count.py|wc"}}, true},
 		{record.Check{Ran: &record.Ran{Program: "build.sh"}}, true},
 		{record.Check{Pattern: &record.Pattern{Command: `count\.py|wc -l`}}, true},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 )
 
@@ -51,6 +52,10 @@ func takes(e *record.Experiment, check record.Check, g record.Guidance) bool {
 			return !inCommand(program) && (!bare || e.Target != nil && path.Base(e.Target.Bin) == program)
 		}
 		return !slices.ContainsFunc(strings.Split(check.Ran.Program, "|"), elsewhere) || mustName(check.Ran.Args, inCommand)
+	case strings.Contains(check.Run, "$RESULTS"):
+		return len(shell.Parse(check.Run).Calls) == 1 && slices.ContainsFunc(searches(check.Run), func(c *shell.Call) bool {
+			return mustName(strings.ReplaceAll(searchedFor(c), `\|`, "|"), inCommand)
+		})
 	case check.Pattern != nil:
 		return mustName(check.Pattern.Command, inCommand) || mustName(check.Pattern.Output, inText)
 	}
