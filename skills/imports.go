@@ -29,9 +29,6 @@ type Import struct {
 	Shared bool
 }
 
-// maxImportDepth is the longest chain of imports that Gemini CLI follows.
-const maxImportDepth = 5
-
 // An importer puts the text of a rules file's imports into the rules. Installing
 // the files for the agent to import was rejected: Codex would not read them, and
 // no agent would under --inject prompt.
@@ -86,6 +83,15 @@ func (im *importer) contents(found *Import, depth int) string {
 	return "```\n" + strings.TrimRight(found.Text, "\n") + "\n```"
 }
 
+// maxDepth is the longest chain of imports that is followed: Claude Code's,
+// unless the rules are written for Gemini CLI.
+func (im *importer) maxDepth() int {
+	if im.rules.Name == "GEMINI.md" {
+		return 5
+	}
+	return 4
+}
+
 var errOutside = errors.New("lies outside the project")
 
 // read returns the file that name means in the folder dir, or nil if the rules
@@ -109,8 +115,8 @@ func (im *importer) read(dir, name string, depth int) (*Import, error) {
 		return nil, fs.ErrNotExist
 	case secret.IsEnvFile(path.Base(inProject)) || slices.Contains(strings.Split(inProject, "/"), ".git"):
 		return nil, errors.New("may hold secrets")
-	case depth >= maxImportDepth:
-		return nil, fmt.Errorf("is more than %d imports deep", maxImportDepth)
+	case depth >= im.maxDepth():
+		return nil, fmt.Errorf("is more than %d imports deep", im.maxDepth())
 	case int64(im.size)+info.Size() > textfile.MaxSize:
 		return nil, fmt.Errorf("takes the rules past the limit of %d MiB", textfile.MaxSize>>20)
 	}
@@ -141,9 +147,6 @@ func (im *importer) passOver(file string, depth int, m importMention, why error)
 	reason := why.Error()
 	if missing {
 		reason = "is no file beside it"
-		if strings.TrimRight(m.path, ".,;:!?)") != m.path {
-			reason += " (agents take the punctuation for part of the name)"
-		}
 	}
 	line, where := m.line, ""
 	if depth > 0 {
@@ -157,7 +160,7 @@ func (im *importer) passOver(file string, depth int, m importMention, why error)
 }
 
 // fileLike tells a path from a person's handle or a scoped package.
-var fileLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.{1,2}/|\.[A-Za-z]\w*\W*$`) })
+var fileLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.{1,2}/|\.[A-Za-z]\w*$`) })
 
 // projectPages are the starts of the names of pages that are written for people.
 var projectPages = []string{"readme", "contributing", "changelog", "license", "code_of_conduct"}

@@ -15,12 +15,12 @@ type importMention struct {
 }
 
 var (
-	// importSyntax is an "@" at the start of a word, or just inside emphasis. A
-	// backslash makes a space part of the path.
+	// importSyntax is an "@" at the start of a word, or just inside emphasis or a
+	// link. A backslash makes a space part of the path.
 	importSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|\s)([*_]*)(@(?:[\pL\pN._~/-])(?:\\ |[^\s\\])*)`)
+		return regexp.MustCompile(`(?:^|\s)([*_]*|\[)(@(?:[\pL\pN._~/-])(?:\\ |[^\s\\])*)`)
 	})
-	htmlComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)^ {0,3}<!--.*?-->`) })
+	htmlComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m:^ {0,3}<!--(?s:.*?)-->)|<!--.*?-->`) })
 )
 
 // importsIn finds the imports of a text, as Claude Code and Gemini CLI do. Code
@@ -36,7 +36,7 @@ func importsIn(text string) []importMention {
 			continue
 		}
 		for _, at := range importSyntax().FindAllStringSubmatchIndex(s.text, -1) {
-			emphasis, start := s.text[at[2]:at[3]], s.offset+at[4]
+			closing, start := strings.Replace(s.text[at[2]:at[3]], "[", "]", 1), s.offset+at[4]
 			for len(comments) > 0 && comments[0][1] <= start {
 				comments = comments[1:]
 			}
@@ -44,9 +44,10 @@ func importsIn(text string) []importMention {
 				continue
 			}
 			word := s.text[at[4]:at[5]]
-			if end := strings.LastIndex(word, emphasis); end > 1 {
+			if end := strings.LastIndex(word, closing); end > 1 {
 				word = word[:end]
 			}
+			word = strings.TrimRight(word, ".,;:!?)") // these belong to the sentence
 			name, _, _ := strings.Cut(word[1:], "#")
 			m := importMention{path: strings.ReplaceAll(name, `\ `, " "), start: start, end: start + len(word), line: s.line}
 			m.alone = (start == 0 || text[start-1] == '\n') && (m.end == len(text) || text[m.end] == '\n')

@@ -21,12 +21,13 @@ func TestImportsBecomePartOfTheRules(t *testing.T) {
 		{"`x @docs/b.md`\n```\n@docs/b.md\n```\n<!--\n@docs/b.md\n-->\n", "", ""},
 		{"Ask @alice or me@docs/b.md about @types/node.\n", "", ""},
 		{"@gone.md\n", "", "@gone.md is no file"},
-		{"See @docs/b.md.\n", "", "punctuation"},
+		{"See @docs/b.md.\n", "See docs/b.md.\n\nContents of docs/b.md:\n\nB\n", ""},
+		{"[@docs/b.md](x) <!-- @1.md -->\n", "[docs/b.md](x) <!-- @1.md -->\n\nContents of docs/b.md:\n\nB\n", ""},
 		{"@~/.ssh/x\n", "~/.ssh/x\n", "outside the project"},
 		{"@../private.md\n", "../private.md\n", "outside the project"},
 		{"@link.md\n", "link.md\n", "outside the project"},
 		{"@.env.local\n", ".env.local\n", "may hold secrets"},
-		{"@1.md\n", "1\n2\n3\n4\n5\n6.md\n", "@6.md in 5.md is more than 5 imports deep"},
+		{"@1.md\n", "1\n2\n3\n4\n5.md\n", "@5.md in 4.md is more than 4 imports deep"},
 	} {
 		project := files{
 			"private.md": "Private", "p/CLAUDE.md": c.rules, "p/docs/a.md": "A\n@b.md\n@../CLAUDE.md\n", "p/docs/b.md": "B\n",

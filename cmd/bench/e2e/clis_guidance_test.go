@@ -178,6 +178,24 @@ func TestClaudeFollowsTheImportsOfRules(t *testing.T) {
 	wantRequests(t, server, rulesMark, 1)
 }
 
+// Left to itself, Claude Code would give the baseline the imported file, and the guided run that file twice.
+func TestCLIGetsImportedRulesOnceAndOnlyWhenGuided(t *testing.T) {
+	eachCLI(t, func(t *testing.T, c realCLI) {
+		server := scripted.Start(t, scripted.Steps())
+		u := c.user(t, server)
+		u.write("tool/CLAUDE.md", "@AGENTS.md\n")
+		u.write("tool/AGENTS.md", "Follow @docs/style.md.\n")
+		u.write("tool/docs/style.md", rulesMark+"\n")
+		u.compare(c.name, "./tool/CLAUDE.md")
+		wantRequests(t, server, rulesMark, 1)
+		for _, e := range server.Exchanges() {
+			if n := strings.Count(e.Request.Body, rulesMark); n > 1 {
+				t.Errorf("a request holds the imported rules %d times", n)
+			}
+		}
+	})
+}
+
 // An agent reads the rules files that it would read anywhere: no more, and none twice.
 func TestCLIReadsOneOfTheTargetsRulesFiles(t *testing.T) {
 	eachCLI(t, func(t *testing.T, c realCLI) {
