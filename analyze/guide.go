@@ -63,8 +63,33 @@ func isPattern(name string) bool { return strings.ContainsAny(name, "*?{$") }
 
 // mayHold reports whether to read or search a path may show the guidance.
 func (f *guideFilter) mayHold(name string) bool {
-	return f.inSkill(name) || f.inRules(name) || isPattern(name) || name == "." || name == "" || within(f.at.workspace, name) ||
-		slices.Contains([]string{"skills", ".guides", ".agents", ".claude", ".codex", ".gemini", ".opencode"}, path.Base(name))
+	if f.inSkill(name) || f.inRules(name) || name == "." || name == "" || within(f.at.workspace, name) {
+		return true
+	}
+	matches := func(file string) bool {
+		ok, _ := path.Match(path.Base(name), file)
+		return ok
+	}
+	if folder, _, ok := strings.Cut(name, "*"); ok && inAgentFolder.MatchString(folder) {
+		return true
+	}
+	return agentFolder.MatchString(name) || slices.ContainsFunc([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, func(file string) bool {
+		return matches(file) && f.inRules(file) && f.mayHold(path.Dir(name))
+	})
+}
+
+var (
+	// agentFolder matches a folder in which skills or rules are installed, and inAgentFolder a path below one.
+	agentFolder   = regexp.MustCompile(`(?:^|/)(?:skills|\.(?:guides|agents|claude|codex|gemini|opencode))$`)
+	inAgentFolder = regexp.MustCompile(`(?:^|/)(?:skills|\.(?:guides|agents|claude|codex|gemini|opencode))/`)
+	// somePath matches a word that may be the path of a page or in a folder.
+	somePath = regexp.MustCompile(`[\w.~-]*/[\w./*-]+|[\w-]+\.md\b`)
+)
+
+// named reports whether the start of a text has a path of the guidance.
+func (f *guideFilter) named(text string) bool {
+	const size = 64 << 10
+	return slices.ContainsFunc(somePath.FindAllString(text[:min(len(text), size)], -1), func(name string) bool { return f.inSkill(name) || f.inRules(name) })
 }
 
 // step sets the marks that say how much of the step's output is guidance.
@@ -79,12 +104,12 @@ func (f *guideFilter) step(a *action, opened []string) {
 		// Its report may put the guidance in other words, and its calls count by themselves.
 		a.Own, f.delegated = new(""), false
 	case a.Tool == record.ToolAgent:
-		f.remove(a, false)
+		f.remove(a, asLines)
 	case slices.Contains([]record.Tool{record.ToolRead, record.ToolGrep, record.ToolFind, record.ToolList}, a.Tool):
 		name := f.at.resolve("", a.Path)
 		a.Consults = f.inSkill(name) || f.anyOf(opened)
 		if !a.Consults && f.mayHold(name) {
-			f.remove(a, false)
+			f.remove(a, asLines)
 			a.Consults = f.inRules(name) && a.allRemoved()
 		}
 	}
@@ -99,57 +124,68 @@ func (f *guideFilter) anyOf(opened []string) bool {
 }
 
 func (f *guideFilter) command(a *action) {
-	mayQuote, pieces := false, false
+	shown := notShown
 	for i := range a.calls {
 		c := &a.calls[i]
-		var files []string
-		for _, file := range c.Files() {
-			files = append(files, f.at.resolve(a.dirOf(c), file))
-		}
-		if len(files) == 0 && c.Join != "|" && c.Traits.Has(shell.Quotes|shell.Lists) {
-			files = []string{f.at.resolve(a.dirOf(c), ".")}
-		}
-		switch {
-		case !c.Traits.Has(shell.Harmless):
-			// A program given inline, as with python -c, can print a page as cat does.
-			inline := c.Heredoc || c.Has("-c|-e", "")
-			mayQuote = mayQuote || inline && slices.ContainsFunc(pagePath.FindAllString(a.Command, -1), f.mayHold)
-		case len(c.Writes) > 0 && c.Captured, c.isEcho():
-		case c.consults || slices.ContainsFunc(files, f.mayHold) || strings.HasPrefix(c.Text, "xargs"):
+		files := f.operands(a, c)
+		if c.Traits.Has(shell.Harmless) && !c.isEcho() && (len(c.Writes) == 0 || !c.Captured) {
 			c.consults = c.consults || len(files) > 0 && !slices.ContainsFunc(files, func(name string) bool { return !f.inSkill(name) && !f.inRules(name) })
-			if c.consults && c.Into != nil && c.Into.Traits.Has(shell.Harmless) {
+			if c.consults && c.Into != nil && c.Into.Traits.Has(shell.Harmless) && len(c.Into.Writes) == 0 {
 				a.callOf(c.Into).consults = true
 			}
-			mayQuote = mayQuote || c.Traits.Has(shell.Quotes) || c.Is("sort|cut|uniq") && len(files) > 0
-			pieces = pieces || printsPieces(c.Call)
+		}
+		if f.mayQuote(a, c, files) {
+			most := asPieces
+			if !c.consults && a.anyCall(func(c *call) bool { return !c.Traits.Has(shell.Harmless) }) {
+				most = asLines // a program's short line would be a piece of any guidance
+			}
+			shown = max(shown, min(most, formOf(c, files)))
 		}
 	}
-	only := a.anyCall(func(c *call) bool { return c.consults }) &&
-		!a.anyCall(func(c *call) bool { return !c.consults && !c.isSilent() })
+	only := a.anyCall(func(c *call) bool { return c.consults }) && !a.anyCall(func(c *call) bool { return !c.consults && !c.isSilent() })
 	// A rules file may hold the project's own rules as well, which are told by their lines.
 	a.Consults = only && !a.anyCall(func(c *call) bool { return slices.ContainsFunc(c.Files(), f.inRules) })
-	if mayQuote && !a.Consults {
-		f.remove(a, only || pieces && !a.anyCall(func(c *call) bool { return !c.Traits.Has(shell.Harmless) }))
-		a.Consults = only && a.allRemoved()
+	if a.Consults || shown == notShown {
+		return
 	}
+	f.remove(a, shown)
+	a.Consults = only && a.allRemoved()
+}
+
+// operands returns the paths that a call is given; its folder for a search or listing that is given none.
+func (f *guideFilter) operands(a *action, c *call) []string {
+	files := c.Files()
+	if len(files) == 0 && c.Join != "|" && !c.Heredoc && c.Traits.Has(shell.Quotes|shell.Lists) {
+		files = []string{"."}
+	}
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, f.at.resolve(a.dirOf(c), file))
+	}
+	return paths
+}
+
+// mayQuote reports whether a call may print text of the guidance.
+func (f *guideFilter) mayQuote(a *action, c *call, files []string) bool {
+	switch {
+	case !c.Traits.Has(shell.Harmless):
+		// A program given inline, as with python -c, can print a page as cat does.
+		return (c.Heredoc || c.Has("-c|-e", "")) && strings.Contains(a.Command, ".md") && f.named(a.Command)
+	case len(c.Writes) > 0 && c.Captured, !c.Traits.Has(shell.Quotes) && !c.Is("sort|cut|uniq"):
+		return false
+	case c.Is("git") && !slices.Contains(c.Args, "grep"):
+		return f.named(c.Text) || f.named(a.Output) // the guidance is in the first commit
+	case c.Text == "" || strings.HasPrefix(c.Text, "xargs") || slices.ContainsFunc(files, func(name string) bool { return strings.ContainsAny(name, "${") }):
+		// It reads the files that another call finds.
+		return f.named(a.Command) || a.anyCall(func(other *call) bool {
+			return other != c && other.Traits.Has(shell.Lists|shell.Answers) && slices.ContainsFunc(f.operands(a, other), f.mayHold)
+		})
+	}
+	return slices.ContainsFunc(files, f.mayHold)
 }
 
 // isSilent reports whether the call neither changes a file nor prints anything of its own.
 func (c *call) isSilent() bool { return c.Is("cd|true|set") || c.isEcho() && len(c.Writes) == 0 }
-
-// printsPieces reports whether a pipeline shows parts of the lines that it reads.
-func printsPieces(c *shell.Call) bool {
-	pieces := false
-	for ; c != nil; c = c.Into {
-		if c.Is("wc") {
-			return false
-		}
-		pieces = pieces || c.Is("cut") || c.Is("grep|egrep|rg") && c.Has("-o|--only-matching", "efABCm")
-	}
-	return pieces
-}
-
-var pagePath = regexp.MustCompile(`[\w./~-]+\.(?:md|txt)\b`)
 
 // used returns what the step read of the guidance: a skill's file as NAME/PATH,
 // and rules by their name.

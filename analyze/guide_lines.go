@@ -3,6 +3,7 @@ package analyze
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bench/bench/record"
@@ -24,22 +25,55 @@ func textsOf(g record.Guidance) []record.GuidanceFile {
 	return append([]record.GuidanceFile{main}, g.Files...)
 }
 
+// A form is the way in which a step may show the guidance. To look for a later
+// one finds the earlier ones too, and is likelier to take the work's output for guidance.
+type form int
+
+const (
+	notShown form = iota
+	asHits        // as lines that start with their file's path
+	asLines       // as whole lines
+	asPieces      // as parts of lines
+)
+
+// formOf says how the pipeline that starts at c shows the files that it reads.
+func formOf(c *call, files []string) form {
+	shown := asLines
+	oneFile := len(files) <= 1 && !slices.ContainsFunc(files, func(name string) bool { return !strings.Contains(strings.TrimLeft(path.Base(name), "."), ".") })
+	if c.Is("grep|egrep|fgrep|rg") && !oneFile && !c.Has("-h|--no-filename|--heading|-p", "efABCm") && !(c.Is("rg") && c.Has("-I", "efgtABCm")) {
+		shown = asHits
+	}
+	for next := c.Call; next != nil; next = next.Into {
+		switch {
+		case next.Is("wc"):
+			return notShown
+		case next.Is("cut"), next.Is("grep|egrep|rg") && next.Has("-o|--only-matching", "efABCm") && (shown != asHits || next != c.Call):
+			shown = asPieces
+		case next.Is("sed|awk"):
+			shown = max(shown, asLines)
+		}
+	}
+	return shown
+}
+
 // remove takes the guidance out of the step's output. A line goes no more often
 // than the guidance has it, so that it stays when a script then prints it too.
-// With pieces, any part of a line of the guidance goes.
-func (f *guideFilter) remove(a *action, pieces bool) {
+func (f *guideFilter) remove(a *action, shown form) {
 	// maxPieces bounds the searches of the whole guidance for one step.
 	const maxPieces = 1000
 	f.countLines()
 	var kept strings.Builder
 	left := map[string]int{} // how many more times a text may be removed
 	for line := range strings.Lines(a.Output) {
-		text, inSkill := f.source(a, line)
-		if inSkill {
+		text, file := f.source(a, line)
+		if file == record.Skill {
+			continue
+		} else if file == "" && shown == asHits {
+			kept.WriteString(line)
 			continue
 		}
 		count, known := left[text]
-		if !known && pieces && text != "" && len(left) < maxPieces {
+		if !known && (shown == asPieces || file == record.Rules) && text != "" && len(left) < maxPieces {
 			count = countText(f.guidance, text)
 			left[text] = count
 		} else if !known {
@@ -56,26 +90,26 @@ func (f *guideFilter) remove(a *action, pieces bool) {
 	}
 }
 
-// source returns a line of output as its file has it, and whether the line
-// itself says that this file is in a skill.
-func (f *guideFilter) source(a *action, line string) (text string, inSkill bool) {
+// source returns a line of output as its file has it, and the kind of
+// guidance that this file holds, if the line starts with such a path.
+func (f *guideFilter) source(a *action, line string) (text string, file record.GuidanceKind) {
 	const maxPath = 300
 	text = strings.TrimSpace(line)
 	if f.lines[text] > 0 {
-		return text, false
+		return text, ""
 	}
 	if start := text[:min(len(text), maxPath)]; strings.Contains(start, "/") || strings.Contains(start, ".md") {
 		if hit := hitPath.FindStringSubmatch(start); hit != nil {
 			name := hit[1] + hit[2]
-			if f.inSkill(name) || f.inSkill(path.Join(a.Path, name)) {
-				return text, !a.anyCall(func(c *call) bool { return c.mayPrintPath(name) })
+			if (f.inSkill(name) || f.inSkill(path.Join(a.Path, name))) && !a.anyCall(func(c *call) bool { return c.mayPrintPath(name) }) {
+				return text, record.Skill
 			}
 			if f.inRules(name) {
-				text = text[len(hit[0]):]
+				text, file = text[len(hit[0]):], record.Rules
 			}
 		}
 	}
-	return strings.TrimSpace(text[len(lineMark.FindString(text)):]), false
+	return strings.TrimSpace(text[len(lineMark.FindString(text)):]), file
 }
 
 // mayPrintPath reports whether the call runs the script at that path, which may
