@@ -25,11 +25,12 @@ type catalog struct {
 
 // An entry is one recording in a catalog. All but its header is read when it is first needed.
 type entry struct {
-	dir       string
-	header    *record.Experiment
-	inputs    []locatedInput
-	recording *Recording
-	result    *analyze.Result
+	dir        string
+	header     *record.Experiment
+	inputs     []locatedInput
+	succession *succession
+	recording  *Recording
+	result     *analyze.Result
 }
 
 func newCatalog(o Options) *catalog {

@@ -82,7 +82,7 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	result := g.alone(rec, r)
 	reason := outdated(rec)
 	if reason == "" && result.Held {
-		reason = g.peersObject(rec)
+		reason = g.objection(rec)
 	}
 	return result.barredBy(reason)
 }
@@ -119,7 +119,7 @@ func unsound(rec *Recording, r *analyze.Result) string {
 		return "no gate passes until all the shards are merged"
 	case r.Invalid():
 		return "an invalid experiment passes no gate, so mend what its audit found"
-	case rec.unfinished:
+	case rec.Unfinished:
 		return "a partial experiment passes no gate, so finish it with --resume, and a higher budget if one stopped it"
 	case r.Missing > 0:
 		return fmt.Sprintf("%d of the planned comparisons could not be made for lack of runs, so add the runs", r.Missing)

@@ -8,12 +8,17 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// peersObject says why g, which holds for rec alone, does not hold for the
+// objection says why g, which holds for rec alone, does not hold for the
 // version that rec is of; "" if it does. Otherwise an author could pick, from
 // several recordings, the luckiest or the one that leaves out what fails.
-func (g Gate) peersObject(rec *Recording) string {
+func (g Gate) objection(rec *Recording) string {
 	if rec.catalog == nil {
 		return ""
+	}
+	for _, old := range rec.catalog.relatives(rec.entry) {
+		if s := rec.catalog.successionOf(old); s.gap != "" && slices.Contains(s.successors, rec.entry) {
+			return fmt.Sprintf("the present version lacks %s, which %s had; record that too, or remove the old recording", s.gap, old.dir)
+		}
 	}
 	omitted := slices.Clone(rec.Experiment.OmittedTasks)
 	for _, peer := range rec.catalog.peers(rec.entry) {
@@ -31,12 +36,18 @@ func (g Gate) peersObject(rec *Recording) string {
 	return ""
 }
 
-// peers returns the recordings whose gates must hold too for that of e to hold.
-func (c *catalog) peers(e *entry) []*entry {
+// relatives returns the other recordings that a gate on e heeds. Shards count once they are merged.
+func (c *catalog) relatives(e *entry) []*entry {
 	return slices.DeleteFunc(c.others(e), func(other *entry) bool {
 		h := other.header
-		isPiece := h.Shard != nil || len(h.MissingShards) > 0
-		return isPiece || h.Created.Before(c.options.Since) || !sameVersion(e.header, h) || !bearsOn(h, e.header)
+		return h.Shard != nil || len(h.MissingShards) > 0 || h.Created.Before(c.options.Since)
+	})
+}
+
+// peers returns the recordings whose gates must hold too for that of e to hold.
+func (c *catalog) peers(e *entry) []*entry {
+	return slices.DeleteFunc(c.relatives(e), func(other *entry) bool {
+		return !sameVersion(e.header, other.header) || !bearsOn(other.header, e.header)
 	})
 }
 
@@ -68,8 +79,12 @@ func bearsOn(peer, e *record.Experiment) bool {
 		return true
 	case len(peer.Tasks) < len(e.Tasks):
 		return false
+	case len(peer.Agents) > len(e.Agents) || len(peer.Conditions) > len(e.Conditions) || peer.Design.Auto:
+		return true
+	case e.Design.Auto:
+		return len(peer.Saved) >= len(e.Saved)
 	}
-	return len(peer.Agents) > len(e.Agents) || len(peer.Conditions) > len(e.Conditions) || peer.Design.Auto || peer.Design.Runs >= e.Design.Runs
+	return peer.Design.Runs >= e.Design.Runs
 }
 
 // includes reports whether whole has a match for each of part.

@@ -58,6 +58,7 @@ type locatedInput struct {
 	input
 	state inputState
 	path  string // empty unless it is local
+	real  string // path, absolute and with its links resolved
 }
 
 func (in locatedInput) isCurrent() bool { return in.state == unchanged || in.state == relocated }
@@ -81,6 +82,7 @@ func (f *inputFinder) locate(dir string, e *record.Experiment) []locatedInput {
 		located[i].input = in
 		if in.Local && in.Hash != "" {
 			located[i].state, located[i].path = f.find(dir, in, inputs)
+			located[i].real = disk.Real(located[i].path)
 		}
 	}
 	return located

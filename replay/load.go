@@ -24,7 +24,7 @@ type Options struct {
 	// Stored takes the figures of our own recordings as they were saved. It checks
 	// the seals, and reads no transcript, suite or skill.
 	Stored bool
-	// Since keeps earlier recordings of the same version from bearing on a gate.
+	// Since keeps recordings made before it from bearing on a gate.
 	Since time.Time
 }
 

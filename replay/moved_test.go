@@ -44,7 +44,7 @@ func TestAutoIsWholeIfItSaysSo(t *testing.T) {
 		rewrite(t, dir, func(e *record.Experiment) {
 			e.Design, e.Concluded = record.Design{Auto: true, MaxBlocks: 100}, concluded
 		})
-		if r := loadOne(t, dir, Options{}); r.unfinished == concluded || r.has(Partial) == concluded {
+		if r := loadOne(t, dir, Options{}); r.Unfinished == concluded || r.has(Partial) == concluded {
 			t.Errorf("concluded %v: problems %v", concluded, r.Problems)
 		}
 	}

@@ -22,11 +22,11 @@ func (r *Recording) checkPlan() {
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Missing shards: %s.", finished, planned, numbers(e.MissingShards))
 	case e.Design.Auto:
 		if slices.ContainsFunc(e.Agents, func(a record.Agent) bool { return !analyze.Settled(e, r.Runs, a) }) {
-			r.unfinished = true
+			r.Unfinished = true
 			r.problemf(Partial, "", "The experiment stopped after %d runs, before its answer was settled. Continue it with --resume.", finished)
 		}
 	case finished < planned:
-		r.unfinished = true
+		r.Unfinished = true
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Continue it with --resume.", finished, planned)
 	}
 }

@@ -28,8 +28,9 @@ type Recording struct {
 	Runs     []*record.Run
 	Attempts []*record.Run // all failed ones
 	Problems []Problem
+	// Unfinished says that the experiment stopped before the end of its plan, and can be resumed.
+	Unfinished bool
 
-	unfinished bool // it stopped before the end of its plan
 	// These are nil unless its inputs were checked.
 	catalog *catalog
 	entry   *entry

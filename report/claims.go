@@ -52,7 +52,7 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 	}
 	advice, size := "To add the runs:", fmt.Sprint("--runs ", c.Settle.Runs)
 	switch {
-	case r.Partial(): // a larger plan would spend the error budget for added runs
+	case r.Recording.Unfinished: // a larger plan would spend the error budget for added runs
 		advice, size = "Finish the plan first, with a higher budget if one stopped it:", ""
 	case c.Settle.MaxBlocks > 0:
 		size = fmt.Sprint("--max-blocks ", c.Settle.MaxBlocks)

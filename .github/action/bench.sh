@@ -35,3 +35,8 @@ token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
 trap 'echo "::$token::"' EXIT
 bench "${args[@]}" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+
+if [[ $INPUT_MODE == run && -n ${INPUT_REQUIRE//[[:space:]]/} && ! -e $INPUT_RESULTS/experiment.json ]]; then
+	echo "nothing was recorded in $INPUT_RESULTS, so no gate can hold; take --dry-run or --out from args" >&2
+	exit 1
+fi
