@@ -1,7 +1,6 @@
 package gitrepo
 
 import (
-	"bufio"
 	"errors"
 	"io/fs"
 	"maps"
@@ -17,7 +16,6 @@ import (
 	objects "github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/memory"
@@ -33,6 +31,8 @@ const gitConfig = `[core]
 	checkStat = minimal
 `
 
+const branch = "refs/heads/main"
+
 // InitFrom makes dir a repository with one commit of all its files. The same
 // files give the same commit.
 func InitFrom(dir string) error { return InitOver(dir, "") }
@@ -41,20 +41,19 @@ func InitFrom(dir string) error { return InitOver(dir, "") }
 // that InitFrom made. The commit holds the files of both, and dir gets only
 // what base lacks.
 func InitOver(dir, base string) error {
-	d := draft{store: memory.NewStorage(), files: map[string]*index.Entry{}, touched: map[string]bool{"": true}}
+	d := newDraft(nil)
 	if base != "" {
 		old, err := openStore(base).Index()
 		if err != nil {
 			return err
 		}
-		for _, e := range old.Entries {
-			d.files[e.Name] = e
-		}
+		d = newDraft(old.Entries)
 	}
+	d.touched[""] = true
 	if err := d.addFolder(dir); err != nil {
 		return err
 	}
-	entries := slices.SortedFunc(maps.Values(d.files), func(a, b *index.Entry) int { return strings.Compare(a.Name, b.Name) })
+	entries := d.entries()
 	commit, err := d.commit(entries)
 	if err != nil {
 		return err
@@ -72,6 +71,18 @@ type draft struct {
 	files map[string]*index.Entry
 	// touched has the folders, each with a final slash, whose trees base may lack.
 	touched map[string]bool
+}
+
+func newDraft(entries []*index.Entry) *draft {
+	d := &draft{store: memory.NewStorage(), files: map[string]*index.Entry{}, touched: map[string]bool{}}
+	for _, e := range entries {
+		d.files[e.Name] = e
+	}
+	return d
+}
+
+func (d *draft) entries() []*index.Entry {
+	return slices.SortedFunc(maps.Values(d.files), func(a, b *index.Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (d *draft) addFolder(dir string) error {
@@ -153,22 +164,15 @@ func (d *draft) add(o object.Object, store bool) (plumbing.Hash, error) {
 	return d.store.SetEncodedObject(encoded)
 }
 
-// save writes one pack, since each file in .git is one more to copy for every run.
 func (d *draft) save(dir string, commit plumbing.Hash, entries []*index.Entry) error {
 	if err := os.MkdirAll(filepath.Join(dir, ".git", "refs", "heads"), 0o755); err != nil {
 		return err
 	}
-	for name, text := range map[string]string{"HEAD": "ref: refs/heads/main\n", "config": gitConfig, "refs/heads/main": commit.String() + "\n"} {
+	for name, text := range map[string]string{"HEAD": "ref: " + branch + "\n", "config": gitConfig, branch: commit.String() + "\n"} {
 		if err := os.WriteFile(filepath.Join(dir, ".git", name), []byte(text), 0o644); err != nil {
 			return err
 		}
 	}
 	store := openStore(dir)
-	pack, err := store.PackfileWriter()
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriterSize(pack, 64<<10)
-	_, err = packfile.NewEncoder(buffered, d.store, false).Encode(slices.Collect(maps.Keys(d.store.Objects)), 0)
-	return errors.Join(err, buffered.Flush(), pack.Close(), store.SetIndex(&index.Index{Version: 2, Entries: entries}))
+	return errors.Join(writePack(store, d.store, slices.Collect(maps.Keys(d.store.Objects))), store.SetIndex(&index.Index{Version: 2, Entries: entries}))
 }

@@ -20,8 +20,7 @@ type Difference struct {
 }
 
 // Compare calls each for every difference outside the folders named .git, one
-// at a time and in no fixed order. Where after is before with one more layer,
-// only that layer is read.
+// at a time and in no fixed order. Layers that both start with are not listed.
 func Compare(before, after Stack, each func(Difference)) {
 	c := comparer{each: each}
 	c.helpers.SetLimit(min(runtime.GOMAXPROCS(0), 8))
@@ -36,13 +35,11 @@ type comparer struct {
 }
 
 func (c *comparer) folder(dir string, before, after Stack) {
-	var names []string
-	if n := len(before); len(after) >= n && slices.Equal(before, after[:n]) {
-		names = after[n:].names()
-	} else {
-		names = slices.Concat(before, after).names()
+	shared := 0
+	for shared < min(len(before), len(after)) && before[shared] == after[shared] {
+		shared++
 	}
-	for _, name := range names {
+	for _, name := range slices.Concat(before[shared:], after[shared:]).names() {
 		if name == ".git" {
 			continue
 		}
