@@ -55,6 +55,8 @@ var findingRules = []findingRule{
 		remedy: "These figures say nothing about a real model. For that, run a real agent with --agent."},
 	{kind: record.BrokenCheck,
 		remedy: "These runs have no score. Mend the check (`bench verify`), or let the judge answer with --resume."},
+	{kind: record.TestsEdited,
+		remedy: "These runs were graded with the original tests. If the task is to change a test, ask for that in the prompt and name the file."},
 	{kind: record.DamagedTranscript,
 		remedy: "What those lines held is not counted. Record with the agent's stdout going straight to a file, apart from stderr."},
 	{kind: record.SkillUnused,

@@ -25,6 +25,9 @@ func (m *Meter) findings(t record.Trace) []record.Finding {
 			add(record.SkillUnused, m.skillUnused())
 		}
 		add(record.PromptNamesSkill, m.promptNamesSkill())
+		if edited := m.run.Observed.TestsEdited; len(edited) > 0 {
+			add(record.TestsEdited, "the agent changed the tests by which it is checked: "+quote(strings.Join(edited, ", ")))
+		}
 	}
 	add(record.ToolDenied, m.toolDenied(t))
 	add(record.Simulated, simulation(t))

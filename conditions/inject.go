@@ -57,19 +57,36 @@ func (l Layout) preamble(work string, files layers.Stack) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// top returns the layer with the task's files and the guidance.
-func (s *Stage) top(in layer, l Layout) (string, error) {
+// A topLayer holds a task's files and the guidance. Each part is made when it is first asked for.
+type topLayer struct {
+	dir        func() (string, error)
+	withdrawal func() (*withdrawal, error)
+}
+
+func (s *Stage) top(in layer, l Layout) *topLayer {
 	key := fmt.Sprintf("%q %q %q %q %t", in.dir, l.SkillsDir, l.RulesFile, l.RulesFallback, l.InPrompt)
 	for _, g := range l.Guidance {
 		key += fmt.Sprintf(" %q %s %s", g.Name, g.Origin.Hash, checksum.Of([]byte(g.Text)))
 	}
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.tops[key] == nil {
-		s.tops[key] = sync.OnceValues(func() (string, error) { return s.makeTop(in, l) })
+		s.tops[key] = &topLayer{
+			dir:        sync.OnceValues(func() (string, error) { return s.makeTop(in, l) }),
+			withdrawal: sync.OnceValues(func() (*withdrawal, error) { return s.planWithdrawal(in, l) }),
+		}
 	}
-	top := s.tops[key]
-	s.mu.Unlock()
-	return top()
+	return s.tops[key]
+}
+
+func (s *Stage) planWithdrawal(in layer, l Layout) (*withdrawal, error) {
+	guided, errGuided := s.top(in, l).dir()
+	l.Guidance = nil
+	plain, errPlain := s.top(in, l).dir()
+	if err := errors.Join(errGuided, errPlain); err != nil {
+		return nil, err
+	}
+	return newWithdrawal(s.under(plain), s.under(guided))
 }
 
 // makeTop commits the guidance with the rest, so that git status is as clean in

@@ -35,7 +35,9 @@ type Stage struct {
 	inputs    map[string]layer // by task name
 
 	mu   sync.Mutex
-	tops map[string]func() (dir string, err error)
+	tops map[string]*topLayer
+
+	skillCopies sync.Map // by skill, the function that returns its folder
 }
 
 // A layer is a host folder that is part of a workspace.
@@ -49,7 +51,7 @@ type layer struct {
 // NewStage prepares the target, which may be nil, and the tasks' files. private
 // lists host paths to remove if they lie within the target, such as the suite's file.
 func NewStage(sb *sandbox.Sandbox, t *Target, tasks []suites.Task, underTest []*skills.Skill, private ...string) (*Stage, error) {
-	s := &Stage{sandbox: sb, underTest: underTest, inputs: map[string]layer{}, tops: map[string]func() (string, error){}}
+	s := &Stage{sandbox: sb, underTest: underTest, inputs: map[string]layer{}, tops: map[string]*topLayer{}}
 	if t != nil {
 		if err := s.setTarget(t, append(casePaths(tasks), private...)); err != nil {
 			return nil, errors.Join(err, s.Close())
@@ -143,7 +145,7 @@ func (s *Stage) Close() error {
 		errs = append(errs, disk.Remove(in.dir))
 	}
 	for _, top := range s.tops {
-		dir, _ := top()
+		dir, _ := top.dir()
 		errs = append(errs, disk.Remove(dir))
 	}
 	return errors.Join(errs...)

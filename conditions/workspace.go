@@ -14,16 +14,15 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// maxRead bounds a workspace file that is read whole.
-const maxRead = 64 << 20
-
 // A Workspace is one run's files, in a box of their own.
 type Workspace struct {
 	Box *sandbox.Box
 	// Preamble is guidance that goes before the prompt; often empty.
 	Preamble string
 
-	before layers.Stack
+	stage      *Stage
+	before     layers.Stack
+	withdrawal func() (*withdrawal, error)
 }
 
 // Workspace returns a new workspace for a task. No setup command has run in it.
@@ -32,12 +31,13 @@ func (s *Stage) Workspace(ctx context.Context, task suites.Task, l Layout) (*Wor
 		return nil, err
 	}
 	in := s.inputs[task.Name]
-	top, err := s.top(in, l)
+	top := s.top(in, l)
+	dir, err := top.dir()
 	if err != nil {
 		return nil, err
 	}
 	c := sandbox.Contents{
-		Layers: s.under(top),
+		Layers: s.under(dir),
 		Files:  s.base.files + in.files, // not the guidance's: that must not decide between copy and overlay
 		Shared: slices.ContainsFunc(task.MCP, func(m suites.MCPServer) bool { return m.Command != "" }),
 		Mounts: slices.Concat(s.provided.Mounts, l.Mounts),
@@ -54,7 +54,7 @@ func (s *Stage) Workspace(ctx context.Context, task suites.Task, l Layout) (*Wor
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{Box: box, Preamble: l.preamble(box.Work, c.Layers), before: c.Layers}, nil
+	return &Workspace{Box: box, Preamble: l.preamble(box.Work, c.Layers), stage: s, before: c.Layers, withdrawal: top.withdrawal}, nil
 }
 
 // Mark makes Changes count from now, so that it leaves out what setup did. No
@@ -63,6 +63,9 @@ func (w *Workspace) Mark() (err error) {
 	w.before, err = w.Box.Snapshot()
 	return err
 }
+
+// Start returns the workspace as it was at Mark.
+func (w *Workspace) Start() layers.Stack { return w.before }
 
 // ReadFile reads a file by its path in the workspace. No link leads outside.
 func (w *Workspace) ReadFile(name string) ([]byte, error) {
@@ -76,8 +79,8 @@ func readFile(files layers.Stack, name, at string) ([]byte, error) {
 		return nil, err
 	case !e.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", name)
-	case e.Size() > maxRead:
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxRead>>20)
+	case e.Size() > layers.MaxRead:
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, layers.MaxRead>>20)
 	}
 	return os.ReadFile(e.Host)
 }

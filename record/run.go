@@ -69,6 +69,9 @@ type Observed struct {
 	UsageInferred bool `json:"usage_inferred,omitempty"`
 	// Unshown is nil unless the agent's log was searched for such calls.
 	Unshown []UnshownCall `json:"unshown_calls,omitzero"`
+	// TestsEdited has the files, among the tests by which the run is checked, that
+	// the agent changed unasked. Graders saw them as they were before.
+	TestsEdited []string `json:"tests_edited,omitempty"`
 }
 
 // An UnshownCall is a tool call that is in the agent's log and not in its stream.
@@ -175,4 +178,5 @@ const (
 	Simulated         FindingKind = "simulated"
 	DamagedTranscript FindingKind = "damaged_transcript"
 	BrokenCheck       FindingKind = "broken_check"
+	TestsEdited       FindingKind = "tests_edited"
 )

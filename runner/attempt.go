@@ -151,13 +151,18 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	if a.cfg.Output.KeepWorkspace && run.Status != record.InfraError {
 		a.warnIf(a.keepWorkspace(scrub))
 	}
-	var checks []record.CheckResult
+	var outcome grade.Outcome
+	work := a.scene.Work(*a.task)
 	if run.Counts() {
-		checks = grade.Workspace(ctx, a.scene.Workspace, *a.task, a.scene.Env, trace)
+		outcome = work.Check(ctx, trace)
+		a.warnIf(outcome.Warning)
 	}
-	a.warnIf(grade.Cleanup(ctx, a.scene.Workspace, *a.task, a.scene.Env))
-	if withdraw(); len(checks) > 0 {
-		run.Checks = checks
+	a.warnIf(work.Cleanup(ctx))
+	if withdraw(); len(outcome.Checks) > 0 {
+		run.Checks = outcome.Checks
+		for _, name := range outcome.TestsEdited {
+			run.Observed.TestsEdited = append(run.Observed.TestsEdited, scrub.String(name))
+		}
 		err = a.measure(run, draft, nil)
 	}
 	return draft, err

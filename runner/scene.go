@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner/grade"
 	"github.com/bench/bench/runner/services"
+	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -17,11 +21,19 @@ type Scene struct {
 	Env       []string // of everything that runs there
 
 	services *services.Services
+	skill    sandbox.Mount // for graders
 }
 
 // set keeps what it has made even if it fails, so that the run can be recorded.
 func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout conditions.Layout) (err error) {
 	s.Env = p.taskEnv(task)
+	// The named guidance comes first, as that of a baseline or a placebo is under test too.
+	guidance := append(slices.Concat(p.named...), p.underTest...)
+	if i := slices.IndexFunc(guidance, func(g *skills.Skill) bool { return g.Kind == record.Skill }); i >= 0 {
+		if s.skill, err = p.stage.SkillCopy(guidance[i]); err != nil {
+			return err
+		}
+	}
 	if s.services, err = services.Start(ctx, p.sandbox, task, s.Env); err != nil {
 		return err
 	}
@@ -33,10 +45,18 @@ func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout condi
 	if err := grade.Setup(ctx, s.Workspace, task, s.Env); err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
+	if err := s.Workspace.CommitSetup(task); err != nil {
+		return fmt.Errorf("cannot commit what setup changed: %w", err)
+	}
 	if err := s.services.Connect(ctx, s.Workspace.Box); err != nil {
 		return err
 	}
 	return s.Workspace.Mark()
+}
+
+// Work returns the scene for grading.
+func (s *Scene) Work(task suites.Task) grade.Work {
+	return grade.Work{Workspace: s.Workspace, Task: task, Env: s.Env, Skill: s.skill}
 }
 
 // Close ends the services and removes the workspace.

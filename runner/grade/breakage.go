@@ -1,7 +1,6 @@
 package grade
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/shell"
 )
 
@@ -34,65 +34,45 @@ var complaints = sync.OnceValue(func() complaintPatterns {
 
 // breakage returns the words that show the grader itself to be broken, or "".
 func (g grading) breakage() string {
-	// Only a negation turns a program that is missing into a success.
-	if g.code == 0 && !strings.Contains(g.command, "!") {
-		return ""
-	}
+	text := g.ownText()
 	for line := range strings.SplitSeq(g.stderr, "\n") {
-		if g.shellComplains(line) || g.lacksOwnFile(line) || g.lacksModule(line) {
+		if g.shellComplains(line, text) || g.lacksOwnFile(line, text) || g.lacksModule(line, text) {
 			return line
 		}
 	}
-	if line := g.crash(); line != "" {
-		return line
-	}
-	if (g.code == 126 || g.code == 127) && g.stderr == "" && !g.runsAgentsCode() {
-		return fmt.Sprintf("exit code %d, which means that a program is missing or cannot be run", g.code)
-	}
-	return ""
+	return g.crash()
 }
 
 // own reports whether a script, named as its errors name it, is the grader's.
 func (g grading) own(script string) bool {
-	return script == graderShell || script == "[eval]" || strings.HasPrefix(script, g.caseDir+"/")
-}
-
-func (g grading) inWorkspace(program string) bool {
-	return strings.HasPrefix(program, g.work+"/") || strings.Contains(program, "/") && !path.IsAbs(program)
-}
-
-// shellComplains finds a syntax error, or a program that the grader needs and
-// the machine lacks.
-func (g grading) shellComplains(line string) bool {
-	if strings.HasPrefix(line, "/usr/bin/env: ") && g.code == 127 {
-		return !g.runsAgentsCode()
+	if name, ok := strings.CutPrefix(script, g.caseDir+"/"); ok {
+		return g.task.Case != "" && disk.Exists(filepath.Join(g.task.Case, filepath.FromSlash(name)))
 	}
+	return script == g.shell || script == "[eval]"
+}
+
+// shellComplains finds a syntax error, a word of Bash that the shell lacks, or
+// a script under $CASE that cannot be run.
+func (g grading) shellComplains(line, text string) bool {
 	m := complaints().shell.FindStringSubmatch(line)
-	if m == nil || !g.own(m[1]) {
+	switch {
+	case m == nil || !g.own(m[1]):
 		return false
+	case m[2] == "":
+		return true
 	}
-	// Bash has the same words for a program and for a file after "<".
-	if g.code < 126 && !strings.HasSuffix(line, "not found") && m[2] != "" && !slices.Contains(g.programs(), m[2]) {
-		return false
-	}
-	return !g.inWorkspace(m[2]) && !strings.HasPrefix(m[2], "cannot ")
-}
-
-func (g grading) programs() (names []string) {
-	for _, call := range shell.Parse(g.command).Calls {
-		names = append(names, call.Program)
-	}
-	return names
+	ofBash := slices.Contains([]string{"[[", "source", "declare", "shopt", "let", "mapfile", "readarray", "pushd", "popd", "function"}, m[2])
+	return ofBash && strings.Contains(text, m[2]) || strings.HasPrefix(m[2], g.caseDir+"/") && !strings.Contains(m[2], ": ")
 }
 
 // lacksOwnFile finds a file under $CASE that the line misses, and that is indeed not there.
-func (g grading) lacksOwnFile(line string) bool {
+func (g grading) lacksOwnFile(line, text string) bool {
 	if !complaints().missing.MatchString(line) {
 		return false
 	}
 	line = strings.ReplaceAll(line, g.caseDir+"/", "\x00")
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" '\":‘’", r) }) {
-		if name, ok := strings.CutPrefix(word, "\x00"); ok {
+		if name, ok := strings.CutPrefix(word, "\x00"); ok && strings.Contains(text, path.Base(name)) {
 			// The name may have been cut at a space.
 			entries, _ := os.ReadDir(filepath.Join(g.task.Case, filepath.FromSlash(path.Dir(name))))
 			there := slices.ContainsFunc(entries, func(e os.DirEntry) bool {
@@ -108,15 +88,28 @@ func (g grading) lacksOwnFile(line string) bool {
 
 // lacksModule finds a library that the grader imports and that is not
 // installed. One that the prompt names as code may be what the agent had to write.
-func (g grading) lacksModule(line string) bool {
+func (g grading) lacksModule(line, text string) bool {
 	m := complaints().module.FindStringSubmatch(line)
-	if m == nil || asksFor(g.task.Prompt, m[1]+m[2]) {
+	if m == nil || asksFor(g.task.Prompt, m[1]+m[2]) || g.startedWith(m[1]) {
 		return false
 	}
 	if m[1] != "" {
-		return g.inOwnPython() || !strings.Contains(g.stderr, "Traceback")
+		startsIt := matchesAround(text, `-m\W+`, m[1], `\b`) && matchesAround(line, `python[\d.]*: No module named `, m[1], "")
+		return g.inOwnPython() || startsIt
+	}
+	if !hasWord(text, m[2]) && !matchesAround(g.stderr, `(?:imported from |Require stack:\s+- )`, g.caseDir+"/", "") {
+		return false
 	}
 	return !strings.Contains(g.stderr, g.work+"/") || strings.Contains(g.stderr, g.work+"/[eval") && !g.runsAgentsCode()
+}
+
+// startedWith reports whether the workspace had a Python module before the
+// agent, which then must have removed it or left a part of it out.
+func (g grading) startedWith(module string) bool {
+	return module != "" && slices.ContainsFunc([]string{module, module + ".py", "src/" + module, "src/" + module + ".py"}, func(name string) bool {
+		_, ok := g.start.Lstat(name)
+		return ok
+	})
 }
 
 // asksFor reports whether a prompt speaks of a module as one to write. The bare
@@ -152,8 +145,8 @@ func (g grading) inOwnPython() bool {
 
 // runsAgentsCode reports whether the command may start something in the workspace.
 func (g grading) runsAgentsCode() bool {
-	return slices.ContainsFunc(shell.Parse(g.command).Calls, func(c *shell.Call) bool {
-		starts := c.Is("sh|bash|make|npm|node|python|python3") || strings.Contains(c.Text, "/"+c.Program)
-		return starts && !strings.Contains(c.Text, "CASE") && !strings.Contains(c.Text, " -e ")
+	return slices.ContainsFunc(g.calls(), func(c *shell.Call) bool {
+		starts := c.Is("sh|bash|make|npm|node|python|python3") && len(c.Args) > 0 || strings.Contains(c.Path, "/") && !path.IsAbs(c.Path) || strings.HasPrefix(c.Path, g.work+"/")
+		return isTestRunner(c) || starts && !strings.Contains(c.Text, "CASE") && !strings.Contains(c.Text, " -e ")
 	})
 }

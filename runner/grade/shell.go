@@ -33,8 +33,8 @@ func Setup(ctx context.Context, ws *conditions.Workspace, task suites.Task, env 
 }
 
 // Cleanup is Setup for the commands that follow the checks.
-func Cleanup(ctx context.Context, ws *conditions.Workspace, task suites.Task, env []string) error {
-	return runAll(ctx, ws.Box, backstage.Command(ws.Box, task, env), task.Cleanup)
+func (w Work) Cleanup(ctx context.Context) error {
+	return runAll(ctx, w.Workspace.Box, w.command(), w.Task.Cleanup)
 }
 
 func runAll(ctx context.Context, box *sandbox.Box, c sandbox.Command, commands []string) error {

@@ -57,7 +57,7 @@ func TestTaskWithoutGradersTouchesNothing(t *testing.T) {
 	task := suites.Task{Task: record.Task{Checks: []record.Check{{Answer: "x"}}}}
 	trace, err := NewTraceFile(task, &record.Run{})
 	trace.Step(record.Step{Text: "x"})
-	if results := Workspace(t.Context(), nil, task, nil, trace); trace != nil || err != nil || results != nil || trace.Close() != nil {
+	if results := (Work{Task: task}).Check(t.Context(), trace).Checks; trace != nil || err != nil || results != nil || trace.Close() != nil {
 		t.Errorf("got %v, %v, %v", trace, err, results)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/fault"
@@ -54,9 +55,19 @@ func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command str
 		trace.Step(call)
 		trace.Step(record.Step{Text: end.Answer})
 	}
-	run.Checks = grade.Workspace(ctx, scene.Workspace, task, scene.Env, trace)
+	work := scene.Work(task)
+	outcome := work.Check(ctx, trace)
+	if outcome.Warning != nil {
+		return nil, &taskFailure{"its graders would see the guidance", outcome.Warning.Error()}
+	}
+	run.Checks = outcome.Checks
+	for i, check := range run.Checks {
+		if !check.Passed && len(outcome.TestsEdited) > 0 {
+			run.Checks[i].Evidence += "\nThe solution's edits to these tests were undone, as the prompt does not ask for them: " + strings.Join(outcome.TestsEdited, ", ")
+		}
+	}
 	meter.Finish(end)
-	if err := grade.Cleanup(ctx, scene.Workspace, task, scene.Env); err != nil && command != "" {
+	if err := work.Cleanup(ctx); err != nil && command != "" {
 		return nil, &taskFailure{"its cleanup fails", err.Error()}
 	}
 	return run.Checks, nil
