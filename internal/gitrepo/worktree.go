@@ -94,7 +94,8 @@ func (w *Worktree) inherited() (rules ignores) {
 	}
 	above := w.root
 	for part := range strings.SplitSeq(rel, "/") {
-		if rules = rules.with(above); rules.match(part, true) {
+		rules = rules.with(above)
+		if rules.match(part, true) {
 			return ignores{} // the folder is no part of that repository
 		}
 		rules, above = rules.below(part), filepath.Join(above, part)

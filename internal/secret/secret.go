@@ -124,7 +124,8 @@ func blankValue(text, value string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, value)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		isKey := strings.HasPrefix(strings.TrimLeft(after, "abcdefghijklmnopqrstuvwxyz_"), `":`)

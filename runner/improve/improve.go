@@ -13,6 +13,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,10 +129,21 @@ func draftName(suite string) string {
 func (p *Plan) chooseFolder(context.Context) error {
 	out := p.cfg.Output
 	p.Dir = cmp.Or(out.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
-	if !out.Resume && !runner.Unstarted(p.Dir) {
+	if !out.Resume && !unstarted(p.Dir) {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out, or continue it with --resume", p.Dir)
 	}
 	return nil
+}
+
+// unstarted reports whether dir holds no more than an improvement that was killed
+// before it wrote its first header. That one cannot be resumed, so it must start anew.
+func unstarted(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return record.Scaffold(e.Name()) })
+	if err == nil && len(entries) == 1 && entries[0].Name() == record.FirstTrainingDir {
+		dir = filepath.Join(dir, record.FirstTrainingDir)
+	}
+	return runner.Unstarted(dir)
 }
 
 // preview prepares the first stage and one like the last, so that what either
