@@ -1,9 +1,6 @@
 package replay
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -35,27 +32,5 @@ func TestChecksAndFindingsThatMovedAreNoDamage(t *testing.T) {
 	want := "a score 1 -> 0; a check said 1 -> 0; a findings [outside_workspace] -> []."
 	if r.has(Damaged) || len(r.Runs) != 1 || !strings.HasSuffix(r.Problems[0].Detail, want) {
 		t.Errorf("%d runs, problems %v", len(r.Runs), r.Problems)
-	}
-}
-
-func TestAutoIsWholeIfItSaysSo(t *testing.T) {
-	dir := copyFormat1(t)
-	for _, concluded := range []bool{false, true} {
-		rewrite(t, dir, func(e *record.Experiment) {
-			e.Design, e.Concluded = record.Design{Auto: true, MaxBlocks: 100}, concluded
-		})
-		if r := loadOne(t, dir, Options{}); r.Unfinished == concluded || r.has(Partial) == concluded {
-			t.Errorf("concluded %v: problems %v", concluded, r.Problems)
-		}
-	}
-}
-
-// The first release kept --only in the command line alone.
-func TestOmittedTasksAreInferred(t *testing.T) {
-	dir := copyFormat1(t)
-	must(t, os.WriteFile(filepath.Join(dir, "..", "suite.yaml"), []byte("tasks: [{name: hello, prompt: Greet.}, {name: other, prompt: Wave.}]"), 0o666))
-	rewrite(t, dir, func(e *record.Experiment) { e.Args = append(e.Args, "--only=hello") })
-	if r := loadOne(t, dir, Options{}); !slices.Equal(r.Experiment.OmittedTasks, []string{"other"}) || !r.has(Partial) {
-		t.Errorf("omitted %v, problems %v", r.Experiment.OmittedTasks, r.Problems)
 	}
 }

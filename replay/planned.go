@@ -26,9 +26,15 @@ func (r *Recording) checkPlan() {
 			r.problemf(Partial, "", "The experiment stopped after %d runs, before its answer was settled. Continue it with --resume.", finished)
 		}
 	case finished < planned:
-		r.Unfinished = true
+		// A run that failed in every attempt was not cut short. It is an outcome, which the analysis weighs.
+		r.Unfinished = len(r.Runs) < planned || slices.ContainsFunc(r.Runs, wasRefused)
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Continue it with --resume.", finished, planned)
 	}
+}
+
+// wasRefused reports whether the run was left out for a reason that stops an experiment.
+func wasRefused(run *record.Run) bool {
+	return !run.Counts() && slices.Contains([]record.Cause{record.CauseQuota, record.CauseRateLimit, record.CauseLogin, record.CauseSetup}, run.Cause)
 }
 
 // checkTasks says so if the experiment was planned for a part of its suite.
