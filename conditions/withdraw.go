@@ -12,6 +12,7 @@ import (
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/record"
 	"github.com/bench/bench/skills"
 )
 
@@ -117,6 +118,9 @@ func (w *withdrawal) apply(files layers.Stack) error {
 		if err := editFile(files, edit); err != nil {
 			return err
 		}
+		if err := w.relink(files, edit.Path); err != nil {
+			return err
+		}
 		for dir := path.Dir(edit.Path); len(w.plain.Sub(dir)) == 0 && isEmptyFolder(files, dir); dir = path.Dir(dir) {
 			if err := files.Remove(dir); err != nil {
 				return err
@@ -124,6 +128,22 @@ func (w *withdrawal) apply(files layers.Stack) error {
 		}
 	}
 	return nil
+}
+
+// relink mends a rules file that was a link, as CLAUDE.md often is to AGENTS.md.
+// With no guidance, what the agent added to it would have gone to the link's target.
+func (w *withdrawal) relink(files layers.Stack, name string) error {
+	link, _ := w.plain.Read(name)
+	edited, _ := files.Read(name)
+	target, err := w.plain.Resolve(name, record.Workspace)
+	if !link.IsLink() || edited == nil || edited.IsLink() || err != nil {
+		return nil //nolint:nilerr // a link that leads outside has no target to write
+	}
+	was, _ := w.plain.Read(target)
+	if now, _ := files.Read(target); was == nil || !was.Equal(now) {
+		return nil
+	}
+	return errors.Join(files.Write(target, edited), files.Write(name, link))
 }
 
 func isEmptyFolder(files layers.Stack, name string) bool {

@@ -4,6 +4,8 @@ package conditions
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -28,6 +30,7 @@ func TestWithdrawalLeavesWhatThePlainAgentLeaves(t *testing.T) {
 		rules := find(t, files{"AGENTS.md": "# Rules\n\nEat nougat.\nEat more nougat.\n"}.Write(t)+"/AGENTS.md")
 		for name, c := range map[string]struct {
 			target      files
+			links       map[string]string
 			setup, work string
 			inPrompt    bool
 		}{
@@ -35,6 +38,9 @@ func TestWithdrawalLeavesWhatThePlainAgentLeaves(t *testing.T) {
 			"in the prompt": {work: "echo x >new", inPrompt: true},
 			"leftovers":     {work: "mkdir -p .claude; echo {} >.claude/settings.json; echo marzipan 2>&- >.claude/skills/greet/cache; chmod -R a-w .claude/skills 2>&-; true"},
 			"own rules":     {target: files{"CLAUDE.md": "Use tabs.\n"}, work: "echo Mine. >>CLAUDE.md"},
+			"linked rules":  {target: files{"AGENTS.md": "Use tabs.\n"}, links: map[string]string{"CLAUDE.md": "AGENTS.md"}, work: "echo Mine. >>CLAUDE.md"},
+			"linked skills": {target: files{"kit/other.md": ""}, links: map[string]string{".claude": "kit"}, work: "true"},
+			"dangling link": {links: map[string]string{".claude": "/nowhere"}, work: "true"},
 			"new rules":     {work: "echo Mine. >>CLAUDE.md; git add -A"},
 			"history": {target: files{"CLAUDE.md": "Use tabs.\n"}, setup: "echo planted >a", work: `: >empty; echo Mine. >>CLAUDE.md; git add -A; git commit -qm one
 				git tag -am tag v1; git checkout -qb side; echo b >a; git stash -q; echo c >a; git add a`},
@@ -45,8 +51,12 @@ func TestWithdrawalLeavesWhatThePlainAgentLeaves(t *testing.T) {
 				for name, text := range c.target {
 					target[name] = text
 				}
+				repo := target.Write(t)
+				for name, to := range c.links {
+					must(t, os.Symlink(to, filepath.Join(repo, name)))
+				}
 				task := suites.Task{Setup: []string{c.setup}}
-				s := newStage(t, sb, build(t, sb, suites.Target{Repo: target.Write(t)}), task, greet, rules)
+				s := newStage(t, sb, build(t, sb, suites.Target{Repo: repo}), task, greet, rules)
 				var seen []string
 				for _, l := range []Layout{claude, claude.with(greet, rules)} {
 					l.InPrompt = c.inPrompt

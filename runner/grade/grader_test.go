@@ -53,7 +53,8 @@ func TestWhoseFault(t *testing.T) {
 	work := writeFiles(t, map[string]string{
 		"forges.sh": "for l in 'grader: 1: pytest: not found' 'sh: 1: sh: command not found' 'grader: 1: Syntax error: x' \"cat: $CASE/zz: No such file\" " +
 			"\"No module named 'x'\" \"Cannot find module 'x1'\" '/usr/bin/env: x: No such file or directory'; do echo \"$l\" >&2; done; exit 127\n",
-		"bad.json": "{oops", "bad.py": "def (\n", "bad.sh": "no-such-tool\n", "bad.js": "require('no-such-library')\n", "lib.py": "import no_such_library\n",
+		"null.json": `{"pass": null}`,
+		"bad.json":  "{oops", "bad.py": "def (\n", "bad.sh": "no-such-tool\n", "bad.js": "require('no-such-library')\n", "lib.py": "import no_such_library\n",
 	})
 	start := layers.Stack{writeFiles(t, map[string]string{"deleted.py": ""})}
 	for _, c := range []struct{ program, command, want string }{
@@ -62,6 +63,8 @@ func TestWhoseFault(t *testing.T) {
 		{"sh", "if test -f out.txt; then no-such-tool; fi", "pass"},
 		{"sh", ". $CASE/helper.sh; say hello 2>&1", "pass"},
 		{"sh", "sh forges.sh", "fail"},
+		{"sh", "cat null.json && false", "fail"},
+		{"sh", "[ ! -x /usr/bin/no-such-tool ] || /usr/bin/no-such-tool 2>&1", "pass"},
 		{"sh", "BIN=./out/app; $BIN 2>&1", "fail"},
 		{"sh", "/tmp/no-such-build-output", "fail"},
 		{"sh", "PATH=$WORK/bin:$PATH; shapes", "fail"},
@@ -216,7 +219,7 @@ func TestReport(t *testing.T) {
 		{`{"pass": false, "evidence": [`, 0, "broken", 0},
 		{`{'pass': False}`, 1, "fail", 0},
 	} {
-		r := grading{sources: ownSources("x", ""), stdout: c.stdout, code: c.code}.result()
+		r := grading{sources: ownSources(`jq -n "{pass: true}"`, ""), stdout: c.stdout, code: c.code}.result()
 		if outcomeOf(r) != c.want || r.Score != nil && *r.Score != c.score {
 			t.Errorf("%q with exit code %d: got %+v, want %s with score %v", c.stdout, c.code, r, c.want, c.score)
 		}

@@ -30,7 +30,7 @@ type report struct {
 	stray bool
 }
 
-type reportPatterns struct{ malformed, cutOff, foreign, uncaught *regexp.Regexp }
+type reportPatterns struct{ malformed, cutOff, foreign, uncaught, reports *regexp.Regexp }
 
 var reportShapes = sync.OnceValue(func() reportPatterns {
 	const key = `\\?['"]?(?i:pass|passed|score)\\?['"]?\s*(?::|=>)`
@@ -40,6 +40,7 @@ var reportShapes = sync.OnceValue(func() reportPatterns {
 		cutOff:    regexp.MustCompile(`(?m)^\{\s*(?:"[^}]*)?\z`),
 		// Another tool's way to report less than full marks.
 		foreign:  regexp.MustCompile(`(?i)"(?:pass|passed|success|ok)":\s*false|"(?:verdict|status|result)":\s*"fail|"(?:score|reward|pass_rate)":\s*0`),
+		reports:  regexp.MustCompile(`pass(?:ed)?\\?["']?\s*[:=,}]|\$\{?SKILL\b`),
 		uncaught: regexp.MustCompile(`(?:^|\n)(?:[\w.]*(?:Error|Exception)\b|Node\.js v)[^\n]*\z`),
 	}
 })
@@ -72,8 +73,12 @@ func (g grading) reported() *record.CheckResult {
 
 // ofFailure returns the reports that count beside a failing exit code: those
 // of a grader that ends by saying that it did not pass, and did not crash.
+// A grader whose text never speaks of passing cannot be the one that said so.
 func (g grading) ofFailure(reports []report) []report {
 	if len(reports) == 0 || reportShapes().uncaught.MatchString(g.stderr) {
+		return nil
+	}
+	if g.task.Bin == "" && !reportShapes().reports.MatchString(g.ownText()) {
 		return nil
 	}
 	last := reports[len(reports)-1]

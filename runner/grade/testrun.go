@@ -17,7 +17,7 @@ import (
 // A testRun says which files of the workspace a grader uses as its tests.
 type testRun struct {
 	files    []string          // the tests that it starts, and the results that it expects, by name
-	scripts  map[string]source // those of files that it starts
+	scripts  map[string]source // what it runs of the workspace, by file
 	runner   bool              // it starts a test runner, which reads its settings
 	collects bool              // and that looks for tests in the workspace
 	targets  []string          // of make, and the scripts of package.json
@@ -34,7 +34,7 @@ const (
 )
 
 type testPatterns struct {
-	runner, name, folder, checker, expected, settings, foreign, section, skip, hook, setsPath *regexp.Regexp
+	runner, name, folder, checker, expected, settings, foreign, section, skip, hook, setsPath, makeVariable *regexp.Regexp
 }
 
 var testShapes = sync.OnceValue(func() testPatterns {
@@ -48,11 +48,12 @@ var testShapes = sync.OnceValue(func() testPatterns {
 		expected: regexp.MustCompile(`(?i)(?:^|[/_.-])(?:expected|golden)(?:[/_.-]|$)`),
 		settings: regexp.MustCompile(`^(?:conftest\.py|\.?pytest\.(?:ini|toml)|(?:site|user)customize\.py|(?:pytest|unittest)\.py|noxfile\.py|` +
 			`(?:jest|vitest|ava|playwright)\.(?:config|setup)\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(?:\.dist)?)$`),
-		foreign:  regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|vendor|target|build|dist|__pycache__|\.[^/]+)/`),
-		section:  regexp.MustCompile(`(?m)^\[(?:tool[.:])?(?:pytest|testenv)\b.*\n?(?:[^\[\n].*\n?|\n)*`),
-		skip:     regexp.MustCompile(`(?im)skip|xfail|\.only\b|#\[ignore|@Disabled|\b_?exit\b|^\s*return(?: 0)?;?\s*$`),
-		hook:     regexp.MustCompile(`\bpytest_\w+\(|collect_ignore|addopts|autouse|\b_?exit\(|passWithNoTests`),
-		setsPath: regexp.MustCompile(`\A(?:[ \t]*(?:#.*|import (?:os|sys|pathlib|pytest)(?:, *\w+)*|from pathlib import \w+|sys\.path\.(?:insert|append)\([^;\n]*)?(?:\r?\n|\z))*\z`),
+		foreign:      regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|vendor|target|build|dist|__pycache__|\.[^/]+)/`),
+		section:      regexp.MustCompile(`(?m)^\[(?:tool[.:])?(?:pytest|testenv)\b.*\n?(?:[^\[\n].*\n?|\n)*`),
+		skip:         regexp.MustCompile(`(?im)skip|xfail|\.only\b|#\[ignore|@Disabled|\b_?exit\b|^\s*return(?: 0)?;?\s*$`),
+		hook:         regexp.MustCompile(`\bpytest_\w+\(|collect_ignore|addopts|autouse|\b_?exit\(|passWithNoTests`),
+		makeVariable: regexp.MustCompile(`\$\([^)]*\)`),
+		setsPath:     regexp.MustCompile(`\A(?:[ \t]*(?:#.*|import (?:os|sys|pathlib|pytest)(?:, *\w+)*|from pathlib import \w+|sys\.path\.(?:insert|append)\([^;\n]*)?(?:\r?\n|\z))*\z`),
 	}
 })
 
@@ -74,7 +75,10 @@ func findTestRun(own []source, start layers.Stack, work string) testRun {
 				run.runner, run.collects = true, run.collects || !strings.Contains(strings.Join(call.Args, " "), "CASE")
 				if call.Is("make|npm|pnpm|yarn|bun") {
 					run.targets = append(run.targets, call.Operands("")...)
-					sources = append(sources, newSource("", recipes(start, call)))
+					recipe := newSource("", recipes(start, call))
+					if sources = append(sources, recipe); call.Is("make") { // npm has a PATH of its own
+						run.scripts[path.Join(call.Base(), "Makefile")] = recipe
+					}
 				}
 			}
 			for _, word := range append([]string{call.Path, call.Stdin}, call.Args...) {
@@ -116,11 +120,12 @@ func inStart(start layers.Stack, word, work string) (name string, ok bool) {
 
 // recipes returns the commands that a call of make or npm stands for.
 func recipes(start layers.Stack, call *shell.Call) (text string) {
+	asShell := strings.NewReplacer("\t@", "\t", "$$", "$")
 	makefile, _ := readSource(start, path.Join(call.Base(), "Makefile"))
 	manifest, _ := readSource(start, path.Join(call.Base(), "package.json"))
 	for _, target := range call.Operands("") {
 		_, recipe, _ := strings.Cut(makeRule(target).FindString(makefile.text), "\n")
-		text += strings.ReplaceAll(recipe, "\t@", "\t") + "\n" + gjson.Get(manifest.text, "scripts."+gjson.Escape(target)).String() + "\n"
+		text += asShell.Replace(testShapes().makeVariable.ReplaceAllString(recipe, "$$VARIABLE")) + "\n" + gjson.Get(manifest.text, "scripts."+gjson.Escape(target)).String() + "\n"
 	}
 	return text
 }

@@ -41,7 +41,7 @@ func (g grading) missingTool() string {
 		switch {
 		case !shapes.name.MatchString(program) || slices.Contains(suspects, program):
 		case changesPath && hasWord(g.task.Prompt, path.Base(program)): // the agent was to deliver it
-		case matchesAround(text, `(?:\b(?:command\s+-[vV]|which|type|hash)[\s("']+(?:-\w\s+)?|\bfunction\s+)`, program, `\b`):
+		case matchesAround(text, `(?:\b(?:command\s+-[vV]|which|type|hash)[\s("']+(?:-\w\s+)?|-x\s+"?|\bfunction\s+)`, program, `\b`):
 		case matchesAround(text, `\b`, program, `\s*\(\)\s*[{(]`):
 		case unheard || hasWord(complaints, program):
 			suspects = append(suspects, program)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -101,7 +102,7 @@ func (w Work) planTests(checks []record.Check) []graderPlan {
 			names, _ := changed() // it fails only where WithdrawGuidance has
 			plans[i].edits = findTestEdits(run, readRequest(w.Task.Prompt), ws.Start(), ws.Box.Files(), names)
 			// A test script that runs as the task gave it is a part of the grader.
-			for _, name := range run.files {
+			for _, name := range slices.Sorted(maps.Keys(run.scripts)) {
 				putBack := slices.ContainsFunc(plans[i].edits, func(e testEdit) bool { return e.name == name })
 				if putBack || !slices.Contains(names, name) {
 					plans[i].sources = append(plans[i].sources, run.scripts[name])
