@@ -67,9 +67,11 @@ func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
 			}
 			o.TestsEdited = append(o.TestsEdited, tampered(tests[i].edits, result.Passed)...)
 		case check.Exists != "":
-			result = checkExists(w.Workspace, check.Exists)
+			result = negatedIf(check.Not, checkExists(w.Workspace, check.Exists))
 		case check.Contains != nil:
-			result = checkFile(w.Workspace, check.Contains.File, func(text string) record.CheckResult { return contains(text, *check.Contains) })
+			result = checkFile(w.Workspace, check.Contains.File, func(text string) record.CheckResult {
+				return negatedIf(check.Not, contains(text, *check.Contains))
+			})
 		case check.JSON != nil:
 			result = checkFile(w.Workspace, check.JSON.File, func(text string) record.CheckResult { return hasValue(text, *check.JSON) })
 		}
