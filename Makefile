@@ -37,7 +37,7 @@ e2e: build ## real agent CLIs, browser and containers; .ci/tools installs them
 		go test -tags e2e -count 1 -timeout 40m -exec '$(OFFLINE)' ./cmd/bench/e2e $(ARGS)
 
 calibrate: ## error rates and power of the verdicts, by simulation
-	go run ./analyze/calibrate
+	go run ./cmd/bench/calibrate $(ARGS)
 
 perf: build ## speed against baselines; needs bwrap, python3 and GNU time
 	go build -o bin/perf ./cmd/bench/perf

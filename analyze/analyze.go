@@ -69,8 +69,23 @@ func (s *study) notes() []string {
 	if s.design.Auto {
 		notes = append(notes, "The result was checked as the runs came in; intervals and p allow for every check.")
 	}
-	if n := len(s.design.Looks); n > 0 {
+	if n := s.timesResumed(); n > 0 {
 		notes = append(notes, fmt.Sprintf("Runs were added after the result could be seen (%s). Intervals and p allow for that, so the chance of a false claim over all those reports stays within 5%%.", prose.Count(n, "time")))
 	}
 	return notes
+}
+
+// timesResumed counts the results that could be seen before runs were added.
+func (s *study) timesResumed() int {
+	blocks := 0
+	for _, c := range s.cells {
+		blocks = max(blocks, c.blocks)
+	}
+	n := len(s.design.Looks)
+	for _, stop := range s.design.Stops {
+		if stop < blocks {
+			n++
+		}
+	}
+	return n
 }

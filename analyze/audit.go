@@ -55,6 +55,8 @@ var findingRules = []findingRule{
 		remedy: "These figures say nothing about a real model. For that, run a real agent with --agent."},
 	{kind: record.BrokenCheck,
 		remedy: "These runs have no score. Mend the check (`bench verify`), or let the judge answer with --resume."},
+	{kind: record.PassesUntouched, general: true,
+		remedy: "A saving on such a task may come from giving up, so it is not credited. Add a check that only finished work meets."},
 	{kind: record.TestsEdited,
 		remedy: "These runs were graded with the original tests. If the task is to change a test, ask for that in the prompt and name the file."},
 	{kind: record.DamagedTranscript,

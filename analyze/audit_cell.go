@@ -150,7 +150,7 @@ func unscoredRuns(conditions ...[]*record.Run) []Finding {
 	for _, runs := range conditions {
 		before := len(f.Runs)
 		for _, run := range runs {
-			if slices.ContainsFunc(run.Findings, func(f record.Finding) bool { return f.Kind == record.BrokenCheck }) {
+			if hasBrokenCheck(run) {
 				f.Runs = append(f.Runs, run.ID)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/analyze/infer"
 	"github.com/bench/bench/record"
 )
 
@@ -12,17 +13,21 @@ import (
 const (
 	// scoreSought is about as hard to find in a pass rate as that saving is in effort.
 	scoreSought = 0.3
+	// riseSought is how much larger a rise in effort is sought than a saving, in logs.
+	// Once no saving is in sight, further runs can only name a loss.
+	riseSought = 1.25
 	// giveUpEvidence is the log of how much likelier no effect must be than the one sought.
-	giveUpEvidence = 1.5
-	// giveUpShortfall leaves about a 2% chance that the last look would be significant.
-	giveUpShortfall = 2
+	giveUpEvidence = 1.6
+	// giveUpShortfall is in standard deviations: the last look would then be significant about one time in six.
+	giveUpShortfall = 1
 )
 
 // NextLook returns the number of blocks after which a cell under --runs auto is
 // next looked at. Blocks up to that one may run at once.
 func NextLook(e *record.Experiment, blocksDone int) int {
 	p := newPlan(e)
-	_, looks := p.stage(blocksDone + 1)
+	_, from, to := p.stage(blocksDone + 1)
+	looks := p.looksBetween(from, to)
 	next, _ := slices.BinarySearch(looks, blocksDone+1)
 	return looks[min(next, len(looks)-1)]
 }
@@ -53,27 +58,67 @@ func Settled(e *record.Experiment, runs []*record.Run, agent record.Agent) bool 
 // Intervals hold at every look, so no choice made here can cause a false claim.
 func (m *match) done() bool {
 	j := m.judge()
+	// Whoever asks for more blocks does not want to give up.
+	mayGiveUp := len(m.design.Looks) == 0
 	switch {
+	case j.reason == PlaceboMatches:
+		return mayGiveUp && m.placebo.bothFutile(m.placebo.score, m.placebo.effort, m.guard)
+	case j.reason == TasksNotRun: // the look comes after a block of each, so those tasks cannot be run
+		return mayGiveUp && m.cell.blocks >= 2*len(m.tasks)
+	case j.reason == FailedRuns, j.reason == WarmCache, j.reason == UnfinishedRuns && j.verdict == Inconclusive:
+		strictScore, _ := m.recount(m.score, m.strict)
+		strictEffort, _ := m.recount(m.effort, m.strict)
+		return mayGiveUp && m.bothFutile(strictScore, strictEffort, m.guard)
 	case j.score.found(), j.verdict == NoDifference:
 		return true
 	case j.effort.found():
-		return m.scoreIsClear(j)
-	case len(m.design.Looks) > 0: // whoever asks for more blocks does not want to give up
-		return false
+		return m.scoreIsClear(j) && (j.verdict == Mixed || m.savingIsSafe(j))
 	}
-	saving := -math.Log1p(-min(m.minEffect, 0.99))
-	return m.futile(m.effort, saving) && m.futile(m.score, scoreSought) && !m.nearlyNoDifference()
+	return mayGiveUp && m.bothFutile(m.score, m.effort, m.effortBudget) && !m.nearlyNoDifference()
+}
+
+func (m *match) bothFutile(score, effort contrast, budget infer.Budget) bool {
+	sought := -math.Log1p(-min(m.minEffect, 0.99))
+	if effort.fit.Effect > 0 {
+		sought *= riseSought
+	}
+	return m.futile(effort, sought, budget) && m.futile(score, scoreSought, budget)
 }
 
 // scoreIsClear reports whether the score is known well enough to tell a saving
 // from failing sooner. A saving often shows long before that.
 func (m *match) scoreIsClear(j judgement) bool {
 	noise := m.score.fit.Noise
-	return noise <= ScoreMargin || math.Abs(j.cheaperScoreLoss()-ScoreMargin) >= noise
+	return noise <= ScoreMargin || math.Abs(j.cheaperLoses(j.score)-ScoreMargin) >= noise
+}
+
+// savingIsSafe reports whether more blocks are unlikely to show that a saving
+// breaks a task or raises the bill.
+func (m *match) savingIsSafe(j judgement) bool {
+	if _, chance := m.worstTask(j.effort.verdict); chance <= 1 || m.dearestTaskLacksRuns() {
+		return false
+	}
+	return !slices.ContainsFunc(j.bill, func(c BillChange) bool { return c.rise(j.effort.verdict)+2*c.noise > math.Log1p(m.minEffect) })
+}
+
+// dearestTaskLacksRuns reports whether one task makes up most of the effort, and
+// has too few runs for the noise in the total to be known.
+func (m *match) dearestTaskLacksRuns() bool {
+	const enoughRuns = 4
+	var total, dearest float64
+	var task infer.Task
+	for _, t := range m.effort.tasks {
+		size := math.Exp(max(medianOf(t.Baseline), medianOf(t.Treated)))
+		total += size
+		if size > dearest {
+			dearest, task = size, t
+		}
+	}
+	return len(m.effort.tasks) > 1 && dearest > total*2/3 && len(task.Treated) < enoughRuns
 }
 
 // futile reports whether to give up looking for an effect of the size sought, either way.
-func (m *match) futile(c contrast, sought float64) bool {
+func (m *match) futile(c contrast, sought float64, budget infer.Budget) bool {
 	switch {
 	case c.patchy:
 		return m.patchy(c.figure, m.maxBlocks()-m.cell.blocks)
@@ -89,7 +134,7 @@ func (m *match) futile(c contrast, sought float64) bool {
 	evidence := z*drift + math.Log((1+math.Exp(-2*z*drift))/2) - drift*drift/2
 	// How many standard deviations short the last look is expected to fall.
 	made := float64(m.cell.blocks) / float64(m.maxBlocks())
-	shortfall := (m.shared.Critical(c.fit.DF/made)*math.Sqrt(made) - z) / math.Sqrt(1-made)
+	shortfall := (budget.Critical(c.fit.DF/made)*math.Sqrt(made) - z) / math.Sqrt(1-made)
 	return evidence < -giveUpEvidence || shortfall > giveUpShortfall
 }
 
@@ -101,5 +146,5 @@ func (m *match) nearlyNoDifference() bool {
 	if fit.DF == 0 || made >= 1 {
 		return false
 	}
-	return math.Abs(fit.Effect)+m.shared.Critical(fit.DF/made)*fit.Noise*math.Sqrt(made) < m.margin(m.effort.figure)
+	return math.Abs(fit.Effect)+m.effortBudget.Critical(fit.DF/made)*fit.Noise*math.Sqrt(made) < m.margin(m.effort.figure)
 }

@@ -32,8 +32,27 @@ func TestLooks(t *testing.T) {
 	}
 }
 
+func TestNoLookComesBeforeEveryTaskHasRun(t *testing.T) {
+	s := newSample(20, 20, guidedHas(0.5, 1)).auto()
+	if first, second := NextLook(s.e, 0), NextLook(s.e, 20); first != 20 || second != 21 {
+		t.Errorf("the looks come after %d and %d blocks, want 20 and 21", first, second)
+	}
+	if Settled(s.e, s.runs[:2*12], s.e.Agents[0]) || !Settled(s.e, s.runs, s.e.Agents[0]) {
+		t.Error("a clear saving should settle it after 20 blocks, and not after 12")
+	}
+}
+
+func TestNoAdviceWithoutGrounds(t *testing.T) {
+	allFail := func(run *record.Run, guided bool) { noisy(1, 1)(run, guided); run.Metrics[record.Score] = 0 }
+	for name, s := range map[string]sample{"one pair": newSample(1, 1, guidedHas(0.9, 1)), "every run fails": newSample(2, 4, allFail)} {
+		if c := s.comparison(); c.Verdict != Inconclusive || c.Settle != nil {
+			t.Errorf("%s: %s", name, c.Sentence)
+		}
+	}
+}
+
 func TestSettled(t *testing.T) {
-	resumed := newSample(4, 43, noisy(2, 1)).auto()
+	resumed := newSample(4, 32, noisy(2, 1)).auto()
 	resumed.e.Design.Looks, resumed.e.Design.MaxBlocks = []int{100}, 101
 	waiting := newSample(4, 12, guidedHas(0.5, 1)).auto()
 	waiting.e.Conditions = append(waiting.e.Conditions, record.Condition{Name: "other"})
@@ -53,19 +72,19 @@ func TestSettled(t *testing.T) {
 		"the same, between looks":    {newSample(4, 13, guidedHas(0.5, 1)).auto(), false},
 		"a condition has yet to run": {waiting, false},
 		"too early to tell":          {newSample(4, 8, noisy(2, 0.8)).auto(), false},
-		"nothing to find":            {newSample(4, 43, noisy(2, 1)).auto(), true},
+		"nothing to find":            {newSample(4, 32, noisy(2, 1)).auto(), true},
 		"the same, asked to go on":   {resumed, false},
 		"two early runs lack tokens": {lacking(8, 2), false},
 		"too many ever to outweigh":  {lacking(24, 20), true},
-		"the same, but the score may be rising": {newSample(4, 43, func(run *record.Run, guided bool) {
+		"the same, but the score may be rising": {newSample(4, 32, func(run *record.Run, guided bool) {
 			rising(run, guided)
-			if !guided && run.Repeat%2 == 0 || guided && run.Repeat%4 == 0 && run.Block < 43 {
+			if !guided && run.Repeat%2 == 0 || guided && run.Repeat%4 == 0 {
 				run.Metrics[record.Score] = 0
 			}
 		}).auto(), false},
 		"a saving that may come from failing": {newSample(4, 12, func(run *record.Run, guided bool) {
 			guidedHas(0.5, 1)(run, guided)
-			if run.Repeat == 1 {
+			if guided && run.Repeat == 1 || !guided && run.Repeat == 2 {
 				run.Metrics[record.Score] = 0
 			}
 		}).auto(), false},
@@ -82,7 +101,7 @@ func TestSettled(t *testing.T) {
 }
 
 func TestGivingUpIsInconclusive(t *testing.T) {
-	c := newSample(4, 43, noisy(2, 1)).auto().comparison()
+	c := newSample(4, 32, noisy(2, 1)).auto().comparison()
 	if c.Verdict != Inconclusive || c.Settle.MaxBlocks <= 100 {
 		t.Errorf("%s %+v", c.Sentence, c.Settle)
 	}
@@ -91,14 +110,14 @@ func TestGivingUpIsInconclusive(t *testing.T) {
 func TestAdvisedRunsUsuallySettleIt(t *testing.T) {
 	advised, settled := 0, 0
 	for seed := range uint64(100) {
-		first := newSample(4, 12, noisy(seed, 0.75)).comparison()
+		first := newSample(4, 12, noisy(seed, 0.8)).comparison()
 		if first.Settle == nil {
 			continue
 		}
 		if first.Settle.More != (first.Settle.Runs-3)*4*2 {
 			t.Fatalf("%+v does not add up", first.Settle)
 		}
-		s := newSample(4, 4*first.Settle.Runs, noisy(seed, 0.75))
+		s := newSample(4, 4*first.Settle.Runs, noisy(seed, 0.8))
 		s.e.Design.Looks = []int{3}
 		advised++
 		if s.comparison().Verdict != Inconclusive {
@@ -112,9 +131,9 @@ func TestAdvisedRunsUsuallySettleIt(t *testing.T) {
 
 func TestForecast(t *testing.T) {
 	plan := func(tasks, runs int) *record.Experiment { return newSample(tasks, tasks*runs, guidedHas(1, 1)).e }
-	// SciPy: nct.sf(t.isf(0.01, 53), 53, d / (0.35 * sqrt(2/30))) is 0.8 at this d.
+	// SciPy: nct.sf(t.isf(0.02, 53), 53, d / (0.25 * sqrt(2/30))) is 0.8 at this d.
 	o := Forecast(plan(6, 5), nil)
-	if want := -math.Expm1(-0.293837); o.Runs != 60 || math.Abs(*o.Detectable-want) > 0.001 || o.Measured || o.Tokens != nil {
+	if want := -math.Expm1(-0.190715); o.Runs != 60 || math.Abs(*o.Detectable-want) > 0.001 || o.Measured || o.Tokens != nil {
 		t.Errorf("got %+v, want %v detectable", o, want)
 	}
 
@@ -127,7 +146,7 @@ func TestForecast(t *testing.T) {
 	if o := Forecast(other, earlier); o.Measured || o.CostUSD != nil {
 		t.Errorf("after another model's runs: %+v", o)
 	}
-	if o := Forecast(plan(1, 3), nil); !o.TooSmall || o.Detectable != nil || !strings.Contains(o.Text, "--runs 5") {
+	if o := Forecast(plan(1, 3), nil); !o.TooSmall || o.Detectable != nil || !strings.Contains(o.Text, "--runs 4") {
 		t.Errorf("1 task, 3 runs: %+v", o)
 	}
 }

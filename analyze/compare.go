@@ -10,88 +10,26 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A match is a condition and the baseline in one cell, with the two tests that
-// its verdict rests on.
-type match struct {
-	*study
-	cell              *cell
-	baseline, treated *arm
-	pairs             []taskPair
-	shared            infer.Budget // of score and of effort
-	score, effort     contrast
-}
-
-// A taskPair holds the runs of a task that both conditions have run.
-type taskPair struct {
-	task              int
-	baseline, treated columns
-}
-
-// matches sets each of a cell's conditions against the baseline, if that has runs.
-func (s *study) matches(c *cell) []*match {
-	baseline := c.arms[0]
-	if baseline.condition != s.conditions[0] {
-		return nil
-	}
-	var matches []*match
-	shared := s.verdictBudget(c.blocks)
-	for _, treated := range c.arms[1:] {
-		m := &match{study: s, cell: c, baseline: baseline, treated: treated, pairs: pairTasks(baseline, treated), shared: shared}
-		m.score, m.effort = m.contrast(figureOf(record.Score)), m.contrast(figureOf(s.primary))
-		matches = append(matches, m)
-	}
-	return matches
-}
-
-// TooManyUnknown reports whether so few of a condition's runs have a figure that
-// those may not speak for the rest. Equal shares in two conditions are no comfort:
-// whether a run has it depends on its work, such as on starting a subagent.
-func TooManyUnknown(known, runs int) bool { return runs-known >= 2 && 5*(runs-known) >= runs }
-
-// patchy reports whether too many runs would lack f even after so many more that
-// have it. It leaves scores to the audit, since a task may have no checks.
-func (m *match) patchy(f figure, more int) bool {
-	baseline, treated := len(m.baseline.values(f)), len(m.treated.values(f))
-	return !f.share && baseline+treated > 0 &&
-		(TooManyUnknown(baseline+more, m.baseline.runs+more) || TooManyUnknown(treated+more, m.treated.runs+more))
-}
-
-func (m *match) contrast(f figure) contrast {
-	if m.patchy(f, 0) {
-		return contrast{figure: f, patchy: true}
-	}
-	return newContrast(f, m.pairs)
-}
-
-func pairTasks(baseline, treated *arm) []taskPair {
-	var pairs []taskPair
-	for _, t := range treated.byTask {
-		i, ok := slices.BinarySearchFunc(baseline.byTask, t.task, func(b taskRuns, task int) int { return b.task - task })
-		if ok {
-			pairs = append(pairs, taskPair{t.task, baseline.byTask[i].columns, t.columns})
-		}
-	}
-	return pairs
-}
-
 func (m *match) compare(findings []Finding) Comparison {
 	j := m.judge()
 	c := Comparison{
 		Agent: m.cell.agent, Model: m.cell.model, Baseline: m.baseline.condition, Condition: m.treated.condition,
-		Verdict: j.verdict, MoreLimits: j.limits > 0,
-		General: m.general(j),
-		Tasks:   m.breakdown(),
-		Notes:   m.caveats(),
+		Verdict: j.verdict, Reason: j.reason, MoreLimits: j.limits > 0, NotRun: m.notRun, Bill: j.bill,
+		MoreUnfinished: j.score.verdict == "" && j.strictScore.size() < 0,
+		General:        m.general(j),
+		Tasks:          m.breakdown(),
+		Notes:          m.caveats(),
 	}
-	c.Metrics, c.Pass = m.differences(j)
+	c.Metrics, c.Pass = m.differences()
+	c.Notes = append(c.Notes, m.cacheNote(c.Metrics[record.CostUSD])...)
 	c.Score, c.Effort = m.conclusions(j)
 	if faults := m.faults(findings); len(faults) > 0 {
-		c.Verdict, c.Sentence = Invalid, m.invalidSentence(faults)
+		c.Verdict, c.Reason, c.Sentence = Invalid, "", m.invalidSentence(faults)
 		c.General.Verdict, c.General.Text = Invalid, "Nothing follows for tasks like these from an invalid experiment."
 		c.Score, c.Effort = c.Score.voided(), c.Effort.voided()
 		return c
 	}
-	if j.verdict == Inconclusive {
+	if j.verdict == Inconclusive && j.reason == "" {
 		c.Settle = m.settle()
 	}
 	c.Sentence = m.sentence(j, c.Settle)
@@ -111,39 +49,51 @@ func (m *match) faults(findings []Finding) []record.FindingKind {
 
 // differences compares every metric, and the pass rate. Those that the verdict
 // does not rest on share an error budget of their own.
-func (m *match) differences(j judgement) (map[record.Metric]Difference, *Difference) {
-	estimates := map[record.Metric]Estimate{record.Score: j.score.Estimate, m.primary: j.effort.Estimate}
-	others := map[record.Metric]contrast{}
-	for _, info := range record.AllMetrics {
-		if _, done := estimates[info.Metric]; done {
-			continue
-		}
-		if c := m.contrast(figureOf(info.Metric)); len(c.tasks) > 0 {
-			others[info.Metric] = c
-		}
-	}
+func (m *match) differences() (map[record.Metric]Difference, *Difference) {
+	contrasts := map[record.Metric]contrast{record.Score: m.score, m.primary: m.effort}
 	pass := newContrast(passed, m.pairs)
-	budget := m.budget(max(1, len(others)+min(1, len(pass.tasks))), m.cell.blocks)
-	for metric, c := range others {
-		estimates[metric] = c.estimate(budget)
+	others := min(1, len(pass.tasks))
+	for _, info := range record.AllMetrics {
+		if _, done := contrasts[info.Metric]; !done {
+			contrasts[info.Metric] = m.contrast(figureOf(info.Metric))
+			others += min(1, len(contrasts[info.Metric].tasks))
+		}
 	}
+	shared := m.budget(max(1, others), m.cell.blocks)
 
 	metrics := map[record.Metric]Difference{}
-	for _, info := range record.AllMetrics {
-		f := figureOf(info.Metric)
-		if d := f.difference(m.baseline.values(f), m.treated.values(f), estimates[info.Metric]); d != nil {
-			metrics[info.Metric] = *d
+	for metric, c := range contrasts {
+		budget := shared
+		switch metric {
+		case record.Score:
+			budget = m.scoreBudget
+		case m.primary:
+			budget = m.effortBudget
+		}
+		if d := m.difference(c, budget); d != nil {
+			metrics[metric] = *d
 		}
 	}
-	return metrics, m.passRates(pass.estimate(budget))
+	return metrics, m.difference(pass, shared)
 }
 
-func (m *match) passRates(e Estimate) *Difference {
-	from, to := m.baseline.values(passed), m.treated.values(passed)
-	d := passed.difference(from, to, e)
-	if d != nil {
-		d.BaselineMedian, d.Median = levelOf(from).Mean, levelOf(to).Mean
-		d.Delta = new(d.Median - d.BaselineMedian)
+// difference compares a figure as measured, by the strict count and with the placebo.
+func (m *match) difference(c contrast, budget infer.Budget) *Difference {
+	d := c.difference(m.baseline.values(c.figure), m.treated.values(c.figure), c.estimate(budget))
+	if d == nil {
+		return nil
+	}
+	if strict, differs := m.recount(c, m.strict); differs {
+		var baseline, treated []float64
+		for _, p := range m.strict {
+			baseline, treated = p.baseline.appendValues(baseline, c.figure), p.treated.appendValues(treated, c.figure)
+		}
+		slices.Sort(baseline)
+		slices.Sort(treated)
+		d.Strict = c.difference(baseline, treated, strict.estimate(budget))
+	}
+	if m.placebo != nil {
+		d.OverPlacebo = new(m.overPlacebo(c.figure))
 	}
 	return d
 }
@@ -153,7 +103,7 @@ func (m *match) breakdown() []TaskComparison {
 	tasks := make([]TaskComparison, len(m.pairs))
 	for i, p := range m.pairs {
 		compare := func(f figure) *Difference {
-			return f.difference(p.baseline[f.column], p.treated[f.column], newContrast(f, m.pairs[i:i+1]).estimate(budget))
+			return f.difference(p.baseline.values(f), p.treated.values(f), newContrast(f, m.pairs[i:i+1]).estimate(budget))
 		}
 		t := TaskComparison{Task: m.tasks[p.task], Score: compare(m.score.figure), Effort: compare(m.effort.figure)}
 		if m.effort.patchy && t.Effort != nil {
@@ -197,3 +147,15 @@ func (m *match) caveats() []string {
 
 // reaches is x >= bound, forgiving the rounding in figures such as 0.9 - 0.8.
 func reaches(x, bound float64) bool { return x >= bound-1e-9*math.Max(1, math.Abs(bound)) }
+
+// cacheNote says so if a clear change in cost goes away once the cache is evened out.
+func (m *match) cacheNote(cost Difference) []string {
+	if !cost.Significant() {
+		return nil
+	}
+	even := newContrast(costFigure, m.evenCache)
+	if change := even.shown(even.fit.Effect); even.fit.Effect/math.Log1p(*cost.Effect) < 0.5 {
+		return []string{fmt.Sprintf("Most of the change in cost comes from the provider's cache. Had every run found as much there, it would be %s.", FormatChange(change, true))}
+	}
+	return nil
+}

@@ -12,6 +12,8 @@ type contrast struct {
 	figure
 	// tasks has those with values on both sides, on the scale of the comparison.
 	tasks []infer.Task
+	// blocks has the same values, in the groups within which they are compared.
+	blocks []infer.Task
 	// zero is the value that stood in for 0 in a ratio, and 0 if none had to.
 	zero float64
 	// fit is zero if there are no tasks.
@@ -23,16 +25,16 @@ type contrast struct {
 func newContrast(f figure, pairs []taskPair) contrast {
 	c := contrast{figure: f}
 	for _, p := range pairs {
-		t := infer.Task{Baseline: p.baseline[f.column], Treated: p.treated[f.column]}
+		t := infer.Task{Baseline: p.baseline.values(f), Treated: p.treated.values(f)}
 		if len(t.Baseline) > 0 && len(t.Treated) > 0 {
-			c.tasks = append(c.tasks, t)
+			c.tasks, c.blocks = append(c.tasks, t), p.appendBlocks(c.blocks, f)
 		}
 	}
 	if f.relative {
 		c.takeLogs()
 	}
 	if len(c.tasks) > 0 {
-		c.fit = infer.Within(c.tasks)
+		c.fit = infer.InBlocks(c.tasks, c.blocks)
 	}
 	return c
 }
@@ -47,19 +49,20 @@ func (c *contrast) takeLogs() {
 	if math.IsInf(smallest, 1) {
 		return // all are 0, and so all alike
 	}
-	logs := func(values []float64) []float64 {
-		logs := make([]float64, len(values))
+	replace := func(values []float64) {
 		for i, v := range values {
 			if v > 0 {
-				logs[i] = math.Log(v)
+				values[i] = math.Log(v)
 			} else {
-				c.zero, logs[i] = smallest/2, math.Log(smallest)-math.Ln2
+				c.zero, values[i] = smallest/2, math.Log(smallest)-math.Ln2
 			}
 		}
-		return logs
 	}
-	for i, t := range c.tasks {
-		c.tasks[i] = infer.Task{Baseline: logs(t.Baseline), Treated: logs(t.Treated)}
+	for _, groups := range [][]infer.Task{c.tasks, c.blocks} {
+		for _, g := range groups {
+			replace(g.Baseline)
+			replace(g.Treated)
+		}
 	}
 }
 
@@ -95,13 +98,16 @@ func (f figure) estimateFrom(fit infer.Fit, b infer.Budget) Estimate {
 	return e
 }
 
-// difference puts the medians of sorted values beside an estimate. It returns
-// nil if either side has no value.
+// difference puts the medians of sorted values beside an estimate; for passes,
+// it puts their rates. It returns nil if either side has no value.
 func (f figure) difference(baseline, treated []float64, e Estimate) *Difference {
 	if len(baseline) == 0 || len(treated) == 0 {
 		return nil
 	}
 	d := &Difference{BaselineMedian: medianOf(baseline), Median: medianOf(treated), Estimate: e, BaselineN: len(baseline), N: len(treated)}
+	if f == passed {
+		d.BaselineMedian, d.Median = levelOf(baseline).Mean, levelOf(treated).Mean
+	}
 	delta := d.Median - d.BaselineMedian
 	if f.relative && delta != 0 {
 		delta /= d.BaselineMedian

@@ -2,14 +2,14 @@ package analyze
 
 import (
 	"math"
-	"slices"
 
 	"github.com/bench/bench/record"
 )
 
-// typicalNoise is the standard deviation of log effort between repeats of a
-// task, as seen in published runs of real agents.
-const typicalNoise = 0.35
+// typicalNoise is the standard deviation of log effort that plans assume. In
+// published studies of real agents it is 0.17 to 0.24 between repeats of a task,
+// and the effect itself varies by 0.07 to 0.17 between tasks.
+const typicalNoise = 0.25
 
 // A figure is a number that a run may have, and the way it is compared.
 type figure struct {
@@ -25,12 +25,16 @@ const (
 	unknownColumn = iota // always empty
 	passedColumn
 	skillUsedColumn
+	weightedColumn
 	metricColumns
 )
 
 var (
 	passed      = figure{column: passedColumn, share: true}
 	openedSkill = figure{column: skillUsedColumn, share: true}
+	// weightedTokens stands in for a cost that is not known.
+	weightedTokens = figure{column: weightedColumn, relative: true}
+	scoreFigure    = figureOf(record.Score)
 )
 
 func figureOf(m record.Metric) figure {
@@ -59,60 +63,4 @@ func (f figure) shown(effect float64) float64 {
 		return max(-1, min(effect, 1))
 	}
 	return effect
-}
-
-// columns holds the values that some runs have of each figure. They are sorted,
-// so that no sum depends on the order of the runs.
-type columns [][]float64
-
-// maxFigure keeps sums of squares finite. No real figure comes near it.
-const maxFigure = 1e100
-
-func newColumns(runs []*record.Run) columns {
-	c := make(columns, metricColumns+len(record.AllMetrics))
-	add := func(column int, v float64) {
-		if c[column] == nil {
-			c[column] = make([]float64, 0, len(runs))
-		}
-		c[column] = append(c[column], v)
-	}
-	for _, run := range runs {
-		if run.Passed != nil {
-			add(passedColumn, oneIf(*run.Passed))
-		}
-		if run.SkillUsed != nil {
-			add(skillUsedColumn, oneIf(*run.SkillUsed))
-		}
-		for i, info := range record.AllMetrics {
-			if v, ok := run.Metrics[info.Metric]; ok && v >= 0 && v < maxFigure {
-				add(metricColumns+i, v)
-			}
-		}
-	}
-	for _, values := range c {
-		slices.Sort(values)
-	}
-	return c
-}
-
-func oneIf(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// values returns a figure of all the arm's runs that count, sorted.
-func (a *arm) values(f figure) []float64 {
-	if a.pooled == nil {
-		a.pooled = make(columns, metricColumns+len(record.AllMetrics))
-	}
-	values := &a.pooled[f.column]
-	if *values == nil {
-		for _, t := range a.byTask {
-			*values = append(*values, t.columns[f.column]...)
-		}
-		slices.Sort(*values)
-	}
-	return *values
 }

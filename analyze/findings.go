@@ -25,6 +25,9 @@ func (m *Meter) findings(t record.Trace) []record.Finding {
 			add(record.SkillUnused, m.skillUnused())
 		}
 		add(record.PromptNamesSkill, m.promptNamesSkill())
+		if m.run.Observed.PassesUntouched {
+			add(record.PassesUntouched, "the checks of "+quote(m.task.Name)+" also pass when the agent does nothing")
+		}
 		if edited := m.run.Observed.TestsEdited; len(edited) > 0 {
 			add(record.TestsEdited, "the agent changed the tests by which it is checked: "+quote(strings.Join(edited, ", ")))
 		}

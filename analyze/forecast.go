@@ -30,12 +30,12 @@ func Forecast(e *record.Experiment, earlier []*record.Run) Outlook {
 	primary := primaryOf(e.Design, nil)
 	o.Noise, o.Measured = noiseOf(past, primary)
 
-	budget := p.verdictBudget(blocks)
+	budget := p.wholeBudget(blocks)
 	switch {
 	case e.Kind == record.KindTrigger:
 	case len(e.Conditions) < 2:
 		o.Text = "With one condition there is nothing to compare, so there will be figures and no verdict."
-	case !canTell(budget, tasks, blocks):
+	case blocks < tasks || !canTell(budget, tasks, blocks):
 		o.TooSmall, o.Text = true, "This plan is too small to reach a verdict, whatever the runs show. "+p.remedy(tasks)
 	default:
 		saving := -math.Expm1(-budget.Detectable(degreesOf(tasks, blocks)) * o.Noise * math.Sqrt(2/float64(blocks)))
@@ -57,10 +57,13 @@ func (p plan) remedy(tasks int) string {
 	for size := 1; ; size++ {
 		if p.design.Auto {
 			p.design.MaxBlocks = size * p.cellCount
-			if canTell(p.verdictBudget(size), tasks, size) {
+			if size >= tasks && canTell(p.wholeBudget(size), tasks, size) {
 				return fmt.Sprintf("It takes at least --max-blocks %d.", p.design.MaxBlocks)
 			}
-		} else if canTell(p.verdictBudget(size*tasks), tasks, size*tasks) {
+			continue
+		}
+		p.design.Runs = size
+		if canTell(p.wholeBudget(size*tasks), tasks, size*tasks) {
 			return fmt.Sprintf("It takes at least --runs %d, or more tasks.", size)
 		}
 	}
@@ -102,7 +105,7 @@ func noiseOf(past [][]*arm, metric record.Metric) (noise float64, measured bool)
 	var squares, df float64
 	for _, a := range slices.Concat(past...) {
 		for _, t := range a.byTask {
-			logs := slices.DeleteFunc(slices.Clone(t.columns[figureOf(metric).column]), func(v float64) bool { return v == 0 })
+			logs := slices.DeleteFunc(t.rows.values(figureOf(metric)), func(v float64) bool { return v == 0 })
 			for i, v := range logs {
 				logs[i] = math.Log(v)
 			}

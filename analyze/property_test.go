@@ -26,12 +26,17 @@ func TestRunOrderDoesNotMatter(t *testing.T) {
 
 func TestSwappingConditionsMirrorsTheVerdict(t *testing.T) {
 	mirror := map[Verdict]Verdict{Better: Worse, Worse: Better, Mixed: Mixed, NoDifference: NoDifference, Inconclusive: Inconclusive, Invalid: Invalid}
+	// A saving that no check vouches for is cheaper. To take more is worse all the same, unless the other side saved by failing.
+	mirrored := func(a, b Verdict) bool {
+		unvouched := func(a, b Verdict) bool { return a == Cheaper && (b == Worse || b == Mixed) }
+		return b == mirror[a] || unvouched(a, b) || unvouched(b, a)
+	}
 	seen := map[Verdict]bool{}
 	for seed := range uint64(awkwardSamples) {
 		s := awkwardSample(seed)
 		a, b := s.comparison(), s.swapped().comparison()
 		seen[a.Verdict] = true
-		if b.Verdict != mirror[a.Verdict] || b.General.Verdict != mirror[a.General.Verdict] {
+		if !mirrored(a.Verdict, b.Verdict) || !mirrored(a.General.Verdict, b.General.Verdict) {
 			t.Errorf("seed %d: %s %s\nswapped: %s %s", seed, a.Sentence, a.General.Text, b.Sentence, b.General.Text)
 		}
 		for metric, x := range a.Metrics {
@@ -69,13 +74,13 @@ func TestIntervalPAndVerdictAgree(t *testing.T) {
 			}
 		}
 		found := c.Metrics[record.Score].Significant() || c.Metrics[result.Primary].Significant()
-		if c.Verdict != Invalid && found != claimsDifference(c.Verdict) || claimsDifference(c.General.Verdict) && !found {
+		if c.Verdict != Invalid && (c.Verdict != Inconclusive || c.Reason == "") && found != claimsDifference(c.Verdict) || claimsDifference(c.General.Verdict) && !found {
 			t.Errorf("seed %d: significant is %v for %s %s", seed, found, c.Sentence, c.General.Text)
 		}
 	}
 }
 
-func claimsDifference(v Verdict) bool { return v == Better || v == Worse || v == Mixed }
+func claimsDifference(v Verdict) bool { return v.claimsDifference() || v == Mixed }
 
 func estimatesIn(c Comparison) []Estimate {
 	var all []Estimate

@@ -49,6 +49,15 @@ type Summary struct {
 	PassK []PassK `json:"pass_k,omitempty"`
 	// SkillUsed is nil if no run tells whether the skill was opened.
 	SkillUsed *Proportion `json:"skill_used"`
+	// Strict is nil unless some graded task has runs that are unfinished or lack a score.
+	Strict *StrictLevels `json:"strict,omitempty"`
+}
+
+// StrictLevels count as failures the runs that crashed, hit a limit, were left
+// out or were not graded. A field is nil if that does not change it.
+type StrictLevels struct {
+	Score    *float64 `json:"score,omitempty"` // the mean
+	PassRate *float64 `json:"pass_rate,omitempty"`
 }
 
 // A Level describes the values of one metric in one condition.
@@ -86,8 +95,30 @@ const (
 	Mixed        Verdict = "mixed"
 	Worse        Verdict = "worse"
 	Better       Verdict = "better"
+	Cheaper      Verdict = "cheaper" // effort fell, and nothing shows that the work was done
 	NoDifference Verdict = "no_difference"
 	Inconclusive Verdict = "inconclusive"
+)
+
+func (v Verdict) claimsDifference() bool { return v == Better || v == Worse || v == Cheaper }
+
+// A Reason says why a difference that the runs show did not decide the verdict.
+type Reason string
+
+// The reasons.
+const (
+	TasksNotRun    Reason = "tasks_not_run"   // some planned tasks have no runs
+	TradeOff       Reason = "trade_off"       // score and effort went one each way
+	BillMoved      Reason = "bill_moved"      // the bill went the other way
+	PlaceboMatches Reason = "placebo_matches" // neutral text may do as well
+	WarmCache      Reason = "warm_cache"      // the provider's cache may be the cause
+	ScoreMayFall   Reason = "score_may_fall"  // the cheaper condition seems to score less
+	MoreLimits     Reason = "more_limits"     // the cheaper condition hit a limit more often
+	UnfinishedRuns Reason = "unfinished_runs" // it does not hold with those counted as failures
+	AllFail        Reason = "all_fail"        // every run scored 0
+	TaskBroken     Reason = "task_broken"     // the cheaper condition always fails some task
+	FailedRuns     Reason = "failed_runs"     // it does not hold if failed runs earn no saving
+	Unchecked      Reason = "unchecked"       // no check shows that the work was done
 )
 
 // A Comparison sets one condition against the baseline.
@@ -97,6 +128,7 @@ type Comparison struct {
 	Baseline  string  `json:"baseline"`
 	Condition string  `json:"condition"`
 	Verdict   Verdict `json:"verdict"`
+	Reason    Reason  `json:"reason,omitempty"`
 	// Sentence opens a report: the verdict, the size of the effect and how sure
 	// it is. It holds condition names, which are the user's text.
 	Sentence string     `json:"sentence"`
@@ -104,6 +136,13 @@ type Comparison struct {
 	Effort   Conclusion `json:"effort"`
 	// MoreLimits says that a larger share of the condition's runs hit a limit than of the baseline's.
 	MoreLimits bool `json:"more_limits,omitempty"`
+	// MoreUnfinished says that no run has a score, and that more of the condition's
+	// runs than of the baseline's crashed, hit a limit or were left out.
+	MoreUnfinished bool `json:"more_unfinished,omitempty"`
+	// NotRun counts the planned tasks that have no runs to compare.
+	NotRun int `json:"tasks_not_run,omitempty"`
+	// Bill says how what the user pays has moved, as far as the runs tell.
+	Bill []BillChange `json:"bill,omitempty"`
 	// General is the second claim, about tasks like these.
 	General General `json:"general"`
 	// Settle is set if the verdict is inconclusive and more runs could end that.
@@ -157,6 +196,11 @@ type Difference struct {
 	Estimate
 	BaselineN int `json:"baseline_n"`
 	N         int `json:"n"`
+	// Strict is the same comparison by the strict count, in which unfinished runs
+	// fail and failed runs earn no saving. It is nil if that changes no value.
+	Strict *Difference `json:"strict,omitempty"`
+	// OverPlacebo is the effect with the placebo as the baseline, if there is one.
+	OverPlacebo *Estimate `json:"over_placebo,omitempty"`
 }
 
 // An Estimate is an effect within tasks, with how sure it is. The interval and

@@ -66,11 +66,11 @@ func guidedHas(tokens, score float64) func(*record.Run, bool) {
 	}
 }
 
-// noisy is guidedHas with typical noise in the tokens.
+// noisy is guidedHas with a log standard deviation of 0.35 in the tokens.
 func noisy(seed uint64, tokens float64) func(*record.Run, bool) {
 	rng := rand.New(rand.NewPCG(seed, 3))
 	return func(run *record.Run, guided bool) {
-		run.Metrics[record.Tokens] *= math.Exp(typicalNoise * rng.NormFloat64())
+		run.Metrics[record.Tokens] *= math.Exp(0.35 * rng.NormFloat64())
 		guidedHas(tokens, 1)(run, guided)
 	}
 }

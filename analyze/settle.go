@@ -11,8 +11,13 @@ import (
 const maxAdvised = 1 << 13
 
 // settle returns the smallest extension that gives a verdict 4 times in 5, if
-// the effects and the noise are as they now seem.
+// the effects and the noise are as they now seem. It returns nil if the runs are
+// too few to tell those, or if all of them fail, since more would settle nothing.
 func (m *match) settle() *Settle {
+	const fewestPairs = 2
+	if !reaches(max(m.score.fit.Pairs, m.effort.fit.Pairs), fewestPairs) || m.allFail() {
+		return nil
+	}
 	tasks, made := max(1, len(m.tasks)), m.cell.blocks
 	blocksPer := tasks // for each step in size
 	if m.design.Auto {
@@ -34,7 +39,11 @@ func (m *match) settle() *Settle {
 
 // settles reports whether so many blocks, under the plan p, are likely to give a verdict.
 func (m *match) settles(p plan, blocks int) bool {
-	budget := p.verdictBudget(blocks)
+	budget := p.wholeBudget(blocks)
+	// A score that varies at all will soon have enough failures to use its half.
+	if m.score.fit.Noise > 0 || m.score.fit.Effect != 0 {
+		budget = p.budget(1+min(1, len(m.effort.tasks)), blocks)
+	}
 	if !canTell(budget, len(m.tasks), blocks) {
 		return false
 	}

@@ -18,7 +18,9 @@ type study struct {
 	primary    record.Metric
 	conditions []string // the baseline is first
 	tasks      []string
-	cells      []*cell
+	// idle marks the tasks, by index, whose checks an agent meets by doing nothing.
+	idle  map[int]bool
+	cells []*cell
 }
 
 // A cell holds the runs of one agent and model.
@@ -35,15 +37,15 @@ func (k cellKey) String() string { return prose.Join(" ", k.agent, k.model) }
 // An arm holds the runs of one condition in a cell.
 type arm struct {
 	condition string
-	// byTask is in the order of the study's tasks, and lacks those with no run that counts.
+	// byTask is in the order of the study's tasks, and lacks those with no run.
 	byTask                []taskRuns
 	runs, leftOut, limits int
-	pooled                columns // over the tasks, filled in on demand
+	pooled                map[figure][]float64 // over the tasks, filled in on demand
 }
 
 type taskRuns struct {
 	task int // index into the study's tasks
-	columns
+	rows rows
 }
 
 func newStudy(e *record.Experiment, runs []*record.Run) *study {
@@ -58,6 +60,15 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 		})
 
 	conditions, tasks := positions(s.conditions), positions(s.tasks)
+	s.idle = map[int]bool{}
+	for _, task := range e.Tasks {
+		s.idle[tasks[task.Name]] = onlyForbids(e, task)
+	}
+	for _, run := range runs {
+		if run.Observed.PassesUntouched {
+			s.idle[tasks[run.Task]] = true
+		}
+	}
 	byCell := groupBy(runs, cellKeyOf)
 	for _, key := range keys {
 		if byCell[key] == nil {
@@ -77,24 +88,46 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 }
 
 func newArm(runs []*record.Run, tasks map[string]int) *arm {
-	a := &arm{condition: runs[0].Condition}
-	byTask := map[int][]*record.Run{}
+	a := &arm{condition: runs[0].Condition, pooled: map[figure][]float64{}}
 	for _, run := range runs {
-		if !run.Counts() {
+		if run.Counts() {
+			a.runs++
+		} else {
 			a.leftOut++
-			continue
 		}
-		a.runs++
 		if run.Status == record.Limit {
 			a.limits++
 		}
-		task := tasks[run.Task]
-		byTask[task] = append(byTask[task], run)
 	}
+	byTask := groupBy(runs, func(r *record.Run) int { return tasks[r.Task] })
 	for _, task := range slices.Sorted(maps.Keys(byTask)) {
-		a.byTask = append(a.byTask, taskRuns{task, newColumns(byTask[task])})
+		a.byTask = append(a.byTask, taskRuns{task, newRows(byTask[task])})
 	}
 	return a
+}
+
+// values returns a figure of all the arm's runs that count, sorted.
+func (a *arm) values(f figure) []float64 {
+	values, done := a.pooled[f]
+	if !done {
+		for _, t := range a.byTask {
+			values = t.rows.appendValues(values, f)
+		}
+		slices.Sort(values)
+		a.pooled[f] = values
+	}
+	return values
+}
+
+// tasksRun counts the tasks that have a run that counts.
+func (a *arm) tasksRun() int {
+	n := 0
+	for _, t := range a.byTask {
+		if t.rows.anyCounts() {
+			n++
+		}
+	}
+	return n
 }
 
 func (c *cell) arm(condition string) *arm {
@@ -116,14 +149,15 @@ func blocksOf(runs []*record.Run) int {
 }
 
 // primaryOf returns the effort metric. If none was chosen and no run has
-// tokens, it is the first kind of effort that some run has.
+// tokens, it is the first kind of effort that some run has. A part of the tokens,
+// such as the input alone, says little of the whole and is only used if chosen.
 func primaryOf(d record.Design, runs []*record.Run) record.Metric {
 	if d.Primary != "" {
 		return d.Primary
 	}
 	for _, info := range record.AllMetrics {
 		has := func(r *record.Run) bool { _, ok := r.Metrics[info.Metric]; return ok }
-		if info.Relative && slices.ContainsFunc(runs, has) {
+		if info.Relative && !info.Detail && info.Metric != record.UncachedTokens && slices.ContainsFunc(runs, has) {
 			return info.Metric
 		}
 	}

@@ -24,11 +24,12 @@ func NewProportion(count, n int) *Proportion {
 func summarize(c *cell, a *arm) Summary {
 	s := Summary{
 		Agent: c.agent, Model: c.model, Condition: a.condition,
-		Runs: a.runs, LeftOut: a.leftOut, Limits: a.limits, Tasks: len(a.byTask),
+		Runs: a.runs, LeftOut: a.leftOut, Limits: a.limits, Tasks: a.tasksRun(),
 		Metrics:   map[record.Metric]Level{},
 		Pass:      proportionOf(a.values(passed)),
 		PassK:     passK(a),
 		SkillUsed: proportionOf(a.values(openedSkill)),
+		Strict:    strictLevels(a),
 	}
 	for _, info := range record.AllMetrics {
 		if values := a.values(figureOf(info.Metric)); len(values) > 0 {
@@ -65,7 +66,7 @@ func passK(a *arm) []PassK {
 	var graded [][]float64
 	most := maxK
 	for _, t := range a.byTask {
-		if values := t.columns[passedColumn]; len(values) > 0 {
+		if values := t.rows.values(passed); len(values) > 0 {
 			graded = append(graded, values)
 			most = min(most, len(values))
 		}

@@ -68,18 +68,18 @@ func TestRepeatsDoNotPassForTasks(t *testing.T) {
 		if c.Verdict != Better || c.Metrics[record.Tokens].N != blocks {
 			t.Errorf("these tasks: %s with n = %d", c.Sentence, c.Metrics[record.Tokens].N)
 		}
-		if g := c.General; g.Verdict != Inconclusive || g.Tasks != 4 || g.Effort != nil || !strings.Contains(g.Text, "at least 7 tasks") {
+		if g := c.General; g.Verdict != Inconclusive || g.Tasks != 4 || g.Effort != nil || !strings.Contains(g.Text, "at least 6 tasks") {
 			t.Errorf("tasks like these: %+v", g)
 		}
 	}
-	if g := newSample(7, 21, guidedHas(0.5, 1)).comparison().General; g.Verdict != Better {
-		t.Errorf("7 tasks, all wins: %+v", g)
+	if g := newSample(6, 18, guidedHas(0.5, 1)).comparison().General; g.Verdict != Better {
+		t.Errorf("6 tasks, all wins: %+v", g)
 	}
 }
 
 func TestAGainOnOneTaskIsNoClaimAboutOthers(t *testing.T) {
 	c := newSample(8, 160, func(run *record.Run, guided bool) {
-		guidedHas(map[string]float64{"t0": 0.1, "t1": 1.5}[run.Task]+1e-9, 1)(run, guided && run.Task <= "t1")
+		guidedHas(map[string]float64{"t0": 0.1, "t1": 1.25}[run.Task]+1e-9, 1)(run, guided && run.Task <= "t1")
 	}).comparison()
 	if c.Verdict != Better || c.General.Verdict != Inconclusive {
 		t.Errorf("%s\n%s", c.Sentence, c.General.Text)
@@ -182,6 +182,54 @@ func TestTheBudgetIsShared(t *testing.T) {
 	}
 }
 
+func TestEffortGetsTheBudgetThatTheScoreCannotUse(t *testing.T) {
+	p := func(failures int) float64 {
+		s := newSample(4, 20, noisy(1, 0.6))
+		for _, run := range s.runs[:failures] {
+			run.Metrics[record.Score] = 0
+		}
+		return *s.comparison().Metrics[record.Tokens].P
+	}
+	if few, many := p(3)/p(0), p(12)/p(0); math.Abs(few-1) > 1e-6 || math.Abs(many-2) > 1e-6 {
+		t.Errorf("p grew %v times with 3 failures and %v times with 12, want 1 and 2", few, many)
+	}
+}
+
+func TestAStopCountsAsALook(t *testing.T) {
+	p := func(auto bool, blocks int, stops ...int) float64 {
+		s := newSample(4, 24, noisy(1, 0.6))
+		if auto {
+			s = s.auto()
+		}
+		s.e.Design.Stops, s.runs = stops, s.runs[:2*blocks]
+		return *s.comparison().Metrics[record.Tokens].P
+	}
+	// The report at the half may spend a quarter of the budget, which leaves three quarters.
+	if got := p(false, 24, 12) / p(false, 24); math.Abs(got-4.0/3) > 1e-6 {
+		t.Errorf("a stop at the half made p %v times as large, want 4/3", got)
+	}
+	if got := p(false, 18, 12) / p(false, 18); math.Abs(got-3) > 1e-6 {
+		t.Errorf("at three quarters, a stop at the half made p %v times as large, want 3", got)
+	}
+	if p(false, 12, 12) != p(false, 12) || p(true, 24, 9, 11, 13) <= p(true, 24) {
+		t.Error("only a stop that was resumed counts, and it counts under auto too")
+	}
+}
+
+func TestDriftDoesNotWidenTheInterval(t *testing.T) {
+	width := func(drift float64) float64 {
+		rest := noisy(1, 0.7)
+		d := newSample(4, 24, func(run *record.Run, guided bool) {
+			rest(run, guided)
+			run.Metrics[record.Tokens] *= math.Pow(drift, float64(run.Block))
+		}).comparison().Metrics[record.Tokens]
+		return math.Log1p(*d.High) - math.Log1p(*d.Low)
+	}
+	if steady, drifting := width(1), width(1.15); drifting > 1.15*steady {
+		t.Errorf("the interval is %.3f wide in logs, and %.3f under drift", steady, drifting)
+	}
+}
+
 func TestOtherMetricsAreAdjustedForTheirNumber(t *testing.T) {
 	s := newSample(4, 20, noisy(1, 0.6))
 	for _, run := range s.runs {
@@ -190,8 +238,8 @@ func TestOtherMetricsAreAdjustedForTheirNumber(t *testing.T) {
 		}
 	}
 	m := s.comparison().Metrics
-	if ratio := *m[record.Seconds].P / *m[record.Tokens].P; math.Abs(ratio-4.0/2) > 1e-6 {
-		t.Errorf("one of 4 other metrics has %v times the p of one of the verdict's 2", ratio)
+	if ratio := *m[record.Seconds].P / *m[record.Tokens].P; math.Abs(ratio-4) > 1e-6 {
+		t.Errorf("one of 4 other metrics has %v times the p of the effort, which has the verdict's whole budget", ratio)
 	}
 }
 

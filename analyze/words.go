@@ -13,6 +13,9 @@ import (
 // name keeps its letter case.
 func (m *match) sentence(j judgement, settle *Settle) string {
 	name, baseline := m.treated.condition, m.baseline.condition
+	if j.reason == TasksNotRun {
+		return "Inconclusive: " + m.grounds(j) + "."
+	}
 	if j.score.verdict == "" && m.effort.patchy {
 		return fmt.Sprintf("Inconclusive: %s and %s have no score, and too many runs have no value for %s.", name, baseline, m.primary.Label())
 	}
@@ -34,24 +37,81 @@ func (m *match) sentence(j judgement, settle *Settle) string {
 func (m *match) grounds(j judgement) string {
 	name, baseline := m.treated.condition, m.baseline.condition
 	score, effort := j.score.Estimate, j.effort.Estimate
-	switch {
-	case j.score.found() && j.effort.found():
-		link := "and"
-		if j.verdict == Mixed {
-			link = "but"
-		}
-		return fmt.Sprintf("%s %s %s %s", name, scored(score, baseline), link, m.took(effort, ""))
-	case j.score.found():
-		return name + " " + scored(score, baseline)
-	case j.effort.found() && j.cheaperScoresLess():
-		return fmt.Sprintf("%s %s, but may have %s", name, m.took(effort, baseline), scored(score, ""))
-	case j.effort.found() && j.cheaperHitsLimits():
-		return fmt.Sprintf("%s %s, but the cheaper condition hit a limit more often (%s)", name, m.took(effort, baseline), m.limitCounts())
-	case j.effort.found() && j.allFail:
-		return fmt.Sprintf("%s %s, but every run scored 0, and failing sooner is no gain", name, m.took(effort, baseline))
-	case j.effort.found():
-		return name + " " + m.took(effort, baseline)
+	if j.reason == TasksNotRun {
+		return fmt.Sprintf("%s cannot be set against %s, since %d of the %d planned tasks have no runs to compare", name, baseline, m.notRun, len(m.tasks))
 	}
+	var found string
+	switch {
+	case j.reason == TradeOff:
+		return fmt.Sprintf("%s %s but %s", name, scored(score, baseline), m.took(effort, ""))
+	case j.score.found() && j.effort.found():
+		found = fmt.Sprintf("%s %s and %s", name, scored(score, baseline), m.took(effort, ""))
+	case j.score.found():
+		found = name + " " + scored(score, baseline)
+	case j.effort.found():
+		found = name + " " + m.took(effort, baseline)
+	default:
+		found = m.likeness(j)
+	}
+	return prose.Join(", but ", found, m.objection(j))
+}
+
+// objection words the judgement's reason, and is empty if it has none.
+func (m *match) objection(j judgement) string {
+	const unfinishedMore = "the cheaper condition left more of its runs unfinished"
+	switch j.reason {
+	case BillMoved:
+		return j.billAgainst.String()
+	case PlaceboMatches:
+		if j.overPlacebo.Effect == nil {
+			return "the placebo has no runs to compare it with"
+		}
+		return "neutral text may do as well: against the placebo the change is " + j.overPlacebo.describe(j.effort.verdict == Better && m.effort.relative)
+	case WarmCache:
+		return "that may come from what the provider happened to have in its cache"
+	case ScoreMayFall:
+		return "may have " + scored(j.score.Estimate, "")
+	case MoreLimits:
+		return "the cheaper condition hit a limit more often (" + m.limitCounts() + ")"
+	case UnfinishedRuns:
+		if j.score.verdict == "" {
+			return unfinishedMore
+		}
+		return "with the runs that crashed, hit a limit or were not graded counted as failures, the change in score is " + j.strictScore.describe(false)
+	case AllFail:
+		return "every run scored 0, and failing sooner is no gain"
+	case TaskBroken:
+		return "the cheaper condition failed the task " + quote(j.brokenTask) + " in every run, and the other in none"
+	case FailedRuns:
+		if j.score.verdict == "" && j.strictScore.verdict != "" {
+			return unfinishedMore
+		}
+		return "a run that fails earns no saving, and on that count the change is " + j.strictEffort.describe(m.effort.relative)
+	case Unchecked:
+		return "no check shows that the work was done"
+	}
+	return ""
+}
+
+// String writes "over all tasks, the total cost rose by 60%".
+func (c BillChange) String() string {
+	what, way := c.Measure.Label(), "rose"
+	if c.Measure == WeightedTokens {
+		what = "tokens, weighted as providers price them,"
+	}
+	if c.Total {
+		what = "over all tasks, the total " + what
+	}
+	if c.Change < 0 {
+		way = "fell"
+	}
+	return fmt.Sprintf("%s %s by %s", what, way, formatSize(c.Change, true))
+}
+
+// likeness gives the figures of a comparison that found no difference.
+func (m *match) likeness(j judgement) string {
+	name, baseline := m.treated.condition, m.baseline.condition
+	score, effort := j.score.Estimate, j.effort.Estimate
 	var figures []string
 	if effort.Effect != nil {
 		figures = append(figures, m.primary.Label()+" "+effort.describe(m.effort.relative))

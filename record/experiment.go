@@ -159,6 +159,9 @@ type Design struct {
 	// Looks holds each earlier value of Runs (under Auto, of MaxBlocks) whose
 	// result was there to be seen before more runs were added.
 	Looks []int `json:"looks,omitempty"`
+	// Stops holds the number of blocks made each time that bench stopped short of
+	// the plan by itself, as on a budget or a quota, and showed the result so far.
+	Stops []int `json:"stops,omitempty"`
 	// Timeout is the agent's time in seconds, for tasks that set none.
 	Timeout float64 `json:"timeout,omitempty"`
 }

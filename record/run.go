@@ -43,10 +43,19 @@ type Run struct {
 
 	// Judgement is loaded from its own file.
 	Judgement *Judgement `json:"-"`
+	// Crashed says that the agent crashed in an earlier attempt at this run. It
+	// follows from the stored attempts.
+	Crashed bool `json:"-"`
 }
 
 // Counts reports whether the run takes part in comparisons.
 func (r *Run) Counts() bool { return r.Status == Completed || r.Status == Limit }
+
+// AgentFailed reports whether an attempt was lost to the agent itself, and not to
+// its provider or the machine. Guidance can cause that, so a retry must not hide it.
+func (r *Run) AgentFailed() bool {
+	return r.Status == InfraError && (r.Cause == CauseCrash || r.Cause == CauseDenied)
+}
 
 // Observed is what was learnt about a run outside its transcript: from the
 // clock, the process, stderr or the agent's own log. A figure that is set here
@@ -72,6 +81,8 @@ type Observed struct {
 	// TestsEdited has the files, among the tests by which the run is checked, that
 	// the agent changed unasked. Graders saw them as they were before.
 	TestsEdited []string `json:"tests_edited,omitempty"`
+	// PassesUntouched says that the run met its checks, and that they are also met by doing nothing.
+	PassesUntouched bool `json:"passes_untouched,omitempty"`
 }
 
 // An UnshownCall is a tool call that is in the agent's log and not in its stream.
@@ -178,5 +189,6 @@ const (
 	Simulated         FindingKind = "simulated"
 	DamagedTranscript FindingKind = "damaged_transcript"
 	BrokenCheck       FindingKind = "broken_check"
+	PassesUntouched   FindingKind = "passes_untouched"
 	TestsEdited       FindingKind = "tests_edited"
 )

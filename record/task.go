@@ -106,6 +106,9 @@ func (c Check) Basis() Basis {
 	return ByTranscript
 }
 
+// Forbids reports whether c only asks that something is not done or not there.
+func (c Check) Forbids() bool { return c.NotTool != "" || c.NotSkill != "" || c.Not && c.Exists != "" }
+
 // A CheckResult is how one run did on the check of the same name. Names are
 // unique within a task.
 type CheckResult struct {

@@ -123,6 +123,8 @@ func unsound(rec *Recording, r *analyze.Result) string {
 		return "a partial experiment passes no gate, so finish it with --resume, and a higher budget if one stopped it"
 	case r.Missing > 0:
 		return fmt.Sprintf("%d of the planned comparisons could not be made for lack of runs, so add the runs", r.Missing)
+	case slices.ContainsFunc(r.Comparisons, func(c analyze.Comparison) bool { return c.NotRun > 0 }):
+		return "some of the planned tasks have no runs to compare, so add them with --resume"
 	}
 	return ""
 }

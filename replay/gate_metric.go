@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,89 +76,56 @@ func differenceIn(r *analyze.Result, c analyze.Comparison, metric record.Metric)
 	})...)
 }
 
+// strictly says how a figure was counted, where that is what failed a rule.
+const strictly = "with unfinished runs counted as failures and failed runs earning no saving, "
+
+// bothCounts applies a rule to a difference as measured, and then by the strict count.
+func bothCounts(r *analyze.Result, c analyze.Comparison, metric record.Metric, rule func(analyze.Difference) ruling) ruling {
+	d, unknown := differenceIn(r, c, metric)
+	if unknown != "" {
+		return ruling{text: unknown}
+	}
+	measured := rule(d)
+	if !measured.held || d.Strict == nil {
+		return measured
+	}
+	if strict := rule(*d.Strict); !strict.held {
+		return ruling{text: strictly + strict.text}
+	}
+	return measured
+}
+
 // intervalRuling judges the end of the interval that is least in the rule's favour.
 func intervalRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	d, unknown := differenceIn(r, c, info.Metric)
-	switch {
-	case unknown != "":
-		return ruling{text: unknown}
-	case d.Low == nil:
-		return ruling{text: fmt.Sprintf("%s has too few runs for an interval", info.Metric)}
-	}
-	end, side := *d.Low, "least"
-	if b.upper {
-		end, side = *d.High, "most"
-	}
-	return ruling{b.admits(end), fmt.Sprintf("%s changed by %s, and by the 95%% interval at %s %s",
-		info.Metric, analyze.FormatChange(*d.Effect, info.Relative), side, b.showChange(end, info.Relative))}
+	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruling {
+		if d.Low == nil {
+			return ruling{text: fmt.Sprintf("%s has too few runs for an interval", info.Metric)}
+		}
+		end, side := *d.Low, "least"
+		if b.upper {
+			end, side = *d.High, "most"
+		}
+		text := fmt.Sprintf("%s changed by %s, and by the 95%% interval at %s %s",
+			info.Metric, analyze.FormatChange(*d.Effect, info.Relative), side, b.showChange(end, info.Relative))
+		asksForGain := b.upper != info.HigherBetter && (b.upper && b.value < 0 || !b.upper && b.value > 0 || !b.admits(0))
+		if over := d.OverPlacebo; b.admits(end) && asksForGain && over != nil && (!over.Significant() || (*over.Effect < 0) != b.upper) {
+			return ruling{text: text + ", but the placebo may do as well"}
+		}
+		return ruling{b.admits(end), text}
+	})
 }
 
 // deltaRuling judges the change in the median: as a ratio if the bound is a
 // percentage, else in the metric's own unit.
 func deltaRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	d, unknown := differenceIn(r, c, info.Metric)
-	if unknown != "" {
-		return ruling{text: unknown}
-	}
-	delta, ratio := d.Median-d.BaselineMedian, info.Relative && b.percent
-	if ratio && d.Delta == nil {
-		return ruling{!b.upper, fmt.Sprintf("median %s rose from 0", info.Metric)}
-	}
-	if ratio {
-		delta = *d.Delta
-	}
-	return ruling{b.admits(delta), fmt.Sprintf("median %s changed by %s", info.Metric, b.showChange(delta, ratio))}
-}
-
-// notWorseGate reads the margins of not-worse: a percentage for effort, a
-// number for score, or both.
-func notWorseGate(margins string) (Gate, error) {
-	var effort, score float64
-	for text := range strings.FieldsFuncSeq(margins, func(r rune) bool { return r == ',' }) {
-		a, err := parseAmount(text)
-		margin := &score
-		if a.percent {
-			margin = &effort
+	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruling {
+		delta, ratio := d.Median-d.BaselineMedian, info.Relative && b.percent
+		if ratio && d.Delta == nil {
+			return ruling{!b.upper, fmt.Sprintf("median %s rose from 0", info.Metric)}
 		}
-		if err != nil || a.value <= 0 || !a.percent && a.value > 1 || *margin != 0 {
-			return Gate{}, errors.New("the margins are a percentage for effort and a number up to 1 for score, both above 0, as in not-worse:10%,0.05")
+		if ratio {
+			delta = *d.Delta
 		}
-		*margin = a.value
-	}
-	return Gate{test: true, judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling {
-		return notWorse(r, c, cmp.Or(effort, r.MinEffect), cmp.Or(score, analyze.ScoreMargin))
-	})}, nil
-}
-
-// notWorse asks that the intervals rule out a loss beyond the margins, in
-// whichever of score and effort any run has.
-func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) ruling {
-	held, texts := true, []string(nil)
-	check := func(metric record.Metric, b bound) {
-		if !recorded(r, c, metric) {
-			return
-		}
-		info, _ := metric.Info()
-		part := intervalRuling(r, c, info, b)
-		held = held && part.held
-		texts = append(texts, fmt.Sprintf("%s (margin %s)", part.text, b.showChange(b.value, info.Relative)))
-	}
-	check(record.Score, bound{amount: amount{value: -scoreMargin}})
-	check(r.Primary, bound{upper: true, amount: amount{value: effortMargin}})
-	if texts == nil {
-		return ruling{text: fmt.Sprintf("neither score nor %s was recorded", r.Primary)}
-	}
-	if c.MoreLimits && !recorded(r, c, record.Score) { // a score would show what those runs lost
-		held, texts = false, append(texts, c.Condition+" hit a limit more often, and no run has a score")
-	}
-	return ruling{held, strings.Join(texts, "; ")}
-}
-
-func recorded(r *analyze.Result, c analyze.Comparison, metric record.Metric) bool {
-	for _, s := range r.Summaries {
-		if _, ok := s.Metrics[metric]; ok && s.Agent == c.Agent && s.Model == c.Model {
-			return true
-		}
-	}
-	return false
+		return ruling{b.admits(delta), fmt.Sprintf("median %s changed by %s", info.Metric, b.showChange(delta, ratio))}
+	})
 }

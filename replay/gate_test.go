@@ -50,7 +50,7 @@ func TestGates(t *testing.T) {
 		{"guided.score>=0.9", lopsided, false, "1 of the planned comparisons could not be made"},
 		{"overall>=0.9", overall, false, "overall is 75"},
 		{"overall>=70", overall, true, "overall is 75"},
-		{"not-worse", stalling, false, "new hit a limit more often"},
+		{"not-worse", stalling, false, "new crashed or hit a limit more often"},
 		{"not-worse", same, true, "(margin +20%)"},
 		{"not-worse", few, false, "(margin -0.1)"},
 		{"not-worse:1%", same, false, "(margin +1%)"},

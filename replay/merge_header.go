@@ -26,9 +26,7 @@ func mergeHeaders(shards []*ownReader, out string) (*record.Experiment, error) {
 		if other.Created.After(e.Created) {
 			e.Created = other.Created
 		}
-		e.Design.Looks = slices.Concat(e.Design.Looks, other.Design.Looks)
-		slices.Sort(e.Design.Looks)
-		e.Design.Looks = slices.Compact(e.Design.Looks)
+		e.Design.Looks, e.Design.Stops = union(e.Design.Looks, other.Design.Looks), union(e.Design.Stops, other.Design.Stops)
 		for _, note := range other.Notes {
 			if !slices.Contains(e.Notes, note) {
 				e.Notes = append(e.Notes, note)
@@ -37,6 +35,12 @@ func mergeHeaders(shards []*ownReader, out string) (*record.Experiment, error) {
 	}
 	e.Shard, e.MissingShards, e.Saved = nil, missing, nil
 	return e, rebase(e, largest.Dir, out)
+}
+
+func union(a, b []int) []int {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // missingShards returns those that every folder lacks. A folder may itself be

@@ -97,7 +97,7 @@ func (r *ownReader) readAttempts() error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	last := map[string]*record.Run{}
+	last, crashed := map[string]*record.Run{}, map[string]bool{}
 	for _, name := range names {
 		dir := path.Join(record.AttemptsDir, name)
 		run, err := r.folder.Attempt(name)
@@ -112,11 +112,13 @@ func (r *ownReader) readAttempts() error {
 			continue
 		}
 		r.Attempts, r.attemptDirs[run] = append(r.Attempts, run), dir
+		crashed[run.ID] = crashed[run.ID] || run.AgentFailed()
 		if before := last[run.ID]; run.Status == record.InfraError && (before == nil || !run.Started.Before(before.Started)) {
 			last[run.ID] = run
 		}
 	}
 	for _, run := range r.Runs {
+		run.Crashed = crashed[run.ID]
 		delete(last, run.ID)
 	}
 	r.Runs = slices.AppendSeq(r.Runs, maps.Values(last))

@@ -94,7 +94,7 @@ func keyOf(words []string) string {
 }
 
 func isRunKey(key string) bool {
-	return slices.Contains([]string{"id", "condition", "task", "agent", "model", "repeat", "status", "passed", "skill_used", "findings", "recording"}, key)
+	return slices.Contains([]string{"id", "condition", "task", "agent", "model", "repeat", "block", "status", "passed", "skill_used", "findings", "recording"}, key)
 }
 
 func (c column) hasOurName() bool { return columnKey(c.heading) == c.key }

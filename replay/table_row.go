@@ -52,6 +52,8 @@ func (t *table) set(run *record.Run, c column, cell string, line int) (err error
 	case "recording":
 	case "repeat":
 		run.Repeat, err = cellRepeat(cell)
+	case "block":
+		run.Block, err = cellRepeat(cell)
 	case "status":
 		run.Status, err = cellStatus(cell)
 	case "passed":

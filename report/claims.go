@@ -34,10 +34,11 @@ func summarizeComparisons(r *Report) Summary {
 func (r *Report) claim(c analyze.Comparison) Claim {
 	claim := Claim{Subject: r.Subject(c), Verdict: prose.Words(c.Verdict), Tone: tone(c.Verdict), Sentence: c.Sentence, Grounds: grounds(c)}
 	claim.Control = c.Condition == record.Placebo && len(r.Result.Tested()) < len(r.Result.Comparisons)
-	if c.Settle == nil || claim.Control {
+	unfinished := c.Verdict == analyze.Inconclusive && r.Recording.Unfinished
+	e := r.Recording.Experiment
+	if c.Settle == nil && !unfinished || claim.Control {
 		return claim
 	}
-	e := r.Recording.Experiment
 	if e.Format == 0 {
 		claim.Advice = fmt.Sprintf("Record %d runs per task and condition in all, and analyze them again.", c.Settle.Runs)
 		return claim
@@ -50,12 +51,14 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 	if len(e.Args) > 0 && !strings.HasPrefix(e.Args[0], "-") {
 		subcommand = quote(e.Args[0])
 	}
-	advice, size := "To add the runs:", fmt.Sprint("--runs ", c.Settle.Runs)
+	advice, size := "To add the runs:", ""
 	switch {
-	case r.Recording.Unfinished: // a larger plan would spend the error budget for added runs
-		advice, size = "Finish the plan first, with a higher budget if one stopped it:", ""
+	case unfinished: // a larger plan would spend the error budget for added runs
+		advice = "Finish the plan first, with a higher budget if one stopped it:"
 	case c.Settle.MaxBlocks > 0:
 		size = fmt.Sprint("--max-blocks ", c.Settle.MaxBlocks)
+	default:
+		size = fmt.Sprint("--runs ", c.Settle.Runs)
 	}
 	claim.Advice, claim.Command = advice, prose.Join(" ", "bench", subcommand, "--resume", quote(r.Recording.Dir), size)
 	return claim
@@ -104,7 +107,7 @@ func tone(v analyze.Verdict) doc.Tone {
 		return doc.Good
 	case analyze.Worse, analyze.Invalid:
 		return doc.Bad
-	case analyze.Mixed:
+	case analyze.Mixed, analyze.Cheaper:
 		return doc.Warn
 	default:
 		return ""

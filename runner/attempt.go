@@ -158,8 +158,11 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 		a.warnIf(outcome.Warning)
 	}
 	a.warnIf(work.Cleanup(ctx))
-	if withdraw(); len(outcome.Checks) > 0 {
-		run.Checks = outcome.Checks
+	a.warnIf(a.scene.Close()) // its services may hold a port that the untouched workspace needs
+	passesUntouched := len(outcome.Checks) > 0 && allPassed(outcome.Checks) && a.untouched[a.task.Name]()
+	withdraw()
+	if len(outcome.Checks) > 0 {
+		run.Checks, run.Observed.PassesUntouched = outcome.Checks, passesUntouched
 		for _, name := range outcome.TestsEdited {
 			run.Observed.TestsEdited = append(run.Observed.TestsEdited, scrub.String(name))
 		}

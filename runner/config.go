@@ -141,7 +141,7 @@ func (c *Config) logf(format string, args ...any) {
 func (c *Config) setDefaults() {
 	d := &c.Design
 	if d.Auto {
-		d.Runs, d.MaxBlocks = 0, cmp.Or(d.MaxBlocks, DefaultMaxBlocks)
+		d.Runs = 0 // MaxBlocks depends on the tasks, and is set once they are loaded
 	} else {
 		d.Runs, d.MaxBlocks = cmp.Or(d.Runs, DefaultRuns), 0
 	}

@@ -34,6 +34,10 @@ func Version() string {
 
 // describe writes the experiment's header.
 func (p *Plan) describe(context.Context) error {
+	if d := &p.cfg.Design; d.Auto && d.MaxBlocks == 0 {
+		// No verdict comes before every task has run, so a large suite needs more blocks.
+		d.MaxBlocks = max(DefaultMaxBlocks, 2*len(p.suite.Tasks)*len(p.cells))
+	}
 	p.unblanked = p.names()
 	scrub := p.scrubber()
 	e := &record.Experiment{

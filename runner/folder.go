@@ -186,6 +186,7 @@ func (p *Plan) resume() error {
 		}
 	}
 	e.ID, e.Created, e.Saved, e.Design.Looks = old.ID, old.Created, old.Saved, old.Design.Looks
+	e.Design.Stops = old.Design.Stops
 	if now > before && slices.ContainsFunc(p.earlier.Runs, (*record.Run).Counts) {
 		e.Design.Looks = append(e.Design.Looks, before)
 	}

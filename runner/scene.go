@@ -59,7 +59,7 @@ func (s *Scene) Work(task suites.Task) grade.Work {
 	return grade.Work{Workspace: s.Workspace, Task: task, Env: s.Env, Skill: s.skill}
 }
 
-// Close ends the services and removes the workspace.
+// Close ends the services and removes the workspace. It may be called again.
 func (s *Scene) Close() (err error) {
 	if s.services != nil {
 		err = s.services.Close()
@@ -67,5 +67,6 @@ func (s *Scene) Close() (err error) {
 	if s.Workspace != nil {
 		err = errors.Join(err, s.Workspace.Close())
 	}
+	*s = Scene{}
 	return err
 }

@@ -30,6 +30,8 @@ type execution struct {
 	// proven has, for each cell, a gate that opens once its first run shows that
 	// the agent works. Until then that run is alone, so a bad login costs one.
 	proven map[*cell]*gate
+	// untouched tells, by task name, whether the checks pass with no work done.
+	untouched map[string]func() bool
 	// unanswered counts the latest runs on which the judge gave nothing usable.
 	unanswered atomic.Int32
 }
@@ -46,6 +48,7 @@ func (p *Plan) Run(ctx context.Context) (*replay.Recording, error) {
 		return nil, err
 	}
 	x := &execution{Plan: p, store: store, health: newHealth(p), slots: make(chan struct{}, p.cfg.Limits.Jobs), proven: map[*cell]*gate{}}
+	x.untouched = p.untouchedChecks(context.WithoutCancel(ctx))
 	x.halted, x.halt = context.WithCancelCause(ctx)
 	defer x.halt(nil)
 	// Saving and judging go on beside the next runs, but must not fall far behind.
@@ -62,6 +65,9 @@ func (p *Plan) Run(ctx context.Context) (*replay.Recording, error) {
 	limit := x.runCells(ctx)
 	stopped := context.Cause(x.halted)
 	p.Experiment.Concluded = p.cfg.Design.Auto && stopped == nil && limit == ""
+	if limit != "" || stopped != nil && !errors.Is(stopped, context.Canceled) {
+		store.noteStop()
+	}
 	rec, err := store.close()
 	if stopped != nil {
 		err = stopped // the first fault explains any that follows

@@ -19,7 +19,8 @@ type store struct {
 
 	mu       sync.Mutex
 	finished []*record.Run
-	leftOut  []*record.Run // the last attempts of runs that were given up
+	leftOut  []*record.Run   // the last attempts of runs that were given up
+	crashed  map[string]bool // the IDs of runs in an attempt at which the agent crashed
 }
 
 func (p *Plan) runFile(id string) string {
@@ -33,7 +34,7 @@ func (p *Plan) openStore() (*store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the results: %w", err)
 	}
-	s := &store{Writer: w, experiment: p.Experiment}
+	s := &store{Writer: w, experiment: p.Experiment, crashed: map[string]bool{}}
 	// Another bench may have used the folder while this one built its target.
 	taken, err := used(p.Dir)
 	switch {
@@ -44,6 +45,9 @@ func (p *Plan) openStore() (*store, error) {
 		var ids []string
 		if ids, err = w.List(record.RunsDir); err == nil && len(ids) != len(p.tally.finished) {
 			err = fmt.Errorf("another bench added runs to %s just now; try again", p.Dir)
+		}
+		for _, attempt := range p.earlier.Attempts {
+			s.noteCrash(attempt)
 		}
 		s.finished = slices.DeleteFunc(slices.Clone(p.earlier.Runs), func(run *record.Run) bool { return !p.tally.finished[run.ID] })
 	}
@@ -62,6 +66,7 @@ func (s *store) saveRun(run *record.Run, draft *record.Draft) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	run.Crashed = s.crashed[run.ID]
 	s.finished = append(s.finished, run)
 	return s.checkRoom()
 }
@@ -72,10 +77,17 @@ func (s *store) saveAttempt(run *record.Run, draft *record.Draft, last bool) err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteCrash(run)
 	if last {
 		s.leftOut = append(s.leftOut, run)
 	}
 	return s.checkRoom()
+}
+
+func (s *store) noteCrash(attempt *record.Run) {
+	if attempt.AgentFailed() {
+		s.crashed[attempt.ID] = true
+	}
 }
 
 func (s *store) checkRoom() error {
@@ -89,6 +101,18 @@ func (s *store) runs() []*record.Run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Concat(s.finished, s.leftOut)
+}
+
+// noteStop records that the result so far is about to be shown, so that later
+// reports allow for that look.
+func (s *store) noteStop() {
+	blocks, d := 0, &s.experiment.Design
+	for _, run := range s.finished {
+		blocks = max(blocks, run.Block)
+	}
+	if blocks > 0 && !slices.Contains(d.Stops, blocks) {
+		d.Stops = append(d.Stops, blocks)
+	}
 }
 
 // close lists what the folder holds in its header, and reads it back as replay will.

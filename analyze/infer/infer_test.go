@@ -47,7 +47,7 @@ func TestOneRunATaskIsThePairedTest(t *testing.T) {
 	tasks := paired(
 		[]float64{10.2, 25.7, 8.1, 40.3, 17.9, 31.4, 12.6, 22.2, 5.5, 28.8},
 		[]float64{9.1, 21.2, 8.101, 33.9, 18.8, 27.0, 10.1, 22.9, 4.2, 24.3})
-	for name, fit := range map[string]Fit{"within": Within(tasks), "across": Across(tasks)} {
+	for name, fit := range map[string]Fit{"within": Within(tasks), "across": Across(tasks, Within(tasks))} {
 		got := fit.Test(wholeBudget(), 0)
 		near(t, name+" df", fit.DF, 9, 1e-9)
 		near(t, name+" p", got.P, 0.018191459284836203, 1e-6)
@@ -66,6 +66,23 @@ func TestUnevenTasksAreLeastSquares(t *testing.T) {
 	})
 	near(t, "effect", fit.Effect, -0.7932170542635643, 1e-12)
 	near(t, "noise", fit.Noise, 0.18622009494608266, 1e-12)
+}
+
+func TestBlocksThatDifferArePaired(t *testing.T) {
+	// ttest_rel(treated, baseline), as in TestOneRunATaskIsThePairedTest
+	baseline := []float64{10.2, 25.7, 8.1, 40.3, 17.9, 31.4, 12.6, 22.2, 5.5, 28.8}
+	treated := []float64{9.1, 21.2, 8.101, 33.9, 18.8, 27.0, 10.1, 22.9, 4.2, 24.3}
+	tasks := []Task{task(baseline, treated)}
+	near(t, "p", InBlocks(tasks, paired(baseline, treated)).Test(wholeBudget(), 0).P, 0.018191459284836203, 1e-6)
+	slices.Reverse(treated)
+	near(t, "noise of blocks that do not differ", InBlocks(tasks, paired(baseline, treated)).Noise, Within(tasks).Noise, 0)
+}
+
+func TestTotalCountsOnlyTheRepeatsAsNoise(t *testing.T) {
+	fit := Total([]Task{task([]float64{100, 104}, []float64{150, 156}), task([]float64{3, 3}, []float64{1, 1})})
+	near(t, "effect", fit.Effect, (51-2)/2.0, 1e-12)
+	near(t, "noise", fit.Noise, math.Sqrt(4+9)/2, 1e-12)
+	near(t, "df", fit.DF, 13*13/(16.0+81), 1e-12)
 }
 
 func TestPIsNeverBelowAnExactTests(t *testing.T) {

@@ -14,16 +14,19 @@ type shuffles struct {
 	observed float64
 	// least is what observed would be without ties.
 	least float64
+	// attainable is at most what observed would be under any shuffle of these
+	// values. It does not depend on which condition has which value.
+	attainable float64
 	// step is the smallest gap between two values of a task, and 0 if there is none.
 	step float64
 }
 
 func shuffle(tasks []Task) shuffles {
 	var s shuffles
-	var all, alike float64 // logs of numbers of shuffles
+	var all, alike, unavoidable float64 // logs of numbers of shuffles
 	for _, t := range tasks {
 		all += logChoose(len(t.Baseline), len(t.Treated))
-		previous := math.Inf(1)
+		previous, mostTied := math.Inf(1), 0
 		for a, b := t.Baseline, t.Treated; len(a)+len(b) > 0; {
 			value := min(first(a), first(b))
 			i, j := ties(a, value), ties(b, value)
@@ -31,11 +34,18 @@ func shuffle(tasks []Task) shuffles {
 			if gap := value - previous; gap > 0 && (s.step == 0 || gap < s.step) {
 				s.step = gap
 			}
-			a, b, previous = a[i:], b[j:], value
+			a, b, previous, mostTied = a[i:], b[j:], value, max(mostTied, i+j)
+		}
+		// Tied values that do not all fit on one side must be split between the two.
+		larger := max(len(t.Baseline), len(t.Treated))
+		smaller := len(t.Baseline) + len(t.Treated) - larger
+		if mostTied > larger {
+			unavoidable += min(logChoose(larger, mostTied-larger), logChoose(smaller, mostTied-smaller))
 		}
 	}
 	s.observed = min(1, 2*math.Exp(alike-all))
 	s.least = min(1, 2*math.Exp(-all))
+	s.attainable = min(1, 2*math.Exp(unavoidable-all))
 	return s
 }
 

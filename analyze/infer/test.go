@@ -47,6 +47,11 @@ func (f Fit) Test(b Budget, surprise float64) Test {
 // CanTell reports whether any values at all could be significant in this design.
 func (f Fit) CanTell(b Budget) bool { return f.DF > 0 && f.least < b.Level }
 
+// CanUse reports whether these values could be significant, had they fallen
+// otherwise between the conditions. A test that cannot use its budget makes no
+// false claim, so another may have it (Tarone 1990).
+func (f Fit) CanUse(b Budget) bool { return f.DF > 0 && f.attainable < b.Level }
+
 // se is Noise with an allowance for values that come in steps, such as pass or
 // fail. It plays the part of Agresti and Caffo's (2000) added observations.
 func (f Fit) se() float64 { return math.Hypot(f.Noise, f.step*f.unseen) }

@@ -60,7 +60,7 @@ func (r *runFlags) agentFlags(f *pflag.FlagSet) {
 func (r *runFlags) designFlags(f *pflag.FlagSet) {
 	d := &r.config.Design
 	f.Var(runsValue(d), "runs", "runs per task and condition: a `number`, or auto to stop once the answer is settled (default 5)")
-	f.Var(countValue(&d.MaxBlocks), "max-blocks", "under auto, the greatest `number` of blocks in all (default 100)")
+	f.Var(countValue(&d.MaxBlocks), "max-blocks", "under auto, the greatest `number` of blocks in all (default 100, or two for each task)")
 	f.StringVar((*string)(&d.Primary), "primary", string(record.Tokens), "the `metric` of effort that the verdict rests on")
 	f.Var(shareValue(&d.MinEffect), "min-effect", "the smallest `share` of effort that matters (default 20%)")
 	f.Var(countValue(&d.Seed), "seed", "the `number` that fixes the order of the runs (default 1)")

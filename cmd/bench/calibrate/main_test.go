@@ -3,12 +3,24 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/bench/bench/internal/testenv"
 )
 
 func TestQuickCalibration(t *testing.T) {
 	var figures strings.Builder
-	if missed := calibrate(&figures, 0.02); len(missed) > 0 {
-		t.Errorf("missed %s\n%s", strings.Join(missed, "; "), &figures)
+	s := &sheet{out: &figures, fraction: 0.02}
+	calibrate(s)
+	if len(s.missed) > 0 {
+		t.Errorf("missed %s\n%s", strings.Join(s.missed, "; "), &figures)
+	}
+}
+
+func TestRealRunsResampled(t *testing.T) {
+	var figures strings.Builder
+	s := &sheet{out: &figures, fraction: 0.2}
+	if err := resample(s, testenv.Shared(t, "studies/xcode.csv")); err != nil || len(s.missed) > 0 {
+		t.Errorf("%v: missed %s\n%s", err, strings.Join(s.missed, "; "), &figures)
 	}
 }
 

@@ -23,6 +23,14 @@ type world struct {
 	// treated is the number of conditions with guidance; 0 stands for 1.
 	treated int
 	agents  int // 0 stands for 1
+	// drift is the standard deviation, in logs, of a change that all runs of a block share.
+	drift float64
+	// stops halts a fixed design after each round of the tasks, and resumes it unless it makes a claim.
+	stops bool
+	// placebo adds a condition of that name, which is treated like the others.
+	placebo bool
+	// alter changes a run once it is drawn. It may be nil.
+	alter func(t *trial, run *record.Run, task int, treated bool)
 }
 
 // A shape is a way in which real runs are awkward.
@@ -75,6 +83,9 @@ func (w world) experiment() *record.Experiment {
 	for i := range max(1, w.treated) {
 		e.Conditions = append(e.Conditions, record.Condition{Name: fmt.Sprint(record.Guided, i)})
 	}
+	if w.placebo {
+		e.Conditions = append(e.Conditions, record.Condition{Name: record.Placebo})
+	}
 	for i := range max(1, w.agents) {
 		e.Agents = append(e.Agents, record.Agent{Name: fmt.Sprint("agent", i)})
 	}
@@ -82,7 +93,7 @@ func (w world) experiment() *record.Experiment {
 		e.Tasks = append(e.Tasks, record.Task{Name: fmt.Sprint("task", i)})
 	}
 	if w.runs == 0 {
-		e.Design = record.Design{Auto: true, MaxBlocks: 100 * len(e.Agents)}
+		e.Design = record.Design{Auto: true, MaxBlocks: max(100, 2*w.tasks) * len(e.Agents)}
 	}
 	return e
 }
@@ -130,15 +141,20 @@ func (t *trial) runBlocks(agent record.Agent, from, to int) {
 			t.orders = append(t.orders, t.rng.Perm(t.tasks))
 		}
 		task := t.orders[block/t.tasks][block%t.tasks]
+		drift := logNormal(t.rng, 1, t.drift)
 		for i, condition := range t.experiment.Conditions {
 			effort, score, status := t.outcome(t.rng, task, i > 0)
 			if t.rng.Float64() < t.shape.lost {
 				status = record.InfraError
 			}
-			t.made = append(t.made, &record.Run{
+			run := &record.Run{
 				Agent: agent.Name, Condition: condition.Name, Task: t.experiment.Tasks[task].Name, Block: block + 1,
-				Stop: record.Stop{Status: status}, Metrics: record.Metrics{record.Tokens: effort, record.Score: score},
-			})
+				Stop: record.Stop{Status: status}, Metrics: record.Metrics{record.Tokens: drift * effort, record.Score: score},
+			}
+			if t.alter != nil {
+				t.alter(t, run, task, i > 0)
+			}
+			t.made = append(t.made, run)
 		}
 	}
 }

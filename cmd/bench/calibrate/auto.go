@@ -2,11 +2,10 @@ package main
 
 import "fmt"
 
-// The target of --runs auto: the error rate and power of 50 fixed pairs, for half of them.
+// The target of --runs auto: the power of 42 fixed pairs, for less than half of them.
 const (
-	maxAutoError = 0.025
 	minAutoPower = 0.8
-	maxAutoPairs = 25
+	maxAutoPairs = 20
 )
 
 var autoSavings = []float64{0, 0.2, 0.33, 0.5}
@@ -19,7 +18,7 @@ func autoTarget(s *sheet) {
 		name, claims := fmt.Sprintf("%.0f%% saving", 100*saving), percent(t.better)
 		switch saving {
 		case 0:
-			claims = s.atMost("auto: false claims", t.claimed, maxAutoError)
+			claims = s.atMost("auto: false claims", t.claimed, maxFalseClaims)
 		case 0.2:
 			claims = s.atLeast("auto: power", t.better, minAutoPower)
 		}
@@ -54,6 +53,9 @@ func autoElsewhere(s *sheet) {
 		}
 		s.row(c.name, fmt.Sprint(blocks.n), percent(better), "", pairs(blocks))
 	}
+
+	dearer := s.simulate(world{tasks: 4, saving: -0.33, pass: 1}, 1000)
+	s.row("4 tasks, 33% more effort: says worse", fmt.Sprint(dearer.worse.n), s.atLeast("auto: power for a loss", dearer.worse, minAutoPower), "", pairs(dearer.blocks))
 
 	s.accuracySection("Auto, valid despite the looks")
 	var awkward accuracy

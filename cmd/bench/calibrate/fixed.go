@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // An accuracy pools the experiments of several worlds.
 type accuracy struct{ falseClaims, effort, score rate }
@@ -62,9 +66,15 @@ func fixedDesigns(s *sheet) {
 }
 
 func clearlyOff(a accuracy) bool {
-	return a.falseClaims.value() > maxFalseClaims+luck(a.falseClaims, maxFalseClaims) ||
-		a.effort.value() < minCoverage-luck(a.effort, minCoverage) ||
-		a.score.value() < minCoverage-luck(a.score, minCoverage)
+	return tooOften(a.falseClaims.sum, a.falseClaims.n, maxFalseClaims) ||
+		tooOften(a.effort.n-a.effort.sum, a.effort.n, 1-minCoverage) ||
+		tooOften(a.score.n-a.score.sum, a.score.n, 1-minCoverage)
+}
+
+// tooOften reports whether something with the given chance would happen so often
+// less than once in 10,000 tries. There are some 200 such checks.
+func tooOften(count, n int, chance float64) bool {
+	return count > 0 && distuv.Binomial{N: float64(n), P: chance}.Survival(float64(count-1)) < 1e-4
 }
 
 // sharedBudgets gives chance more tries: more comparisons, and more looks.
@@ -72,6 +82,10 @@ func sharedBudgets(s *sheet) {
 	s.accuracySection("One error budget, 6 x 5")
 	w := world{tasks: 6, runs: 5}
 	s.accuracyRow("resumed with 8, 12 and 20 runs", s.measure(w, 2500, 8, 12, 20))
+	s.accuracyRow("stopped by a budget after every round", s.measure(world{tasks: 6, runs: 5, stops: true}, 2500))
+	passing := s.simulate(world{tasks: 6, runs: 5, pass: 1}, 5000)
+	s.row("every run passes", fmt.Sprint(passing.claimed.n), s.atMost("false claims where every run passes", passing.claimed, maxFalseClaims),
+		s.atLeast("coverage where every run passes", passing.effortCovered, minCoverage))
 	w.treated, w.agents = 2, 2
 	s.accuracyRow("2 agents, 3 conditions", s.measure(w, 2000))
 }
@@ -81,7 +95,10 @@ func power(s *sheet) {
 	w := world{tasks: 6, runs: 5, saving: 0.3, pass: 1}
 	t := s.simulate(w, 4000)
 	s.row("30% saving, every run passes", fmt.Sprint(t.saved.n), percent(t.saved), s.atLeast("power", t.better, 0.9))
-	w.pass = 0.7
+	w.drift = 1
+	t = s.simulate(w, 2000)
+	s.row("the same, with blocks that drift", fmt.Sprint(t.saved.n), percent(t.saved), s.atLeast("power under drift", t.better, 0.9))
+	w.drift, w.pass = 0, 0.7
 	t = s.simulate(w, 2000)
 	s.row("30% saving, 70% of runs pass", fmt.Sprint(t.saved.n), s.atLeast("power with a noisy score", t.saved, 0.9), percent(t.better))
 }

@@ -28,6 +28,7 @@ type tally struct {
 	claimed rate
 	saved   rate // the last report found a saving in the first comparison
 	better  rate // and that was its verdict
+	worse   rate
 	// These count the intervals that hold the truth.
 	effortCovered, scoreCovered rate
 	blocks                      rate // of a cell
@@ -61,6 +62,14 @@ func simulate(w world, trials int, seed uint64, later ...int) tally {
 // finish runs each cell on from the blocks done, as the runner does, and analyses the runs.
 func (t *trial) finish(done []int) *analyze.Result {
 	e := t.experiment
+	for t.stops && done[0]+t.tasks < t.tasks*t.runs {
+		t.runBlocks(e.Agents[0], done[0], done[0]+t.tasks)
+		done[0] += t.tasks
+		e.Design.Stops = append(e.Design.Stops, done[0])
+		if result := analyze.Analyze(e, t.made); claims(result) {
+			return result
+		}
+	}
 	for i, agent := range e.Agents {
 		for stop := false; !stop; stop = !e.Design.Auto || analyze.Settled(e, t.made, agent) {
 			next := t.tasks * e.Design.Runs
@@ -99,6 +108,7 @@ func (t *tally) record(r *analyze.Result, effort, score float64) {
 	tokens := first.Metrics[record.Tokens].Estimate
 	t.saved.count(tokens.Significant() && *tokens.Effect < 0)
 	t.better.count(first.Verdict == analyze.Better)
+	t.worse.count(first.Verdict == analyze.Worse)
 	t.effortCovered.cover(tokens, effort)
 	t.scoreCovered.cover(first.Metrics[record.Score].Estimate, score)
 }

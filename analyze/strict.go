@@ -1,0 +1,150 @@
+package analyze
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/bench/bench/record"
+)
+
+// Reports show the runs as they were measured. A claim must also hold on the
+// strict count, which takes away what a condition can gain by not doing the work:
+//
+//   - A run that is unfinished or was not graded counts as a failure.
+//   - A run that fails takes the median effort of its task's passing runs, both
+//     conditions pooled. In a task with none, all runs take the same. To keep a
+//     failure's own effort where that is higher would still reward giving up.
+//   - Effort that is unknown counts as the greatest in its task.
+//
+// Both conditions are treated alike, so faults that fall evenly cancel out. To
+// ask for both counts costs no error budget, since it can only withhold a claim.
+
+// countStrictly returns the runs by the strict count.
+func countStrictly(pairs []taskPair) []taskPair {
+	strict := make([]taskPair, len(pairs))
+	for i, p := range pairs {
+		strict[i] = p.clone()
+		rs := strict[i].both()
+		failUnfinished(rs)
+		chargeFailures(rs)
+	}
+	return strict
+}
+
+// graded reports whether these are runs of a task that has checks.
+func (rs rows) graded() bool {
+	return slices.ContainsFunc(rs, func(r row) bool { return r.has(scoreFigure) || r.has(passed) || r.undecided })
+}
+
+// failUnfinished gives the lowest score to the runs that are unfinished or lack
+// one. If the task has no checks, the other runs get the highest, so that the loss shows.
+func failUnfinished(rs rows) {
+	graded := rs.graded()
+	if !graded && !slices.ContainsFunc(rs, func(r row) bool { return r.unfinished }) {
+		return
+	}
+	for _, r := range rs {
+		switch {
+		case r.unfinished || graded && !r.has(scoreFigure) && !r.has(passed):
+			r.set(scoreFigure, 0)
+			r.set(passed, 0)
+		case !graded:
+			r.set(scoreFigure, 1)
+			r.set(passed, 1)
+		}
+	}
+}
+
+// failed goes by the score where a table of runs does not say which passed.
+func (r row) failed() bool {
+	if r.has(passed) {
+		return r.get(passed) == 0
+	}
+	return r.get(scoreFigure) < 1
+}
+
+func chargeFailures(rs rows) {
+	passing := slices.DeleteFunc(slices.Clone(rs), row.failed)
+	for _, f := range effortFigures() {
+		known := rs.values(f)
+		if len(known) == 0 {
+			continue
+		}
+		greatest := known[len(known)-1]
+		typical := greatest
+		if values := passing.values(f); len(values) > 0 {
+			typical = medianOf(values)
+		}
+		for _, r := range rs {
+			switch {
+			case !r.has(f) && !r.leftOut:
+				r.set(f, greatest)
+			case r.failed():
+				r.set(f, typical)
+			}
+		}
+	}
+}
+
+// effortFigures returns every figure of which less is better.
+func effortFigures() []figure {
+	figures := []figure{weightedTokens}
+	for _, info := range record.AllMetrics {
+		if !info.HigherBetter {
+			figures = append(figures, figureOf(info.Metric))
+		}
+	}
+	return figures
+}
+
+// onlyForbids reports whether all the task's checks merely forbid something.
+func onlyForbids(e *record.Experiment, task record.Task) bool {
+	return len(task.Checks) > 0 && !slices.ContainsFunc(task.Checks, func(c record.Check) bool {
+		return Scored(e, c) && !c.Forbids()
+	})
+}
+
+// creditChecked returns the strict count with no difference in effort left in
+// the tasks where nothing shows that the work was done.
+func (m *match) creditChecked() []taskPair {
+	pairs := slices.Clone(m.strict)
+	for i, p := range m.all {
+		if p.both().graded() && !m.idle[p.task] {
+			continue
+		}
+		pairs[i] = pairs[i].clone()
+		for _, r := range pairs[i].both() {
+			r.set(m.effort.figure, 1)
+		}
+	}
+	return pairs
+}
+
+// strictLevels returns an arm's mean score and pass rate by the strict count, or
+// nil if that changes nothing or no run was graded.
+func strictLevels(a *arm) *StrictLevels {
+	scores, passes := a.values(scoreFigure), a.values(passed)
+	if len(scores)+len(passes) == 0 {
+		return nil
+	}
+	var strict rows
+	for _, t := range a.byTask {
+		if t.rows.graded() || !t.rows.anyCounts() {
+			rs := t.rows.clone()
+			failUnfinished(rs)
+			strict = append(strict, rs...)
+		}
+	}
+	mean := func(f figure, measured []float64) *float64 {
+		if values := strict.values(f); len(measured) > 0 && !slices.Equal(values, measured) {
+			return new(stat.Mean(values, nil))
+		}
+		return nil
+	}
+	levels := StrictLevels{Score: mean(scoreFigure, scores), PassRate: mean(passed, passes)}
+	if levels == (StrictLevels{}) {
+		return nil
+	}
+	return &levels
+}

@@ -1,0 +1,72 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/record"
+)
+
+// notWorseGate reads the margins of not-worse: a percentage for effort, a
+// number for score, or both.
+func notWorseGate(margins string) (Gate, error) {
+	var effort, score float64
+	for text := range strings.FieldsFuncSeq(margins, func(r rune) bool { return r == ',' }) {
+		a, err := parseAmount(text)
+		margin := &score
+		if a.percent {
+			margin = &effort
+		}
+		if err != nil || a.value <= 0 || !a.percent && a.value > 1 || *margin != 0 {
+			return Gate{}, errors.New("the margins are a percentage for effort and a number up to 1 for score, both above 0, as in not-worse:10%,0.05")
+		}
+		*margin = a.value
+	}
+	return Gate{test: true, judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling {
+		return notWorse(r, c, effort, cmp.Or(score, analyze.ScoreMargin))
+	})}, nil
+}
+
+// notWorse asks that the intervals rule out a loss beyond the margins, in
+// whichever of score and effort any run has, and that the bill does not belie
+// them. effortMargin is 0 unless the rule states one.
+func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) ruling {
+	held, texts := true, []string(nil)
+	check := func(metric record.Metric, b bound) {
+		if !recorded(r, c, metric) {
+			return
+		}
+		info, _ := metric.Info()
+		part := intervalRuling(r, c, info, b)
+		held = held && part.held
+		texts = append(texts, fmt.Sprintf("%s (margin %s)", part.text, b.showChange(b.value, info.Relative)))
+	}
+	check(record.Score, bound{amount: amount{value: -scoreMargin}})
+	check(r.Primary, bound{upper: true, amount: amount{value: cmp.Or(effortMargin, r.MinEffect)}})
+	if texts == nil {
+		return ruling{text: fmt.Sprintf("neither score nor %s was recorded", r.Primary)}
+	}
+	if c.MoreUnfinished { // a score would show what those runs lost
+		held, texts = false, append(texts, c.Condition+" crashed or hit a limit more often, and no run has a score")
+	}
+	for _, bill := range c.Bill {
+		effort := c.Metrics[r.Primary].Effect
+		beliesSaving := effortMargin == 0 && bill.Clear && bill.Change > 0 && effort != nil && *effort < 0
+		if held && (beliesSaving || bill.Change > cmp.Or(effortMargin, r.MinEffect) && (bill.Clear || bill.Large)) {
+			held, texts = false, append(texts, "but "+bill.String())
+		}
+	}
+	return ruling{held, strings.Join(texts, "; ")}
+}
+
+func recorded(r *analyze.Result, c analyze.Comparison, metric record.Metric) bool {
+	for _, s := range r.Summaries {
+		if _, ok := s.Metrics[metric]; ok && s.Agent == c.Agent && s.Model == c.Model {
+			return true
+		}
+	}
+	return false
+}
