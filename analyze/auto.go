@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -77,7 +77,7 @@ func (m *match) done() bool {
 	return mayGiveUp && m.bothFutile(m.score, m.effort, m.effortBudget) && !m.nearlyNoDifference()
 }
 
-func (m *match) bothFutile(score, effort contrast, budget infer.Budget) bool {
+func (m *match) bothFutile(score, effort contrast, budget stats.Budget) bool {
 	sought := -math.Log1p(-min(m.minEffect, 0.99))
 	if effort.fit.Effect > 0 {
 		sought *= riseSought
@@ -106,7 +106,7 @@ func (m *match) savingIsSafe(j judgement) bool {
 func (m *match) dearestTaskLacksRuns() bool {
 	const enoughRuns = 4
 	var total, dearest float64
-	var task infer.Task
+	var task stats.Task
 	for _, t := range m.effort.tasks {
 		size := math.Exp(max(medianOf(t.Baseline), medianOf(t.Treated)))
 		total += size
@@ -118,7 +118,7 @@ func (m *match) dearestTaskLacksRuns() bool {
 }
 
 // futile reports whether to give up looking for an effect of the size sought, either way.
-func (m *match) futile(c contrast, sought float64, budget infer.Budget) bool {
+func (m *match) futile(c contrast, sought float64, budget stats.Budget) bool {
 	switch {
 	case c.patchy:
 		return m.patchy(c.figure, m.maxBlocks()-m.cell.blocks)

@@ -3,7 +3,7 @@ package analyze
 import (
 	"math"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -79,7 +79,7 @@ func (m *match) appendTotal(changes []BillChange, measure record.Metric, f figur
 	if math.IsNaN(inLogs) || math.IsInf(inLogs, 0) {
 		return changes
 	}
-	fit := infer.Total(tasks)
+	fit := stats.Total(tasks)
 	return append(changes, BillChange{
 		Measure: measure, Total: true, Change: after/before - 1,
 		Clear: fit.DF > 0 && fit.Test(m.guard, 0).Significant(),

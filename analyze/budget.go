@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -42,25 +42,25 @@ func (p plan) planned() bool { return p.design.Auto || p.design.Runs > 0 }
 
 // budget is for one of so many tests that each comparison makes, once its cell
 // has run so many blocks.
-func (p plan) budget(tests, blocks int) infer.Budget {
+func (p plan) budget(tests, blocks int) stats.Budget {
 	share, looks := p.fixedShare(blocks), []int(nil)
 	if p.design.Auto {
 		share, looks = p.autoShare(blocks)
 	}
-	return infer.NewBudget(share/float64(tests*p.comparisons), looks)
+	return stats.NewBudget(share/float64(tests*p.comparisons), looks)
 }
 
 // wholeBudget is all that one comparison has for its verdict.
-func (p plan) wholeBudget(blocks int) infer.Budget { return p.budget(1, blocks) }
+func (p plan) wholeBudget(blocks int) stats.Budget { return p.budget(1, blocks) }
 
 // guardBudget is for a test that can only withhold a claim, and so shares no
 // budget with the others. Under auto it still allows for the looks.
-func (p plan) guardBudget(blocks int) infer.Budget {
+func (p plan) guardBudget(blocks int) stats.Budget {
 	var looks []int
 	if p.design.Auto {
 		_, looks = p.autoShare(blocks)
 	}
-	return infer.NewBudget(1, looks)
+	return stats.NewBudget(1, looks)
 }
 
 // stageShare is the share of the budget that a plan has after so many extensions.

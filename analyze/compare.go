@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -78,7 +78,7 @@ func (m *match) differences() (map[record.Metric]Difference, *Difference) {
 }
 
 // difference compares a figure as measured, by the strict count and with the placebo.
-func (m *match) difference(c contrast, budget infer.Budget) *Difference {
+func (m *match) difference(c contrast, budget stats.Budget) *Difference {
 	d := c.difference(m.baseline.values(c.figure), m.treated.values(c.figure), c.estimate(budget))
 	if d == nil {
 		return nil

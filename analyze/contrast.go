@@ -4,20 +4,20 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 )
 
 // A contrast is one figure under two conditions, task by task.
 type contrast struct {
 	figure
 	// tasks has those with values on both sides, on the scale of the comparison.
-	tasks []infer.Task
+	tasks []stats.Task
 	// blocks has the same values, in the groups within which they are compared.
-	blocks []infer.Task
+	blocks []stats.Task
 	// zero is the value that stood in for 0 in a ratio, and 0 if none had to.
 	zero float64
 	// fit is zero if there are no tasks.
-	fit infer.Fit
+	fit stats.Fit
 	// patchy says that there are no tasks because too many runs lack the figure.
 	patchy bool
 }
@@ -25,7 +25,7 @@ type contrast struct {
 func newContrast(f figure, pairs []taskPair) contrast {
 	c := contrast{figure: f}
 	for _, p := range pairs {
-		t := infer.Task{Baseline: p.baseline.values(f), Treated: p.treated.values(f)}
+		t := stats.Task{Baseline: p.baseline.values(f), Treated: p.treated.values(f)}
 		if len(t.Baseline) > 0 && len(t.Treated) > 0 {
 			c.tasks, c.blocks = append(c.tasks, t), p.appendBlocks(c.blocks, f)
 		}
@@ -34,7 +34,7 @@ func newContrast(f figure, pairs []taskPair) contrast {
 		c.takeLogs()
 	}
 	if len(c.tasks) > 0 {
-		c.fit = infer.InBlocks(c.tasks, c.blocks)
+		c.fit = stats.InBlocks(c.tasks, c.blocks)
 	}
 	return c
 }
@@ -58,7 +58,7 @@ func (c *contrast) takeLogs() {
 			}
 		}
 	}
-	for _, groups := range [][]infer.Task{c.tasks, c.blocks} {
+	for _, groups := range [][]stats.Task{c.tasks, c.blocks} {
 		for _, g := range groups {
 			replace(g.Baseline)
 			replace(g.Treated)
@@ -74,7 +74,7 @@ func leastPositive(sorted []float64) float64 {
 }
 
 // estimate is the effect on these tasks.
-func (c contrast) estimate(b infer.Budget) Estimate {
+func (c contrast) estimate(b stats.Budget) Estimate {
 	if len(c.tasks) == 0 {
 		return Estimate{}
 	}
@@ -85,7 +85,7 @@ func (c contrast) estimate(b infer.Budget) Estimate {
 // which an interval for a ratio says nothing.
 const boundless = 6 * math.Ln10
 
-func (f figure) estimateFrom(fit infer.Fit, b infer.Budget) Estimate {
+func (f figure) estimateFrom(fit stats.Fit, b stats.Budget) Estimate {
 	e := Estimate{Effect: new(f.shown(fit.Effect))}
 	if fit.DF == 0 {
 		return e

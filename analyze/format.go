@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 )
 
 // FormatChange writes an effect or a delta: "-31%" if relative, else "+0.25".
@@ -37,7 +37,7 @@ func FormatP(p float64) string {
 	switch {
 	case p < 0.001:
 		return "p<0.001"
-	case p < infer.Alpha:
+	case p < stats.Alpha:
 		return fmt.Sprintf("p=%.3f", min(p, 0.049))
 	case p < 0.1:
 		return fmt.Sprintf("p=%.3f", p)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -23,9 +23,9 @@ type match struct {
 	notRun int
 
 	score, effort             contrast
-	scoreBudget, effortBudget infer.Budget
+	scoreBudget, effortBudget stats.Budget
 	// guard is the budget of each further test that a claim must pass.
-	guard infer.Budget
+	guard stats.Budget
 	// placebo sets the condition against the placebo, and is nil without one.
 	placebo *match
 }

@@ -3,7 +3,7 @@ package analyze
 import (
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -217,7 +217,7 @@ type Estimate struct {
 }
 
 // Significant reports whether the interval leaves out 0.
-func (e Estimate) Significant() bool { return e.P != nil && *e.P < infer.Alpha }
+func (e Estimate) Significant() bool { return e.P != nil && *e.P < stats.Alpha }
 
 // A TaskComparison is a Comparison on one task, of score and effort alone.
 type TaskComparison struct {

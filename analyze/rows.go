@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -134,15 +134,15 @@ func (p taskPair) clone() taskPair { return taskPair{p.task, p.baseline.clone(),
 
 // appendBlocks adds the blocks in which both runs have the figure. The other
 // runs, which are all of them if their order is not known, make one more group.
-func (p taskPair) appendBlocks(blocks []infer.Task, f figure) []infer.Task {
-	var rest infer.Task
+func (p taskPair) appendBlocks(blocks []stats.Task, f figure) []stats.Task {
+	var rest stats.Task
 	paired := make([]float64, 0, 2*len(p.baseline))
 	for a, b := p.baseline, p.treated; len(a)+len(b) > 0; {
 		switch {
 		case len(a) > 0 && len(b) > 0 && a[0].block == b[0].block && a[0].block > 0 && a[0].has(f) && b[0].has(f):
 			paired = append(paired, a[0].get(f), b[0].get(f))
 			n := len(paired)
-			blocks = append(blocks, infer.Task{Baseline: paired[n-2 : n-1], Treated: paired[n-1:]})
+			blocks = append(blocks, stats.Task{Baseline: paired[n-2 : n-1], Treated: paired[n-1:]})
 			a, b = a[1:], b[1:]
 		case len(b) == 0 || len(a) > 0 && a[0].block <= b[0].block:
 			rest.Baseline, a = a[:1].appendValues(rest.Baseline, f), a[1:]

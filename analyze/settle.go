@@ -4,7 +4,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 )
 
 // maxAdvised is the most runs of a task, or blocks of a cell, ever advised.
@@ -74,7 +74,7 @@ func (c contrast) spread() float64 {
 }
 
 // canTell reports whether so many blocks could ever be significant.
-func canTell(b infer.Budget, tasks, blocks int) bool { return infer.LeastP(tasks, blocks) < b.Level }
+func canTell(b stats.Budget, tasks, blocks int) bool { return stats.LeastP(tasks, blocks) < b.Level }
 
 // degreesOf returns the degrees of freedom that so many blocks leave for the noise.
 func degreesOf(tasks, blocks int) float64 { return float64(max(1, 2*blocks-min(tasks, blocks)-1)) }

@@ -3,9 +3,9 @@ package analyze
 import (
 	"slices"
 
-	"github.com/montanaflynn/stats"
+	describe "github.com/montanaflynn/stats"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -17,7 +17,7 @@ func NewProportion(count, n int) *Proportion {
 	if n == 0 {
 		return nil
 	}
-	low, high := infer.RateInterval(count, n)
+	low, high := stats.RateInterval(count, n)
 	return &Proportion{Count: count, N: n, Rate: float64(count) / float64(n), Low: low, High: high}
 }
 
@@ -42,13 +42,13 @@ func summarize(c *cell, a *arm) Summary {
 // levelOf describes sorted values, of which there is at least one.
 func levelOf(values []float64) Level {
 	n := len(values)
-	total, _ := stats.Sum(values)
+	total, _ := describe.Sum(values)
 	return Level{N: n, Median: medianOf(values), Mean: total / float64(n), Min: values[0], Max: values[n-1], Total: total}
 }
 
 // medianOf needs at least one value.
 func medianOf(values []float64) float64 {
-	median, _ := stats.Median(values)
+	median, _ := describe.Median(values)
 	return median
 }
 
@@ -76,8 +76,8 @@ func passK(a *arm) []PassK {
 		var some, all float64
 		for _, values := range graded {
 			passes, n := ones(values), len(values)
-			some += 1 - infer.AllOf(k, n-passes, n)
-			all += infer.AllOf(k, passes, n)
+			some += 1 - stats.AllOf(k, n-passes, n)
+			all += stats.AllOf(k, passes, n)
 		}
 		tasks := float64(len(graded))
 		chances = append(chances, PassK{K: k, Any: some / tasks, All: all / tasks})

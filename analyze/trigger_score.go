@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -68,8 +68,8 @@ func (s rateSum) rate() *TriggerRate {
 		return nil
 	}
 	const slack = 1e-9 // thirds do not add up exactly
-	low, _ := infer.RateInterval(int(s.shares+slack), s.prompts)
-	_, high := infer.RateInterval(int(math.Ceil(s.shares-slack)), s.prompts)
+	low, _ := stats.RateInterval(int(s.shares+slack), s.prompts)
+	_, high := stats.RateInterval(int(math.Ceil(s.shares-slack)), s.prompts)
 	return &TriggerRate{Proportion{Count: s.count, N: s.n, Rate: s.shares / float64(s.prompts), Low: low, High: high}, s.prompts}
 }
 

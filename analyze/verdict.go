@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/analyze/infer"
+	"github.com/bench/bench/internal/stats"
 )
 
 // ScoreMargin is the smallest change in score that matters.
@@ -34,13 +34,13 @@ type ground struct {
 }
 
 // A test judges a contrast, for these tasks or for tasks like these.
-type test func(contrast, infer.Budget) ground
+type test func(contrast, stats.Budget) ground
 
 func (m *match) judge() judgement {
-	return m.weigh(func(c contrast, b infer.Budget) ground { return m.ground(c, c.fit, b) }, m.bill())
+	return m.weigh(func(c contrast, b stats.Budget) ground { return m.ground(c, c.fit, b) }, m.bill())
 }
 
-func (p plan) ground(c contrast, fit infer.Fit, budget infer.Budget) ground {
+func (p plan) ground(c contrast, fit stats.Fit, budget stats.Budget) ground {
 	if len(c.tasks) == 0 {
 		return ground{}
 	}
@@ -199,7 +199,7 @@ func (m *match) overPlacebo(f figure) Estimate {
 }
 
 func (m *match) allFail() bool {
-	return len(m.score.tasks) > 0 && !slices.ContainsFunc(m.score.tasks, func(t infer.Task) bool {
+	return len(m.score.tasks) > 0 && !slices.ContainsFunc(m.score.tasks, func(t stats.Task) bool {
 		return slices.Max(t.Baseline) > 0 || slices.Max(t.Treated) > 0
 	})
 }
@@ -244,7 +244,7 @@ func (m *match) worstTask(winner Verdict) (name string, chance float64) {
 		if !reaches(lost[0]-won[len(won)-1], muchLess) {
 			continue
 		}
-		luck := infer.AllOf(len(won), len(won), len(won)+len(lost))
+		luck := stats.AllOf(len(won), len(won), len(won)+len(lost))
 		if measured, _ := sides(m.all[i]); !slices.ContainsFunc(measured, func(r row) bool { return !r.unfinished && r.has(scoreFigure) }) {
 			luck = 0
 		}

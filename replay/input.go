@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -105,7 +105,7 @@ func (f *inputFinder) find(dir string, in input, all []input) (inputState, strin
 		switch {
 		case hash == in.Hash && found == "":
 			found = candidate
-		case !recorded && in.what == string(record.Skill) && skills.NameAt(candidate) == in.name:
+		case !recorded && in.what == string(record.Skill) && skill.NameAt(candidate) == in.name:
 			// The skill was moved and edited. A backup of it must not vouch for the edit.
 			if disk.Within(project.root, disk.Real(path)) {
 				return changed, candidate
@@ -125,7 +125,7 @@ func (f *inputFinder) find(dir string, in input, all []input) (inputState, strin
 func (f *inputFinder) hash(in input, path string) string {
 	hash, ok := f.hashes[in.what+path]
 	if !ok {
-		hashOf := skills.Hash
+		hashOf := skill.Hash
 		if in.what == suiteInput {
 			hashOf = suites.Hash
 		}

@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/bench/bench/agents"
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
 )
@@ -15,14 +15,14 @@ import (
 // Measure fills in the fields of run that follow from its transcript, and hands
 // each marked step to each, which may be nil. It may be called again.
 //
-// With agents.ErrEmpty and agents.ErrUnknownFormat the run is filled in too,
+// With agent.ErrEmpty and agent.ErrUnknownFormat the run is filled in too,
 // with its figures unknown. They are no error if run.Observed says how it ended.
 func Measure(e *record.Experiment, run *record.Run, transcript io.Reader, each func(record.Step)) (record.Trace, error) {
 	meter := analyze.NewMeter(e, run)
-	var parser *agents.Parser
+	var parser *agent.Parser
 	var step record.Step // one for all, since each would escape to the heap
 	started := false
-	parser = agents.NewParser(run.Observed, func(s record.Step) {
+	parser = agent.NewParser(run.Observed, func(s record.Step) {
 		if !started {
 			started = true
 			meter.Start(parser.Trace())
@@ -65,5 +65,5 @@ func copyText(w io.Writer, r io.Reader) error {
 }
 
 func unparsed(err error) bool {
-	return errors.Is(err, agents.ErrEmpty) || errors.Is(err, agents.ErrUnknownFormat)
+	return errors.Is(err, agent.ErrEmpty) || errors.Is(err, agent.ErrUnknownFormat)
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 // maxProjectEntries bounds the search for an input that has moved. One that is
@@ -53,7 +53,7 @@ func searchProject(root string) *project {
 			return nil
 		case entry.IsDir() && name != root && (slices.Contains([]string{".git", "node_modules", ".venv"}, entry.Name()) || disk.IsResults(name)):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && strings.EqualFold(entry.Name(), skills.FileName):
+		case entry.Type().IsRegular() && strings.EqualFold(entry.Name(), skill.FileName):
 			p.skills = append(p.skills, filepath.Dir(name))
 		}
 		if entry.IsDir() || entry.Type().IsRegular() {

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -77,10 +77,10 @@ func skillName(given string) string {
 		return given
 	}
 	dir := filepath.Clean(given)
-	if strings.EqualFold(filepath.Base(dir), skills.FileName) {
+	if strings.EqualFold(filepath.Base(dir), skill.FileName) {
 		dir = filepath.Dir(dir)
 	}
-	return cmp.Or(skills.NameAt(dir), filepath.Base(dir))
+	return cmp.Or(skill.NameAt(dir), filepath.Base(dir))
 }
 
 // addTask makes the one task of a foreign recording. Each of its runs answered

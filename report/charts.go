@@ -7,14 +7,14 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/chart"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/chart"
-	"github.com/bench/bench/report/doc"
 )
 
 // effectsChart shows every metric of a lone comparison, or the two metrics that
 // the verdicts rest on for each of several. It is nil with nothing to show.
-func (r *Report) effectsChart() *doc.Chart {
+func (r *Report) effectsChart() *render.Chart {
 	comparisons := r.Result.Comparisons
 	score, effort := chart.ScorePanel(), chart.EffortPanel(r.Result.Primary)
 	counts := chart.Panel{Title: "Difference per run; fewer is better"}
@@ -48,11 +48,11 @@ func (r *Report) effectsChart() *doc.Chart {
 	if r.Result.Invalid() {
 		title += " (invalid)"
 	}
-	return &doc.Chart{Title: title, SVG: svg, Caption: chart.ForestCaption}
+	return &render.Chart{Title: title, SVG: svg, Caption: chart.ForestCaption}
 }
 
 // points shows each of runs that counts, on the main metrics.
-func (r *Report) points(runs []*record.Run) doc.Section {
+func (r *Report) points(runs []*record.Run) render.Section {
 	const mostCharts = 6
 	type arm struct{ agent, model, condition string }
 	arms := map[arm][]*record.Run{}
@@ -61,7 +61,7 @@ func (r *Report) points(runs []*record.Run) doc.Section {
 			arms[key] = append(arms[key], run)
 		}
 	}
-	s := doc.Section{Title: "Every run", Notes: []string{chart.StripsCaption}}
+	s := render.Section{Title: "Every run", Notes: []string{chart.StripsCaption}}
 	order := r.conditionOrder()
 	for _, m := range r.mainMetrics(runs) {
 		var strips []chart.Strip
@@ -78,7 +78,7 @@ func (r *Report) points(runs []*record.Run) doc.Section {
 			strips = append(strips, strip)
 		}
 		if len(strips) > 0 && len(s.Charts) < mostCharts {
-			s.Charts = append(s.Charts, doc.Chart{Title: prose.Capital(m.Label()), SVG: chart.Strips(m, strips)})
+			s.Charts = append(s.Charts, render.Chart{Title: prose.Capital(m.Label()), SVG: chart.Strips(m, strips)})
 		}
 	}
 	if total := len(r.Recording.Runs); len(runs) < total {

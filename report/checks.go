@@ -7,9 +7,9 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 type checkID struct{ task, name string }
@@ -17,7 +17,7 @@ type checkID struct{ task, name string }
 type checkCount struct{ met, decided int }
 
 // checks says how often each check was met in each condition.
-func (r *Report) checks() doc.Section {
+func (r *Report) checks() render.Section {
 	e := r.Recording.Experiment
 	unscored := map[checkID]bool{}
 	for _, task := range e.Tasks {
@@ -25,18 +25,18 @@ func (r *Report) checks() doc.Section {
 			unscored[checkID{task.Name, c.Name}] = !analyze.Scored(e, c)
 		}
 	}
-	s := doc.Section{Title: "Checks met", Detail: true}
-	s.Table.Columns = append(doc.Words("task", "check"), doc.Figures(e.ConditionNames()...)...)
+	s := render.Section{Title: "Checks met", Detail: true}
+	s.Table.Columns = append(render.Words("task", "check"), render.Figures(e.ConditionNames()...)...)
 	ids, counts := r.countChecks()
 	for _, id := range ids {
-		row := doc.Texts(id.task, id.name)
+		row := render.Texts(id.task, id.name)
 		if unscored[id] {
 			row[1].Text += " (not scored)"
 		}
 		for _, c := range counts[id] {
-			cell := doc.Cell{Text: figure.Unknown}
+			cell := render.Cell{Text: figure.Unknown}
 			if c.decided > 0 {
-				cell = doc.Figure(fmt.Sprintf("%d/%d", c.met, c.decided), float64(c.met)/float64(c.decided))
+				cell = render.Figure(fmt.Sprintf("%d/%d", c.met, c.decided), float64(c.met)/float64(c.decided))
 			}
 			row = append(row, cell)
 		}
@@ -73,13 +73,13 @@ func (r *Report) countChecks() ([]checkID, map[checkID][]checkCount) {
 }
 
 // checkItem shows how a run did on a check, and why.
-func checkItem(c record.CheckResult) doc.Item {
-	item := doc.Item{Label: mark(c) + " " + c.Name, Tone: doc.Bad, Text: "not met", Quote: c.Evidence}
+func checkItem(c record.CheckResult) render.Item {
+	item := render.Item{Label: mark(c) + " " + c.Name, Tone: render.Bad, Text: "not met", Quote: c.Evidence}
 	switch {
 	case c.Score == nil:
-		item.Tone, item.Text = doc.Warn, prose.Join(": ", "undecided", c.Error)
+		item.Tone, item.Text = render.Warn, prose.Join(": ", "undecided", c.Error)
 	case c.Passed:
-		item.Tone, item.Text = doc.Good, "met"
+		item.Tone, item.Text = render.Good, "met"
 	}
 	if c.Score != nil && *c.Score > 0 && *c.Score < 1 {
 		item.Text += ", scored " + figure.Value(record.Score, *c.Score)

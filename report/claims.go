@@ -7,8 +7,8 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
 )
 
 const noVerdict = "no comparison"
@@ -65,19 +65,19 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 }
 
 // grounds are the conclusions behind a verdict. A void comparison has none.
-func grounds(c analyze.Comparison) []doc.Item {
+func grounds(c analyze.Comparison) []render.Item {
 	if c.Verdict == analyze.Invalid {
 		return nil
 	}
-	return []doc.Item{ground(c.Score.Verdict, c.Score.Text), ground(c.Effort.Verdict, c.Effort.Text), ground(c.General.Verdict, c.General.Text)}
+	return []render.Item{ground(c.Score.Verdict, c.Score.Text), ground(c.Effort.Verdict, c.Effort.Text), ground(c.General.Verdict, c.General.Text)}
 }
 
 // ground makes a label of the words before a conclusion's colon.
-func ground(v analyze.Verdict, text string) doc.Item {
+func ground(v analyze.Verdict, text string) render.Item {
 	if label, rest, ok := strings.Cut(text, ": "); ok {
-		return doc.Item{Label: label, Tone: tone(v), Text: rest}
+		return render.Item{Label: label, Tone: tone(v), Text: rest}
 	}
-	return doc.Item{Text: text}
+	return render.Item{Text: text}
 }
 
 // Subject names what sets c apart from the report's other comparisons.
@@ -101,14 +101,14 @@ func (r *Report) otherCondition(c analyze.Comparison) string {
 	return ""
 }
 
-func tone(v analyze.Verdict) doc.Tone {
+func tone(v analyze.Verdict) render.Tone {
 	switch v {
 	case analyze.Better:
-		return doc.Good
+		return render.Good
 	case analyze.Worse, analyze.Invalid:
-		return doc.Bad
+		return render.Bad
 	case analyze.Mixed, analyze.Cheaper:
-		return doc.Warn
+		return render.Warn
 	default:
 		return ""
 	}

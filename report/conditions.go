@@ -6,9 +6,9 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 // arm names a condition, with its agent and model if the report has several.
@@ -17,21 +17,21 @@ func (r *Report) arm(s analyze.Summary) string {
 }
 
 // levels describes each condition that takes part in no comparison.
-func (r *Report) levels() []doc.Section {
-	var sections []doc.Section
+func (r *Report) levels() []render.Section {
+	var sections []render.Section
 	for _, sum := range r.Result.Summaries {
 		if slices.ContainsFunc(r.Result.Comparisons, func(c analyze.Comparison) bool {
 			return c.Agent == sum.Agent && c.Model == sum.Model && (c.Baseline == sum.Condition || c.Condition == sum.Condition)
 		}) {
 			continue
 		}
-		s := doc.Section{Title: prose.Join(" ", "Figures", enclosed(r.arm(sum)))}
-		s.Table.Columns = append(doc.Words("metric"), doc.Figures("median", "least", "most", "n")...)
+		s := render.Section{Title: prose.Join(" ", "Figures", enclosed(r.arm(sum)))}
+		s.Table.Columns = append(render.Words("metric"), render.Figures("median", "least", "most", "n")...)
 		var unknown []string
 		for _, info := range r.shownMetrics() {
 			if level, ok := sum.Metrics[info.Metric]; ok {
 				texts := figure.Values(info.Metric, level.Median, level.Min, level.Max)
-				s.Table.Add(slices.Concat(doc.Texts(info.Label), doc.Texts(texts...), []doc.Cell{figure.IntCell(level.N)})...)
+				s.Table.Add(slices.Concat(render.Texts(info.Label), render.Texts(texts...), []render.Cell{figure.IntCell(level.N)})...)
 			} else if info.Metric != record.Score {
 				unknown = append(unknown, info.Label)
 			}
@@ -50,27 +50,27 @@ func enclosed(text string) string {
 }
 
 // passRates says how the runs of each condition ended.
-func (r *Report) passRates() doc.Section {
+func (r *Report) passRates() render.Section {
 	k := r.commonK()
-	s := doc.Section{Title: "Pass rates"}
-	s.Table.Columns = append(doc.Words("condition"), doc.Figures("runs", "passed", "95% interval")...)
+	s := render.Section{Title: "Pass rates"}
+	s.Table.Columns = append(render.Words("condition"), render.Figures("runs", "passed", "95% interval")...)
 	if k > 1 {
-		s.Table.Columns = append(s.Table.Columns, doc.Figures(fmt.Sprintf("pass@%d", k), fmt.Sprintf("pass^%d", k))...)
+		s.Table.Columns = append(s.Table.Columns, render.Figures(fmt.Sprintf("pass@%d", k), fmt.Sprintf("pass^%d", k))...)
 		s.Notes = append(s.Notes, fmt.Sprintf("pass@%d is the chance that one or more of %[1]d runs of a task pass, pass^%[1]d that all do.", k))
 	}
-	s.Table.Columns = append(s.Table.Columns, doc.Figures("skill used")...)
+	s.Table.Columns = append(s.Table.Columns, render.Figures("skill used")...)
 	for _, sum := range r.Result.Summaries {
 		none := notGraded
 		if _, scored := sum.Metrics[record.Score]; scored { // by a table that does not say what passes
 			none = figure.Unknown
 		}
-		row := append([]doc.Cell{{Text: r.arm(sum)}, figure.IntCell(sum.Runs)}, figure.RateCells(sum.Pass, none)...)
+		row := append([]render.Cell{{Text: r.arm(sum)}, figure.IntCell(sum.Runs)}, figure.RateCells(sum.Pass, none)...)
 		if k > 1 {
 			row = append(row, passKCells(sum, k)...)
 		}
-		used := doc.Cell{Text: "-"}
+		used := render.Cell{Text: "-"}
 		if p := sum.SkillUsed; p != nil {
-			used = doc.Figure(fmt.Sprintf("%d/%d", p.Count, p.N), p.Rate)
+			used = render.Figure(fmt.Sprintf("%d/%d", p.Count, p.N), p.Rate)
 		}
 		s.Table.Add(append(row, used)...)
 		if sum.Limits > 0 {
@@ -94,10 +94,10 @@ func (r *Report) commonK() int {
 	return k
 }
 
-func passKCells(sum analyze.Summary, k int) []doc.Cell {
+func passKCells(sum analyze.Summary, k int) []render.Cell {
 	if len(sum.PassK) < k {
-		return doc.Texts("", "")
+		return render.Texts("", "")
 	}
 	p := sum.PassK[k-1]
-	return []doc.Cell{doc.Figure(figure.Percent(p.Any), p.Any), doc.Figure(figure.Percent(p.All), p.All)}
+	return []render.Cell{render.Figure(figure.Percent(p.Any), p.Any), render.Figure(figure.Percent(p.All), p.All)}
 }

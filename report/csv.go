@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
 )
 
 // writeCSV writes a row for each run, with plain numbers and an empty cell for the unknown.
@@ -26,7 +26,7 @@ func writeCSV(w io.Writer, reports []*Report, _ Options) error {
 	}
 	for _, r := range reports {
 		for _, run := range r.Recording.Runs {
-			row := append(csvRow(run), r.findingKinds(run), doc.CSVText(r.Recording.Dir))
+			row := append(csvRow(run), r.findingKinds(run), render.CSVText(r.Recording.Dir))
 			if err := out.Write(row[:len(head)]); err != nil {
 				return err
 			}
@@ -38,11 +38,11 @@ func writeCSV(w io.Writer, reports []*Report, _ Options) error {
 
 func csvRow(run *record.Run) []string {
 	row := []string{
-		doc.CSVText(run.ID), doc.CSVText(run.Condition), doc.CSVText(run.Task), doc.CSVText(run.Agent), doc.CSVText(run.Model),
-		strconv.Itoa(run.Repeat), doc.CSVText(string(run.Status)), csvBool(run.Passed), csvBool(run.SkillUsed),
+		render.CSVText(run.ID), render.CSVText(run.Condition), render.CSVText(run.Task), render.CSVText(run.Agent), render.CSVText(run.Model),
+		strconv.Itoa(run.Repeat), render.CSVText(string(run.Status)), csvBool(run.Passed), csvBool(run.SkillUsed),
 	}
 	for _, info := range record.AllMetrics {
-		row = append(row, doc.CSVNumber(metric(run, info.Metric)))
+		row = append(row, render.CSVNumber(metric(run, info.Metric)))
 	}
 	return row
 }
@@ -68,5 +68,5 @@ func (r *Report) findingKinds(run *record.Run) string {
 		}
 	}
 	slices.Sort(kinds)
-	return doc.CSVText(strings.Join(slices.Compact(kinds), " "))
+	return render.CSVText(strings.Join(slices.Compact(kinds), " "))
 }

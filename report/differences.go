@@ -7,9 +7,9 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 const (
@@ -18,13 +18,13 @@ const (
 )
 
 // overview has one row for each comparison.
-func (r *Report) overview() doc.Section {
+func (r *Report) overview() render.Section {
 	primary := r.Result.Primary
-	s := doc.Section{Title: "All comparisons", Notes: []string{"Effects against the baseline; ~ means that no difference was detected."}}
-	s.Table.Columns = slices.Concat(doc.Words("comparison", "verdict"), doc.Figures("score", primary.Label(), "95% interval", "p", "n"))
+	s := render.Section{Title: "All comparisons", Notes: []string{"Effects against the baseline; ~ means that no difference was detected."}}
+	s.Table.Columns = slices.Concat(render.Words("comparison", "verdict"), render.Figures("score", primary.Label(), "95% interval", "p", "n"))
 	s.Table.Columns[5].Spare, s.Table.Columns[6].Spare = true, true
 	for _, c := range r.Result.Comparisons {
-		row := []doc.Cell{{Text: r.Subject(c)}, {Text: prose.Words(c.Verdict), Tone: tone(c.Verdict)}, {Text: notGraded}}
+		row := []render.Cell{{Text: r.Subject(c)}, {Text: prose.Words(c.Verdict), Tone: tone(c.Verdict)}, {Text: notGraded}}
 		if score, ok := c.Metrics[record.Score]; ok {
 			row[2] = figure.EffectCell(record.Score, score.Estimate, c.Verdict == analyze.Invalid)
 		}
@@ -34,12 +34,12 @@ func (r *Report) overview() doc.Section {
 }
 
 // differences compares the two sides of c, metric by metric.
-func (r *Report) differences(c analyze.Comparison) doc.Section {
-	s := doc.Section{Title: r.about(c, c.Condition+" against "+c.Baseline), Detail: len(r.Result.Comparisons) > fewClaims}
+func (r *Report) differences(c analyze.Comparison) render.Section {
+	s := render.Section{Title: r.about(c, c.Condition+" against "+c.Baseline), Detail: len(r.Result.Comparisons) > fewClaims}
 	if s.Detail {
 		s.Items = grounds(c)
 	}
-	s.Table.Columns = append(doc.Words("metric"), doc.Figures(c.Baseline, c.Condition, "delta", "effect", "95% interval", "p", "n")...)
+	s.Table.Columns = append(render.Words("metric"), render.Figures(c.Baseline, c.Condition, "delta", "effect", "95% interval", "p", "n")...)
 	var unknown []string
 	for _, info := range r.shownMetrics() {
 		m := info.Metric
@@ -48,8 +48,8 @@ func (r *Report) differences(c analyze.Comparison) doc.Section {
 			unknown = append(unknown, info.Label)
 			continue
 		}
-		delta := doc.Cell{Text: figure.Change(m, d.Delta), Value: d.Delta}
-		s.Table.Add(slices.Concat(doc.Texts(info.Label), medianCells(m, d), []doc.Cell{delta}, estimateCells(c, m, d))...)
+		delta := render.Cell{Text: figure.Change(m, d.Delta), Value: d.Delta}
+		s.Table.Add(slices.Concat(render.Texts(info.Label), medianCells(m, d), []render.Cell{delta}, estimateCells(c, m, d))...)
 	}
 	s.Notes = append([]string{effectsNote}, c.Notes...)
 	if len(unknown) > 0 && unknown[0] == record.Score.Label() {
@@ -102,21 +102,21 @@ func (r *Report) gaps(agent, model string, unknown []string) (notes []string) {
 	return notes
 }
 
-func medianCells(m record.Metric, d analyze.Difference) []doc.Cell {
+func medianCells(m record.Metric, d analyze.Difference) []render.Cell {
 	texts := figure.Values(m, d.BaselineMedian, d.Median)
-	return []doc.Cell{doc.Figure(texts[0], d.BaselineMedian), doc.Figure(texts[1], d.Median)}
+	return []render.Cell{render.Figure(texts[0], d.BaselineMedian), render.Figure(texts[1], d.Median)}
 }
 
 // estimateCells are the effect, its interval, p and n.
-func estimateCells(c analyze.Comparison, m record.Metric, d analyze.Difference) []doc.Cell {
+func estimateCells(c analyze.Comparison, m record.Metric, d analyze.Difference) []render.Cell {
 	if d.N == 0 {
-		return doc.Texts(figure.Unknown, figure.Unknown, figure.Unknown, figure.Unknown)
+		return render.Texts(figure.Unknown, figure.Unknown, figure.Unknown, figure.Unknown)
 	}
 	n := figure.IntCell(d.N)
 	if d.BaselineN != d.N {
 		n.Text = fmt.Sprintf("%d+%d", d.BaselineN, d.N)
 	}
-	return []doc.Cell{
+	return []render.Cell{
 		figure.EffectCell(m, d.Estimate, c.Verdict == analyze.Invalid),
 		{Text: figure.Interval(m, d.Estimate), Value: d.Low},
 		{Text: figure.P(d.P), Value: d.P},

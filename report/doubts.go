@@ -7,9 +7,9 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report/doc"
 )
 
 // mostListed bounds a list of problems or findings in a readable format.
@@ -19,37 +19,37 @@ const mostListed = 20
 func leads(p replay.Problem) bool { return p.Fails() || isPartial(p) }
 
 // problems returns what loading found amiss, of the kinds that keep accepts.
-func (r *Report) problems(keep func(replay.Problem) bool) []doc.Item {
-	var items []doc.Item
+func (r *Report) problems(keep func(replay.Problem) bool) []render.Item {
+	var items []render.Item
 	for _, p := range r.Recording.Problems {
 		if !keep(p) {
 			continue
 		}
-		item := doc.Item{Label: prose.Capital(string(p.Kind)), Tone: doc.Warn, Text: p.String()}
+		item := render.Item{Label: prose.Capital(string(p.Kind)), Tone: render.Warn, Text: p.String()}
 		if p.Fails() {
-			item.Tone = doc.Bad
+			item.Tone = render.Bad
 		} else if p.Kind == replay.Note {
-			item = doc.Item{Text: p.String()}
+			item = render.Item{Text: p.String()}
 		}
 		items = append(items, item)
 	}
 	return firstItems(items)
 }
 
-func firstItems(items []doc.Item) []doc.Item {
+func firstItems(items []render.Item) []render.Item {
 	if more := len(items) - mostListed; more > 0 {
-		return append(items[:mostListed], doc.Item{Text: fmt.Sprintf("And %d more; --format json has them all.", more)})
+		return append(items[:mostListed], render.Item{Text: fmt.Sprintf("And %d more; --format json has them all.", more)})
 	}
 	return items
 }
 
-func (r *Report) audit() doc.Section {
-	var voiding, warning []doc.Item
+func (r *Report) audit() render.Section {
+	var voiding, warning []render.Item
 	for _, f := range r.Result.Findings {
-		item := doc.Item{Label: string(f.Kind), Tone: doc.Warn, Text: r.scope(f), Quote: f.Evidence, Advice: f.Remedy}
+		item := render.Item{Label: string(f.Kind), Tone: render.Warn, Text: r.scope(f), Quote: f.Evidence, Advice: f.Remedy}
 		switch {
 		case f.Invalid:
-			item.Tone = doc.Bad
+			item.Tone = render.Bad
 			voiding = append(voiding, item)
 		case f.Kind != record.Simulated: // the headline has said so
 			warning = append(warning, item)
@@ -61,7 +61,7 @@ func (r *Report) audit() doc.Section {
 			items[i-1].Advice = ""
 		}
 	}
-	return doc.Section{Title: "Audit", Items: items}
+	return render.Section{Title: "Audit", Items: items}
 }
 
 // scope says how grave a finding is, and what it touches.
@@ -84,22 +84,22 @@ func (r *Report) scope(f analyze.Finding) string {
 }
 
 // GateItems says of each gate whether it held, and on what figure.
-func (r *Report) GateItems() []doc.Item {
-	var items []doc.Item
+func (r *Report) GateItems() []render.Item {
+	var items []render.Item
 	for _, g := range r.Gates {
-		item := doc.Item{Label: g.Rule + " failed", Tone: doc.Bad, Text: g.Text}
+		item := render.Item{Label: g.Rule + " failed", Tone: render.Bad, Text: g.Text}
 		if g.Held {
-			item.Label, item.Tone = g.Rule+" held", doc.Good
+			item.Label, item.Tone = g.Rule+" held", render.Good
 		}
 		items = append(items, item)
 	}
 	return items
 }
 
-func (r *Report) notes() doc.Section {
-	s := doc.Section{Title: "Notes", Items: r.problems(func(p replay.Problem) bool { return !leads(p) })}
+func (r *Report) notes() render.Section {
+	s := render.Section{Title: "Notes", Items: r.problems(func(p replay.Problem) bool { return !leads(p) })}
 	for _, note := range r.noteTexts() {
-		s.Items = append(s.Items, doc.Item{Text: note})
+		s.Items = append(s.Items, render.Item{Text: note})
 	}
 	return s
 }

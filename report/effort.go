@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 const (
@@ -79,7 +79,7 @@ func (e *effort) addStep(run *record.Run, s record.Step) {
 }
 
 func short(text string) string {
-	text, _ = doc.Clip(strings.TrimSpace(text), detourSize)
+	text, _ = render.Clip(strings.TrimSpace(text), detourSize)
 	return strings.Clone(text)
 }
 
@@ -102,40 +102,40 @@ func complaint(output string) string {
 	return first
 }
 
-func (e *effort) sections() []doc.Section {
+func (e *effort) sections() []render.Section {
 	if slices.Max(append([]int{0}, e.runs...)) == 0 {
 		return nil
 	}
 	failures := e.section("Where the effort went: failed calls", e.failures, true)
 	help := e.section("Where the effort went: help looked up", e.help, false)
 	if failures.Empty() && help.Empty() {
-		return []doc.Section{{Title: "Where the effort went", Items: []doc.Item{{Text: "No call failed, and no help was looked up."}}}}
+		return []render.Section{{Title: "Where the effort went", Items: []render.Item{{Text: "No call failed, and no help was looked up."}}}}
 	}
-	return []doc.Section{failures, help}
+	return []render.Section{failures, help}
 }
 
-func (e *effort) section(title string, tally map[detour]*detourCount, withMessage bool) doc.Section {
+func (e *effort) section(title string, tally map[detour]*detourCount, withMessage bool) render.Section {
 	keys := slices.SortedFunc(maps.Keys(tally), func(a, b detour) int {
 		return cmp.Or(tally[b].total-tally[a].total, cmp.Compare(a.topic, b.topic), cmp.Compare(a.message, b.message))
 	})
-	s := doc.Section{Title: title, Notes: []string{"Calls, and calls per run. What recurs with the guidance is what to add to it."}}
+	s := render.Section{Title: title, Notes: []string{"Calls, and calls per run. What recurs with the guidance is what to add to it."}}
 	if len(keys) > mostDetours {
 		s.Notes = append(s.Notes, fmt.Sprintf("Shortened to the %d most frequent of %d kinds.", mostDetours, len(keys)))
 		keys = keys[:mostDetours]
 	}
-	if s.Table.Columns = doc.Words("program", "call"); withMessage {
-		s.Table.Columns = doc.Words("program", "one such call", "what it said")
+	if s.Table.Columns = render.Words("program", "call"); withMessage {
+		s.Table.Columns = render.Words("program", "one such call", "what it said")
 	}
 	s.Table.Columns[1].Code = true
 	words := len(s.Table.Columns)
-	s.Table.Columns = append(s.Table.Columns, doc.Figures(e.conditions...)...)
+	s.Table.Columns = append(s.Table.Columns, render.Figures(e.conditions...)...)
 	for _, key := range keys {
-		row := doc.Texts(key.topic, tally[key].example, key.message)[:words]
+		row := render.Texts(key.topic, tally[key].example, key.message)[:words]
 		for i, n := range tally[key].counts {
-			cell := doc.Cell{Text: figure.Unknown}
+			cell := render.Cell{Text: figure.Unknown}
 			if e.runs[i] > 0 {
 				rate := float64(n) / float64(e.runs[i])
-				cell = doc.Figure(fmt.Sprintf("%d (%s)", n, figure.Value(record.Score, rate)), rate)
+				cell = render.Figure(fmt.Sprintf("%d (%s)", n, figure.Value(record.Score, rate)), rate)
 			}
 			row = append(row, cell)
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/fault"
-	"github.com/bench/bench/report/doc"
+	"github.com/bench/bench/internal/render"
 )
 
 // Failure returns an error, for exit code 1, that names each gate that failed
@@ -28,5 +28,5 @@ func Failure(reports []*Report, failInvalid bool) error {
 	if len(failures) == 0 {
 		return nil
 	}
-	return fault.Failed("%s", doc.Clean(strings.Join(failures, "\n")))
+	return fault.Failed("%s", render.Clean(strings.Join(failures, "\n")))
 }

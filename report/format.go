@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/report/doc"
+	"github.com/bench/bench/internal/render"
 )
 
 // Options say how a report is written.
@@ -67,7 +67,7 @@ func writeTable(w io.Writer, reports []*Report, _ Options) error {
 		d := r.document()
 		// A terminal leaves the end in view, so the answer is there too.
 		d.Sections = append(d.Sections, r.closing())
-		if err := doc.WriteText(w, d, doc.TerminalOf(w)); err != nil {
+		if err := render.WriteText(w, d, render.TerminalOf(w)); err != nil {
 			return err
 		}
 	}
@@ -75,17 +75,17 @@ func writeTable(w io.Writer, reports []*Report, _ Options) error {
 }
 
 func writeMarkdown(w io.Writer, reports []*Report, _ Options) error {
-	var docs []doc.Document
+	var docs []render.Document
 	for _, r := range reports {
 		d := r.document()
 		d.Sections = append(d.Sections, r.provenance())
 		docs = append(docs, d)
 	}
-	return doc.WriteMarkdown(w, docs...)
+	return render.WriteMarkdown(w, docs...)
 }
 
 // document is the report as a terminal or a comment shows it.
-func (r *Report) document() doc.Document {
+func (r *Report) document() render.Document {
 	d := r.opening()
 	d.Sections = append(d.Sections, r.Sections...)
 	d.Sections = append(d.Sections, r.checks(), r.runs(r.sample(textRows), false), r.spending(), r.notes())

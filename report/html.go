@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/bench/bench/report/doc"
+	"github.com/bench/bench/internal/render"
 )
 
 var (
@@ -25,7 +25,7 @@ const (
 )
 
 func writeHTML(w io.Writer, reports []*Report, o Options) error {
-	page := doc.Page{Index: o.Index, Style: viewerStyle, Script: viewerScript}
+	page := render.Page{Index: o.Index, Style: viewerStyle, Script: viewerScript}
 	total := 0
 	for _, r := range reports {
 		total += len(r.Recording.Runs)
@@ -37,17 +37,17 @@ func writeHTML(w io.Writer, reports []*Report, o Options) error {
 		}
 		page.Docs = append(page.Docs, d)
 	}
-	return doc.WriteHTML(w, page)
+	return render.WriteHTML(w, page)
 }
 
 // page is the report as the nth document of a page, with that share of its room.
-func (r *Report) page(n int, share float64) (doc.Document, error) {
+func (r *Report) page(n int, share float64) (render.Document, error) {
 	room := func(whole int) int { return max(2, int(float64(whole)*share)) }
 	runs := r.sample(room(pageRuns))
 	effort := newEffort(r)
 	viewer, err := r.viewer(n, runs, room(viewerBytes), effort)
 	if err != nil {
-		return doc.Document{}, err
+		return render.Document{}, err
 	}
 	table := r.runs(runs, true)
 	for i, run := range runs {
@@ -58,10 +58,10 @@ func (r *Report) page(n int, share float64) (doc.Document, error) {
 
 	d := r.opening()
 	if d.Chart = r.effectsChart(); d.Lead[1].Empty() {
-		d.Lead[1].Items = []doc.Item{{Text: r.auditedText()}}
+		d.Lead[1].Items = []render.Item{{Text: r.auditedText()}}
 	}
 	d.Lead = append(d.Lead, r.matrix())
-	var folded []doc.Section // after all that is open
+	var folded []render.Section // after all that is open
 	for _, s := range r.Sections {
 		s.Shorten(max(textRows, room(pageRows)/max(1, len(r.Claims))))
 		if s.Detail = s.Detail && len(r.Claims) > fewClaims; s.Detail {
@@ -71,8 +71,8 @@ func (r *Report) page(n int, share float64) (doc.Document, error) {
 		}
 	}
 	for _, s := range slices.Concat(
-		[]doc.Section{r.points(runs)}, effort.sections(),
-		[]doc.Section{viewer, table, checks, r.guidance(room(guidanceSize)), r.spending(), r.notes(), r.provenance()},
+		[]render.Section{r.points(runs)}, effort.sections(),
+		[]render.Section{viewer, table, checks, r.guidance(room(guidanceSize)), r.spending(), r.notes(), r.provenance()},
 	) {
 		s.Detail = false
 		d.Sections = append(d.Sections, s)

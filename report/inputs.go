@@ -4,31 +4,31 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
 )
 
 // guidance shows what each condition was given.
-func (r *Report) guidance(room int) doc.Section {
-	s := doc.Section{Title: "Guidance under test"}
+func (r *Report) guidance(room int) render.Section {
+	s := render.Section{Title: "Guidance under test"}
 	for _, c := range r.Recording.Experiment.Conditions {
 		for _, g := range c.Guidance {
 			how := fmt.Sprintf("the %s %s", g.Kind, g.Name)
 			if g.InPrompt {
 				how += ", in the prompt"
 			}
-			s.Items = append(s.Items, doc.Item{Label: c.Name, Text: how + ".", Quote: g.Text})
+			s.Items = append(s.Items, render.Item{Label: c.Name, Text: how + ".", Quote: g.Text})
 		}
 	}
 	clipQuotes(&s, room)
 	return s
 }
 
-func (r *Report) prompts(room int) doc.Section {
-	s := doc.Section{Title: "Prompts", Detail: true}
+func (r *Report) prompts(room int) render.Section {
+	s := render.Section{Title: "Prompts", Detail: true}
 	for _, task := range r.Recording.Experiment.Tasks {
 		if task.Prompt != "" {
-			s.Items = append(s.Items, doc.Item{Label: task.Name, Quote: task.Prompt})
+			s.Items = append(s.Items, render.Item{Label: task.Name, Quote: task.Prompt})
 		}
 	}
 	const leastRoom = 200
@@ -41,10 +41,10 @@ func (r *Report) prompts(room int) doc.Section {
 }
 
 // clipQuotes shares room among the section's quotes.
-func clipQuotes(s *doc.Section, room int) {
+func clipQuotes(s *render.Section, room int) {
 	anyCut := false
 	for i, item := range s.Items {
-		quote, cut := doc.Clip(strings.TrimSpace(item.Quote), room/len(s.Items))
+		quote, cut := render.Clip(strings.TrimSpace(item.Quote), room/len(s.Items))
 		s.Items[i].Quote, anyCut = quote, anyCut || cut
 	}
 	if anyCut {

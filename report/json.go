@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report/doc"
 )
 
 // Schema is the version of the JSON. Keys may be added within one.
@@ -94,7 +94,7 @@ type jsonRun struct {
 
 // writeJSON writes the runs last and one to a line, so that they are never all in memory twice.
 func writeJSON(w io.Writer, reports []*Report, _ Options) error {
-	enc := doc.JSON{Indent: true}
+	enc := render.JSON{Indent: true}
 	head, err := enc.Marshal(newJSONHead(reports))
 	if err != nil {
 		return err

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report/doc"
 )
 
 type junitCounts struct {
@@ -46,7 +46,7 @@ type junitMessage struct {
 	Message string `xml:"message,attr"`
 }
 
-func message(text string) *junitMessage { return &junitMessage{doc.Line(text)} }
+func message(text string) *junitMessage { return &junitMessage{render.Line(text)} }
 
 func (n *junitCounts) count(c junitCase) {
 	n.Tests++
@@ -64,9 +64,9 @@ func (n *junitCounts) count(c junitCase) {
 func writeJUnit(w io.Writer, reports []*Report, _ Options) error {
 	all := junitSuites{Name: "bench"}
 	add := func(name string, cases []junitCase) {
-		suite := &junitSuite{Name: doc.Line(name), Cases: cases}
+		suite := &junitSuite{Name: render.Line(name), Cases: cases}
 		for i, c := range cases {
-			cases[i].Name, cases[i].Class, cases[i].Output = doc.Line(c.Name), suite.Name, doc.Clean(c.Output)
+			cases[i].Name, cases[i].Class, cases[i].Output = render.Line(c.Name), suite.Name, render.Clean(c.Output)
 			suite.count(c)
 			all.count(c)
 		}
@@ -93,10 +93,10 @@ func writeJUnit(w io.Writer, reports []*Report, _ Options) error {
 func (r *Report) verdictCases() []junitCase {
 	var cases []junitCase
 	for _, claim := range r.Claims {
-		c := junitCase{Name: prose.Join(": ", "verdict", claim.Subject), Output: itemsText(append([]doc.Item{claim.item()}, claim.Grounds...))}
+		c := junitCase{Name: prose.Join(": ", "verdict", claim.Subject), Output: itemsText(append([]render.Item{claim.item()}, claim.Grounds...))}
 		switch {
-		case claim.Tone == doc.Good:
-		case claim.Tone == doc.Bad && !claim.Control:
+		case claim.Tone == render.Good:
+		case claim.Tone == render.Bad && !claim.Control:
 			c.Failure = message(claim.Sentence)
 		default:
 			c.Skipped = message(claim.Sentence)
@@ -127,7 +127,7 @@ func (r *Report) runCases() []junitCase {
 	order := r.conditionOrder()
 	var cases []junitCase
 	for _, run := range r.Recording.Runs {
-		var checks []doc.Item
+		var checks []render.Item
 		var missed []string
 		for _, result := range run.Checks {
 			if checks = append(checks, checkItem(result)); !result.Passed {
@@ -162,7 +162,7 @@ func ending(run *record.Run) string {
 	return prose.Join(": ", string(run.Status), string(run.Cause), run.Detail)
 }
 
-func itemsText(items []doc.Item) string {
+func itemsText(items []render.Item) string {
 	var lines []string
 	for _, item := range items {
 		lines = append(lines, prose.Join("\n", prose.Join(": ", item.Label, item.Text), item.Quote, item.Advice, item.Command))

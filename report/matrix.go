@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 )
 
 // matrix sets agents against models, if there are several of both.
-func (r *Report) matrix() doc.Section {
+func (r *Report) matrix() render.Section {
 	var agents, models []string
 	for _, c := range r.Result.Comparisons {
 		if row := prose.Join(", ", c.Agent, r.otherCondition(c)); !slices.Contains(agents, row) {
@@ -20,21 +20,21 @@ func (r *Report) matrix() doc.Section {
 			models = append(models, c.Model)
 		}
 	}
-	s := doc.Section{Title: "Agents and models"}
+	s := render.Section{Title: "Agents and models"}
 	if len(agents) < 2 || len(models) < 2 {
 		return s
 	}
-	s.Table.Columns = doc.Words("agent")
+	s.Table.Columns = render.Words("agent")
 	for _, model := range models {
-		s.Table.Columns = append(s.Table.Columns, doc.Words(cmp.Or(model, "default model"))...)
+		s.Table.Columns = append(s.Table.Columns, render.Words(cmp.Or(model, "default model"))...)
 	}
 	for _, agent := range agents {
-		s.Table.Add(append(doc.Texts(agent), make([]doc.Cell, len(models))...)...)
+		s.Table.Add(append(render.Texts(agent), make([]render.Cell, len(models))...)...)
 	}
 	for _, c := range r.Result.Comparisons {
 		effort := c.Metrics[r.Result.Primary].Estimate
 		row := s.Table.Rows[slices.Index(agents, prose.Join(", ", c.Agent, r.otherCondition(c)))]
-		row[1+slices.Index(models, c.Model)] = doc.Cell{Text: prose.Words(c.Verdict) + " " + enclosed(figure.Effect(r.Result.Primary, effort)), Tone: tone(c.Verdict), Value: effort.Effect}
+		row[1+slices.Index(models, c.Model)] = render.Cell{Text: prose.Words(c.Verdict) + " " + enclosed(figure.Effect(r.Result.Primary, effort)), Tone: tone(c.Verdict), Value: effort.Effect}
 	}
 	s.Notes = []string{"Each cell has the verdict and the effect on " + r.Result.Primary.Label() + "."}
 	return s

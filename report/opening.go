@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/report/doc"
+	"github.com/bench/bench/internal/render"
 )
 
 const (
@@ -17,10 +17,10 @@ const (
 
 // opening is what every readable format starts with: the answer in words, and
 // every reason to doubt it.
-func (r *Report) opening() doc.Document {
-	d := doc.Document{Title: r.Marked(r.Name()), Subtitle: r.subtitle(), Lead: []doc.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.GateItems()}}}
+func (r *Report) opening() render.Document {
+	d := render.Document{Title: r.Marked(r.Name()), Subtitle: r.subtitle(), Lead: []render.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.GateItems()}}}
 	if len(r.Claims) > fewClaims {
-		verdicts := doc.Section{Title: "Verdicts", Detail: true}
+		verdicts := render.Section{Title: "Verdicts", Detail: true}
 		for _, c := range r.Claims {
 			verdicts.Items = append(verdicts.Items, c.item())
 		}
@@ -55,8 +55,8 @@ func (r *Report) subtitle() string {
 	return prose.Join(" · ", e.Label, agents, size, r.Date(), r.Recording.Dir)
 }
 
-func (r *Report) headline() doc.Section {
-	s := doc.Section{Items: r.problems(leads)}
+func (r *Report) headline() render.Section {
+	s := render.Section{Items: r.problems(leads)}
 	if len(r.Claims) > fewClaims {
 		s.Items = append(s.Items, r.tallyItem())
 	} else {
@@ -65,21 +65,21 @@ func (r *Report) headline() doc.Section {
 		}
 	}
 	if r.Simulated() {
-		s.Items = append(s.Items, doc.Item{Label: "Simulated", Tone: doc.Warn, Text: simulatedWarning})
+		s.Items = append(s.Items, render.Item{Label: "Simulated", Tone: render.Warn, Text: simulatedWarning})
 	}
 	return s
 }
 
-func (r *Report) tallyItem() doc.Item {
+func (r *Report) tallyItem() render.Item {
 	verdicts, tone := tally(r.Claims)
 	if verdicts == r.Claims[0].Verdict {
-		return doc.Item{Label: prose.Capital(verdicts), Tone: tone, Text: fmt.Sprintf("in all %d cases.", len(r.Claims)), Prominent: true}
+		return render.Item{Label: prose.Capital(verdicts), Tone: tone, Text: fmt.Sprintf("in all %d cases.", len(r.Claims)), Prominent: true}
 	}
-	return doc.Item{Label: prose.Count(len(r.Claims), "verdict"), Tone: tone, Text: verdicts + ".", Prominent: true}
+	return render.Item{Label: prose.Count(len(r.Claims), "verdict"), Tone: tone, Text: verdicts + ".", Prominent: true}
 }
 
 // item leads with the verdict, which the sentence need not then repeat.
-func (c Claim) item() doc.Item {
+func (c Claim) item() render.Item {
 	label, text := prose.Capital(c.Verdict), c.Sentence
 	if rest, ok := strings.CutPrefix(text, label+": "); ok {
 		text = rest
@@ -87,13 +87,13 @@ func (c Claim) item() doc.Item {
 	if c.Subject != "" {
 		label += " (" + c.Subject + ")"
 	}
-	return doc.Item{Label: label, Tone: c.Tone, Text: text, Advice: c.Advice, Command: c.Command, Prominent: true}
+	return render.Item{Label: label, Tone: c.Tone, Text: text, Advice: c.Advice, Command: c.Command, Prominent: true}
 }
 
 // closing repeats the answer.
-func (r *Report) closing() doc.Section {
+func (r *Report) closing() render.Section {
 	marked, tone := r.MarkedVerdict()
-	s := doc.Section{Items: []doc.Item{{Label: "Verdict", Tone: tone, Text: marked}}}
+	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: tone, Text: marked}}}
 	if verdict, _ := r.Verdict(); len(r.Claims) == 1 && verdict == r.Claims[0].Verdict {
 		s.Items[0].Advice, s.Items[0].Command = r.Claims[0].item().Text, r.Claims[0].Command
 	}

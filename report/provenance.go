@@ -9,15 +9,15 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
 )
 
 // provenance is what is needed to repeat the experiment.
-func (r *Report) provenance() doc.Section {
+func (r *Report) provenance() render.Section {
 	e := r.Recording.Experiment
-	s := doc.Section{Title: "Repeat it", Detail: true, Table: doc.Table{Columns: doc.Words("input", "what was used")}}
+	s := render.Section{Title: "Repeat it", Detail: true, Table: render.Table{Columns: render.Words("input", "what was used")}}
 	if len(e.Args) > 0 {
 		command := "bench"
 		for _, arg := range e.Args {
@@ -27,16 +27,16 @@ func (r *Report) provenance() doc.Section {
 			}
 			command += " " + quoteArgument(arg)
 		}
-		s.Items = append(s.Items, doc.Item{Text: "To run it again, from the folder where it was first run:", Command: command})
+		s.Items = append(s.Items, render.Item{Text: "To run it again, from the folder where it was first run:", Command: command})
 	}
 	if e.Format > 0 {
-		s.Items = append(s.Items, doc.Item{Text: "To check these figures against the transcripts, with no agent:", Command: "bench replay " + quote(r.Recording.Dir)})
+		s.Items = append(s.Items, render.Item{Text: "To check these figures against the transcripts, with no agent:", Command: "bench replay " + quote(r.Recording.Dir)})
 	} else {
-		s.Items = append(s.Items, doc.Item{Text: "bench did not make this recording, so it knows little of how it was made."})
+		s.Items = append(s.Items, render.Item{Text: "bench did not make this recording, so it knows little of how it was made."})
 	}
 	add := func(name string, parts ...string) {
 		if value := prose.Join(", ", parts...); value != "" {
-			s.Table.Add(doc.Texts(name, value)...)
+			s.Table.Add(render.Texts(name, value)...)
 		}
 	}
 	add("suite", e.Suite.Name, origin(e.Suite.Origin, e.Suite.Name))
@@ -90,7 +90,7 @@ func quoteArgument(arg string) string {
 // quote makes text one word for a shell. A home folder becomes "~", which a
 // shell expands only outside the quotes.
 func quote(text string) string {
-	cleaned := doc.Line(text)
+	cleaned := render.Line(text)
 	rest, home := strings.CutPrefix(cleaned, "~/")
 	if !home || strings.HasPrefix(text, "~") {
 		rest, home = cleaned, false

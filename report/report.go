@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report/doc"
 )
 
 // A Report is all that is said of one recording.
@@ -32,7 +32,7 @@ type Report struct {
 // A Summary is the part of a report that depends on the kind of experiment.
 type Summary struct {
 	Claims   []Claim
-	Sections []doc.Section
+	Sections []render.Section
 }
 
 // A Claim is an answer to the experiment's question.
@@ -41,10 +41,10 @@ type Claim struct {
 	Subject string
 	// Verdict has a few words, for a label or a badge.
 	Verdict  string
-	Tone     doc.Tone
+	Tone     render.Tone
 	Sentence string
 	// Grounds are the conclusions that the verdict rests on.
-	Grounds []doc.Item
+	Grounds []render.Item
 	// Control marks a claim about a placebo, which the report's verdict leaves out.
 	Control bool
 	// Advice says what to do next, and Command is what to type for it.
@@ -114,18 +114,18 @@ func isPartial(p replay.Problem) bool { return p.Kind == replay.Partial }
 
 // Verdict sums the claims up in a few words that say no more than they do.
 // A recording that failed its checks has no verdict but that.
-func (r *Report) Verdict() (string, doc.Tone) {
+func (r *Report) Verdict() (string, render.Tone) {
 	if i := slices.IndexFunc(r.Recording.Problems, replay.Problem.Fails); i >= 0 {
-		return string(r.Recording.Problems[i].Kind), doc.Bad
+		return string(r.Recording.Problems[i].Kind), render.Bad
 	}
 	if r.Result.Invalid() {
-		return string(analyze.Invalid), doc.Bad
+		return string(analyze.Invalid), render.Bad
 	}
 	return tally(slices.DeleteFunc(slices.Clone(r.Claims), func(c Claim) bool { return c.Control }))
 }
 
 // MarkedVerdict is Verdict, and says so if the runs are simulated or not all there.
-func (r *Report) MarkedVerdict() (string, doc.Tone) {
+func (r *Report) MarkedVerdict() (string, render.Tone) {
 	verdict, tone := r.Verdict()
 	if r.Partial() {
 		verdict += ", partial"
@@ -134,7 +134,7 @@ func (r *Report) MarkedVerdict() (string, doc.Tone) {
 }
 
 // tally returns the verdict that all claims share, or else how many have each.
-func tally(claims []Claim) (string, doc.Tone) {
+func tally(claims []Claim) (string, render.Tone) {
 	var verdicts []string
 	counts := map[string]int{}
 	for _, c := range claims {
@@ -152,5 +152,5 @@ func tally(claims []Claim) (string, doc.Tone) {
 	for i, verdict := range verdicts {
 		verdicts[i] = fmt.Sprintf("%d %s", counts[verdict], verdict)
 	}
-	return strings.Join(verdicts, ", "), doc.Warn
+	return strings.Join(verdicts, ", "), render.Warn
 }

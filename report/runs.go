@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 // sample returns the runs in reading order, or the first repeats of them if
@@ -44,20 +44,20 @@ func (r *Report) conditionOrder() map[string]int {
 }
 
 // runs lists each run's figures and checks. A wide table has more of them.
-func (r *Report) runs(runs []*record.Run, wide bool) doc.Section {
+func (r *Report) runs(runs []*record.Run, wide bool) render.Section {
 	metrics := r.mainMetrics(runs)
 	if !wide && r.Result.Primary != record.CostUSD {
 		metrics = slices.DeleteFunc(metrics, func(m record.Metric) bool { return m == record.CostUSD })
 	}
-	s := doc.Section{Title: "Runs", Detail: true}
-	s.Table.Columns = doc.Words("run")
+	s := render.Section{Title: "Runs", Detail: true}
+	s.Table.Columns = render.Words("run")
 	if wide {
-		s.Table.Columns = doc.Words("run", "task", "condition", "status")
+		s.Table.Columns = render.Words("run", "task", "condition", "status")
 	}
 	for _, m := range metrics {
-		s.Table.Columns = append(s.Table.Columns, doc.Figures(m.Label())...)
+		s.Table.Columns = append(s.Table.Columns, render.Figures(m.Label())...)
 	}
-	s.Table.Columns = append(s.Table.Columns, doc.Figures("checks")...)
+	s.Table.Columns = append(s.Table.Columns, render.Figures("checks")...)
 	for _, run := range runs {
 		row := runName(run, wide)
 		for _, m := range metrics {
@@ -95,30 +95,30 @@ func metric(run *record.Run, m record.Metric) *float64 {
 }
 
 // runName is the cells that say which run a row is, and how it ended.
-func runName(run *record.Run, wide bool) []doc.Cell {
-	status := doc.Cell{Text: prose.Join(": ", string(run.Status), string(run.Cause))}
+func runName(run *record.Run, wide bool) []render.Cell {
+	status := render.Cell{Text: prose.Join(": ", string(run.Status), string(run.Cause))}
 	if run.Status != record.Completed {
-		status.Tone = doc.Warn
+		status.Tone = render.Warn
 	}
 	switch {
 	case wide:
-		return append(doc.Texts(run.ID, run.Task, run.Condition), status)
+		return append(render.Texts(run.ID, run.Task, run.Condition), status)
 	case run.Status != record.Completed:
-		return []doc.Cell{{Text: run.ID + " (" + string(run.Status) + ")", Tone: doc.Warn}}
+		return []render.Cell{{Text: run.ID + " (" + string(run.Status) + ")", Tone: render.Warn}}
 	}
-	return doc.Texts(run.ID)
+	return render.Texts(run.ID)
 }
 
-func checksCell(run *record.Run) doc.Cell {
+func checksCell(run *record.Run) render.Cell {
 	const mostMarks = 10
 	if len(run.Checks) == 0 {
 		if run.Passed != nil { // a table of runs has the outcome alone
-			return doc.Cell{Text: mark(record.Decided("", *run.Passed, ""))}
+			return render.Cell{Text: mark(record.Decided("", *run.Passed, ""))}
 		}
 		if metric(run, record.Score) != nil { // or the score alone
-			return doc.Cell{}
+			return render.Cell{}
 		}
-		return doc.Cell{Text: notGraded}
+		return render.Cell{Text: notGraded}
 	}
 	var marks strings.Builder
 	met := 0
@@ -128,7 +128,7 @@ func checksCell(run *record.Run) doc.Cell {
 			met++
 		}
 	}
-	cell := doc.Figure(marks.String(), float64(met)/float64(len(run.Checks)))
+	cell := render.Figure(marks.String(), float64(met)/float64(len(run.Checks)))
 	if len(run.Checks) > mostMarks {
 		cell.Text = fmt.Sprintf("%d/%d ✓", met, len(run.Checks))
 	}

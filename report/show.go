@@ -7,11 +7,11 @@ import (
 	"math"
 	"strings"
 
-	"github.com/bench/bench/agents"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report/doc"
 )
 
 // An excerpt shortens long text, unless it is full, and remembers having done so.
@@ -24,7 +24,7 @@ func (e *excerpt) of(text string, lines int) string {
 		lines, limit = math.MaxInt, len(text)*2
 	}
 	total := strings.Count(strings.TrimRight(text, "\r\n"), "\n") + 1
-	text, cut := doc.Clip(text, limit)
+	text, cut := render.Clip(text, limit)
 	kept := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	if cut || len(kept) > lines {
 		e.cut = true
@@ -35,9 +35,9 @@ func (e *excerpt) of(text string, lines int) string {
 
 // Run lays one run out to be read: its prompt, steps, checks and changed files.
 // Long text is shortened unless full.
-func (r *Report) Run(run *record.Run, full bool) (doc.Document, error) {
+func (r *Report) Run(run *record.Run, full bool) (render.Document, error) {
 	rec, e := r.Recording, excerpt{full: full}
-	d := doc.Document{Title: r.Marked(run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
+	d := render.Document{Title: r.Marked(run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
 	prompt, errPrompt := Prompt(rec, run)
 	diff, errDiff := readFile(rec, run, record.ChangesFile)
 	stderr, errStderr := readFile(rec, run, record.StderrFile)
@@ -49,34 +49,34 @@ func (r *Report) Run(run *record.Run, full bool) (doc.Document, error) {
 	for _, info := range r.shownMetrics() {
 		metrics = append(metrics, info.Metric)
 	}
-	summary := append(r.problems(replay.Problem.Fails), doc.Item{Label: string(run.Status), Text: strings.Join(figures(run, metrics), ", ")})
-	d.Sections = []doc.Section{
+	summary := append(r.problems(replay.Problem.Fails), render.Item{Label: string(run.Status), Text: strings.Join(figures(run, metrics), ", ")})
+	d.Sections = []render.Section{
 		{Items: summary}, quoted("Prompt", e.of(prompt, 20)), steps, {Title: "Outcome", Items: facts(run)},
-		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(agents.WithoutTracing(stderr), 10)),
+		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(agent.WithoutTracing(stderr), 10)),
 	}
 	if e.cut {
-		d.Sections = append(d.Sections, doc.Section{Items: []doc.Item{{Text: "Long text is shortened; --full shows it all."}}})
+		d.Sections = append(d.Sections, render.Section{Items: []render.Item{{Text: "Long text is shortened; --full shows it all."}}})
 	}
 	return d, nil
 }
 
-func quoted(title, text string) doc.Section {
+func quoted(title, text string) render.Section {
 	if strings.TrimSpace(text) == "" {
-		return doc.Section{}
+		return render.Section{}
 	}
-	return doc.Section{Title: title, Items: []doc.Item{{Quote: text}}}
+	return render.Section{Title: title, Items: []render.Item{{Quote: text}}}
 }
 
-func (r *Report) steps(run *record.Run, e *excerpt) (doc.Section, error) {
-	s := doc.Section{Title: "Steps"}
+func (r *Report) steps(run *record.Run, e *excerpt) (render.Section, error) {
+	s := render.Section{Title: "Steps"}
 	_, err := r.Recording.Steps(run, func(step record.Step) {
-		item := doc.Item{Label: fmt.Sprintf("%d. %s", len(s.Items)+1, prose.Join(" ", actor(step), enclosed(strings.Join(marks(step), ", "))))}
+		item := render.Item{Label: fmt.Sprintf("%d. %s", len(s.Items)+1, prose.Join(" ", actor(step), enclosed(strings.Join(marks(step), ", "))))}
 		lines := 4
 		switch {
 		case step.Error || step.Outcome == record.Denied:
-			item.Tone, lines = doc.Bad, 12
+			item.Tone, lines = render.Bad, 12
 		case step.Help:
-			item.Tone = doc.Warn
+			item.Tone = render.Warn
 		}
 		text := strings.TrimSpace(subject(step))
 		switch step.Tool {
@@ -90,7 +90,7 @@ func (r *Report) steps(run *record.Run, e *excerpt) (doc.Section, error) {
 		s.Items = append(s.Items, item)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		s.Items, err = []doc.Item{{Text: noTranscript}}, nil
+		s.Items, err = []render.Item{{Text: noTranscript}}, nil
 	}
 	return s, err
 }

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 // A spend is the bill for one kind of work. A total is nil if no part of the
@@ -64,18 +64,18 @@ func newSpend(on string, bills []record.Metrics) spend {
 	return s
 }
 
-func (r *Report) spending() doc.Section {
-	s := doc.Section{Title: "Spent", Detail: true}
-	s.Table.Columns = append(doc.Words("on"), doc.Figures("count", "tokens", "cost")...)
+func (r *Report) spending() render.Section {
+	s := render.Section{Title: "Spent", Detail: true}
+	s.Table.Columns = append(render.Words("on"), render.Figures("count", "tokens", "cost")...)
 	for _, spent := range r.spends() {
-		cell := func(m record.Metric, v *float64) doc.Cell {
+		cell := func(m record.Metric, v *float64) render.Cell {
 			cell := figure.Cell(m, v)
 			if v != nil && spent.Partial {
 				cell.Text = "at least " + cell.Text
 			}
 			return cell
 		}
-		s.Table.Add(doc.Cell{Text: spent.On}, figure.IntCell(spent.Count), cell(record.Tokens, spent.Tokens), cell(record.CostUSD, spent.CostUSD))
+		s.Table.Add(render.Cell{Text: spent.On}, figure.IntCell(spent.Count), cell(record.Tokens, spent.Tokens), cell(record.CostUSD, spent.CostUSD))
 	}
 	return s
 }

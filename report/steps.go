@@ -8,9 +8,9 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
 )
 
 const noTranscript = "The recording has no transcript of this run."
@@ -73,16 +73,16 @@ func figures(run *record.Run, metrics []record.Metric) []string {
 }
 
 // facts are what is known of a run besides its figures and steps.
-func facts(run *record.Run) []doc.Item {
-	var items []doc.Item
+func facts(run *record.Run) []render.Item {
+	var items []render.Item
 	if run.Status != record.Completed {
-		items = append(items, doc.Item{Label: "ended", Tone: doc.Warn, Text: ending(run)})
+		items = append(items, render.Item{Label: "ended", Tone: render.Warn, Text: ending(run)})
 	}
 	for _, f := range run.Findings {
 		if f.Kind != record.Simulated {
-			item := doc.Item{Label: string(f.Kind), Tone: doc.Warn, Quote: f.Evidence}
+			item := render.Item{Label: string(f.Kind), Tone: render.Warn, Quote: f.Evidence}
 			if analyze.Invalidates(f.Kind) {
-				item.Tone = doc.Bad
+				item.Tone = render.Bad
 			}
 			items = append(items, item)
 		}
@@ -91,14 +91,14 @@ func facts(run *record.Run) []doc.Item {
 		items = append(items, checkItem(c))
 	}
 	if len(run.Checks) == 0 && run.Passed == nil {
-		items = append(items, doc.Item{Label: "checks", Text: notGraded})
+		items = append(items, render.Item{Label: "checks", Text: notGraded})
 	}
 	if len(run.Changes) > 0 {
 		var list strings.Builder
 		for _, c := range run.Changes {
 			fmt.Fprintf(&list, "%-8s %s\n", c.Kind, c.Path)
 		}
-		items = append(items, doc.Item{Label: "changed", Text: prose.Count(len(run.Changes), "file"), Quote: list.String()})
+		items = append(items, render.Item{Label: "changed", Text: prose.Count(len(run.Changes), "file"), Quote: list.String()})
 	}
 	return items
 }

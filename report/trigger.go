@@ -9,8 +9,8 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/figure"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/figure"
 )
 
 // summarizeTrigger answers whether each skill fires when it should.
@@ -25,7 +25,7 @@ func summarizeTrigger(r *Report) Summary {
 		"In brackets is the 95% interval, in which a prompt counts once however often it ran. Compliance is judged where the skill rightly fired.",
 		"Overall is skilleval's score: 50 for right decisions, 30 for compliance, 20 for the judge's rating. Alone it would pass a skill that always fires.",
 	}
-	s.Sections = []doc.Section{scores, triggerTable("By model", t.ByModel), triggerTable("By skill", t.BySkill), r.wrongPrompts()}
+	s.Sections = []render.Section{scores, triggerTable("By model", t.ByModel), triggerTable("By skill", t.BySkill), r.wrongPrompts()}
 	return s
 }
 
@@ -53,7 +53,7 @@ func (r *Report) triggerClaim(s analyze.TriggerScore) Claim {
 	}
 	switch {
 	case r.Result.Invalid():
-		c.Verdict, c.Tone = string(analyze.Invalid), doc.Bad
+		c.Verdict, c.Tone = string(analyze.Invalid), render.Bad
 	case s.Verdict == analyze.TriggerFail:
 		c.Advice = "Agents choose a skill by its description. Say there what it is for, in the words of the prompts that went wrong, and what it is not for."
 	case s.Verdict == analyze.TriggerPass && (s.Recall.Low <= 0.5 || s.FalseTriggers.High >= 0.5):
@@ -62,15 +62,15 @@ func (r *Report) triggerClaim(s analyze.TriggerScore) Claim {
 	return c
 }
 
-func triggerTone(verdict string) doc.Tone {
-	return map[string]doc.Tone{analyze.TriggerPass: doc.Good, analyze.TriggerFail: doc.Bad, analyze.TriggerNoResult: doc.Warn}[verdict]
+func triggerTone(verdict string) render.Tone {
+	return map[string]render.Tone{analyze.TriggerPass: render.Good, analyze.TriggerFail: render.Bad, analyze.TriggerNoResult: render.Warn}[verdict]
 }
 
 // triggerTable names a row by whatever differs between rows, to fit a terminal.
-func triggerTable(title string, scores []analyze.TriggerScore) doc.Section {
-	s := doc.Section{Title: title}
-	s.Table.Columns = slices.Concat(doc.Words("tested"),
-		doc.Figures("recall", "false triggers", "compliance", "overall", "left out"), doc.Words("verdict"))
+func triggerTable(title string, scores []analyze.TriggerScore) render.Section {
+	s := render.Section{Title: title}
+	s.Table.Columns = slices.Concat(render.Words("tested"),
+		render.Figures("recall", "false triggers", "compliance", "overall", "left out"), render.Words("verdict"))
 	s.Table.Columns[5].Spare = true // the claims give it too
 	oneAgent := !slices.ContainsFunc(scores, func(t analyze.TriggerScore) bool { return t.Agent != scores[0].Agent })
 	oneSkill := !slices.ContainsFunc(scores, func(t analyze.TriggerScore) bool { return t.Skill != scores[0].Skill })
@@ -78,31 +78,31 @@ func triggerTable(title string, scores []analyze.TriggerScore) doc.Section {
 	unless := func(same bool, name string) string { return map[bool]string{false: name}[same] }
 	for _, t := range scores {
 		name := prose.Join(" ", unless(oneSkill, t.Skill), unless(oneAgent, t.Agent), unless(oneModel, t.Model))
-		overall := doc.Cell{Text: figure.Unknown}
+		overall := render.Cell{Text: figure.Unknown}
 		if t.Overall != nil {
 			overall = figure.IntCell(int(*t.Overall))
 		}
-		s.Table.Add(doc.Cell{Text: cmp.Or(name, t.Skill, t.Model, t.Agent)},
+		s.Table.Add(render.Cell{Text: cmp.Or(name, t.Skill, t.Model, t.Agent)},
 			triggerCell(t.Recall), triggerCell(t.FalseTriggers), triggerCell(t.Compliance), overall,
-			figure.IntCell(t.LeftOut), doc.Cell{Text: prose.Words(t.Verdict), Tone: triggerTone(t.Verdict)})
+			figure.IntCell(t.LeftOut), render.Cell{Text: prose.Words(t.Verdict), Tone: triggerTone(t.Verdict)})
 	}
 	return s
 }
 
 // triggerCell rounds the interval outwards.
-func triggerCell(r *analyze.TriggerRate) doc.Cell {
+func triggerCell(r *analyze.TriggerRate) render.Cell {
 	if r == nil {
-		return doc.Cell{Text: figure.Unknown}
+		return render.Cell{Text: figure.Unknown}
 	}
-	return doc.Figure(fmt.Sprintf("%s (%.0f-%.0f)", figure.Percent(r.Rate), math.Floor(100*r.Low), math.Ceil(100*r.High)), r.Rate)
+	return render.Figure(fmt.Sprintf("%s (%.0f-%.0f)", figure.Percent(r.Rate), math.Floor(100*r.Low), math.Ceil(100*r.High)), r.Rate)
 }
 
-func (r *Report) wrongPrompts() doc.Section {
-	s := doc.Section{Title: "Prompts that went wrong"}
-	s.Table.Columns = doc.Words("skill", "problem", "runs", "prompt", "taken by, or why", "first run")
+func (r *Report) wrongPrompts() render.Section {
+	s := render.Section{Title: "Prompts that went wrong"}
+	s.Table.Columns = render.Words("skill", "problem", "runs", "prompt", "taken by, or why", "first run")
 	s.Table.Columns[5].Spare = true
 	for _, w := range r.Result.Trigger.Wrong {
-		s.Table.Add(doc.Texts(prose.Join(", ", w.Skill, r.cell(w.Agent, w.Model)), prose.Words(w.Problem),
+		s.Table.Add(render.Texts(prose.Join(", ", w.Skill, r.cell(w.Agent, w.Model)), prose.Words(w.Problem),
 			fmt.Sprintf("%d/%d", len(w.Runs), w.Of), w.Prompt, cmp.Or(w.Reason, strings.Join(w.TakenBy, ", ")), w.Runs[0])...)
 	}
 	return s

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
 )
 
 // A runView is what viewer.js shows of a run. It is data and not markup, so
@@ -31,11 +31,11 @@ type runView struct {
 
 // A lineView is a step, a check or a finding. Its keys are short since a page has so many.
 type lineView struct {
-	Label  string   `json:"l"`
-	Text   string   `json:"t,omitempty"`
-	Output string   `json:"o,omitempty"`
-	Marks  []string `json:"m,omitempty"`
-	Tone   doc.Tone `json:"c,omitempty"`
+	Label  string      `json:"l"`
+	Text   string      `json:"t,omitempty"`
+	Output string      `json:"o,omitempty"`
+	Marks  []string    `json:"m,omitempty"`
+	Tone   render.Tone `json:"c,omitempty"`
 }
 
 const (
@@ -45,12 +45,12 @@ const (
 
 // runAddress names a run of a page's nth report, after the # of a link.
 func runAddress(n int, run *record.Run) string {
-	return "run" + strconv.Itoa(n+1) + "=" + url.QueryEscape(doc.Line(run.ID))
+	return "run" + strconv.Itoa(n+1) + "=" + url.QueryEscape(render.Line(run.ID))
 }
 
 // viewer returns the section that sets any two of runs side by side, in about
 // room bytes. It reads every transcript once, and tells effort of its steps.
-func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (doc.Section, error) {
+func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (render.Section, error) {
 	views := make([]runView, len(runs))
 	metrics, order := r.mainMetrics(runs), r.conditionOrder()
 	shown := map[*record.Run]bool{}
@@ -74,12 +74,12 @@ func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (do
 		}
 	}
 
-	data, err := new(doc.JSON).Marshal(views)
+	data, err := new(render.JSON).Marshal(views)
 	if err != nil || len(runs) == 0 {
-		return doc.Section{}, err
+		return render.Section{}, err
 	}
 	data = bytes.ReplaceAll(data, []byte("<"), []byte(`\u003c`)) // so that no text can end the element
-	s := doc.Section{
+	s := render.Section{
 		Title:  "Side by side",
 		Widget: template.HTML(`<div class="viewer"><noscript>This part needs JavaScript.</noscript><script type="application/json">` + string(data) + `</script></div>`),
 	}
@@ -105,7 +105,7 @@ func (r *Report) readSteps(run *record.Run, effort *effort, each func(record.Ste
 // reports whether it cut any.
 func (r *Report) fill(v *runView, run *record.Run, limit int, effort *effort) (anyCut bool) {
 	clip := func(text string) string {
-		text, cut := doc.Clip(strings.TrimSpace(text), max(limit, leastText))
+		text, cut := render.Clip(strings.TrimSpace(text), max(limit, leastText))
 		anyCut = anyCut || cut
 		return strings.Clone(text)
 	}

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bench/bench/agents"
-	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/runner/grade"
 )
 
 // The details of runs that bench itself ended.
@@ -72,7 +72,7 @@ func (x *execution) attempt(ctx context.Context, j job, n int, proven func()) (*
 }
 
 func (a *attempt) setUp(ctx context.Context) error {
-	layout := conditions.Layout{
+	layout := workspace.Layout{
 		Guidance: a.condition.Guidance, InPrompt: a.cfg.Guidance.InPrompt,
 		SkillsDir: a.cell.agent.SkillsDir, RulesFile: a.cell.agent.RulesFile, RulesFallback: a.cell.agent.RulesFallback,
 	}
@@ -97,7 +97,7 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 	timeout := cmp.Or(a.task.Timeout, time.Duration(a.cfg.Design.Timeout*float64(time.Second)))
 	a.tally.doing(a.id, "starting")
 	agentCtx, watch := a.watch(ctx, timeout, proven)
-	observed, err := a.cell.agent.Run(agentCtx, agents.Session{
+	observed, err := a.cell.agent.Run(agentCtx, agent.Session{
 		Box: a.scene.Workspace.Box, Prompt: a.prompt, System: paragraphs(a.task.System, a.scene.services.System),
 		Model: a.cell.Model, Env: a.scene.Env, MCP: a.scene.services.Servers, Timeout: timeout, Seed: a.seed, Retrying: &watch.retrying,
 		Stdout: a.output.stdout.File, Stderr: a.output.stderr.File,
@@ -108,9 +108,9 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 		observed.Target = a.target.Commit
 	}
 	a.record.Observed = observed
-	if errors.Is(err, agents.ErrLoginLost) {
+	if errors.Is(err, agent.ErrLoginLost) {
 		a.warnIf(err) // even if the experiment is already stopping for another reason
-		a.fail(fault.Environment("%w; to log in again, %s", agents.ErrLoginLost, a.cell.agent.Login))
+		a.fail(fault.Environment("%w; to log in again, %s", agent.ErrLoginLost, a.cell.agent.Login))
 		return nil
 	}
 	return err
@@ -136,7 +136,7 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 			return nil, err
 		}
 	}
-	trace, err := grade.NewTraceFile(*a.task, run)
+	trace, err := check.NewTraceFile(*a.task, run)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	if a.cfg.Output.KeepWorkspace && run.Status != record.InfraError {
 		a.warnIf(a.keepWorkspace(scrub))
 	}
-	var outcome grade.Outcome
+	var outcome check.Outcome
 	work := a.scene.Work(*a.task)
 	if run.Counts() {
 		outcome = work.Check(ctx, trace)
@@ -186,9 +186,9 @@ func (a *attempt) measureAndExplain(draft *record.Draft, scrub *secret.Scrubber,
 	err := a.measure(a.record, draft, each)
 	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
 	switch {
-	case errors.Is(err, agents.ErrEmpty):
+	case errors.Is(err, agent.ErrEmpty):
 		stop.Detail = "the agent printed nothing"
-	case errors.Is(err, agents.ErrUnknownFormat):
+	case errors.Is(err, agent.ErrUnknownFormat):
 		stop.Cause, stop.Detail = record.CauseSetup, "the agent's output is "+err.Error()
 	default:
 		return err

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -84,7 +84,7 @@ type Guidance struct {
 // A Condition is one arm of an experiment.
 type Condition struct {
 	Name     string
-	Guidance []*skills.Skill
+	Guidance []*skill.Skill
 }
 
 // Agents says who does the tasks, and who judges them.
@@ -127,7 +127,7 @@ type Hooks struct {
 
 	Kind record.Kind // empty for KindCompare
 	// Guidance returns what one run is given, in place of its condition's.
-	Guidance func(task suites.Task, own []*skills.Skill, seed uint64) []*skills.Skill
+	Guidance func(task suites.Task, own []*skill.Skill, seed uint64) []*skill.Skill
 	// Until ends a run, as completed, at the first step for which it is true.
 	Until func(task record.Task, step record.Step) bool
 }

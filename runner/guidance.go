@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -30,7 +30,7 @@ func (p *Plan) findGuidance(ctx context.Context, suite *suites.Suite) error {
 		arms = [][]string{suite.Skills}
 	}
 	for _, sources := range arms {
-		found, err := skills.Find(ctx, sources...)
+		found, err := skill.Find(ctx, sources...)
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (p *Plan) makeConditions(ctx context.Context) (err error) {
 // guidanceNotes says where the guidance that agents get is more or less than its own file or folder.
 func (p *Plan) guidanceNotes() []string {
 	var notes []string
-	add := func(format string, g *skills.Skill, names []string) {
+	add := func(format string, g *skill.Skill, names []string) {
 		if note := fmt.Sprintf(format, g.Name, strings.Join(names, ", ")); len(names) > 0 && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
@@ -100,7 +100,7 @@ func (p *Plan) conditionsFromFlags(ctx context.Context) ([]Condition, error) {
 			return nil, err
 		}
 		all[0] = Condition{Name: oldSkill, Guidance: old}
-		same := func(a, b *skills.Skill) bool { return a.Origin.Hash == b.Origin.Hash }
+		same := func(a, b *skill.Skill) bool { return a.Origin.Hash == b.Origin.Hash }
 		if !g.AA && len(arms) > 0 && slices.EqualFunc(old, arms[0], same) {
 			p.warnf("--baseline-skill %s is the same as the guidance under test, so the runs can show only noise. If the edit is committed, name the revision before it.", g.Baseline)
 		}
@@ -115,8 +115,8 @@ func (p *Plan) conditionsFromFlags(ctx context.Context) ([]Condition, error) {
 	}
 	if g.Placebo {
 		neutral := Condition{Name: record.Placebo}
-		for _, skill := range arms[0] {
-			neutral.Guidance = append(neutral.Guidance, skills.Placebo(skill))
+		for _, s := range arms[0] {
+			neutral.Guidance = append(neutral.Guidance, skill.Placebo(s))
 		}
 		all = append(all, neutral)
 	}
@@ -124,10 +124,10 @@ func (p *Plan) conditionsFromFlags(ctx context.Context) ([]Condition, error) {
 }
 
 // guidedArms returns the guidance of each condition that is set against the baseline.
-func (p *Plan) guidedArms(ctx context.Context) ([][]*skills.Skill, error) {
+func (p *Plan) guidedArms(ctx context.Context) ([][]*skill.Skill, error) {
 	g := p.cfg.Guidance
 	var (
-		made *skills.Skill
+		made *skill.Skill
 		err  error
 	)
 	switch {
@@ -142,20 +142,20 @@ func (p *Plan) guidedArms(ctx context.Context) ([][]*skills.Skill, error) {
 	default:
 		return nil, errors.New("there is no guidance to test; name a skill or rules file with --skill")
 	}
-	return append(slices.Clone(p.named), []*skills.Skill{made}), err
+	return append(slices.Clone(p.named), []*skill.Skill{made}), err
 }
 
 // baselineGuidance reads --baseline-skill. A path that exists wins, then a
 // revision of the first skill's repository, then any other source.
-func (p *Plan) baselineGuidance(ctx context.Context, source string, arms [][]*skills.Skill) ([]*skills.Skill, error) {
+func (p *Plan) baselineGuidance(ctx context.Context, source string, arms [][]*skill.Skill) ([]*skill.Skill, error) {
 	if _, err := os.Stat(source); err == nil || len(arms) == 0 {
-		return skills.Find(ctx, source)
+		return skill.Find(ctx, source)
 	}
-	var old []*skills.Skill
-	for _, skill := range arms[0] {
-		then, revisionErr := skills.AtRevision(ctx, skill, p.pinned(source))
+	var old []*skill.Skill
+	for _, s := range arms[0] {
+		then, revisionErr := skill.AtRevision(ctx, s, p.pinned(source))
 		if revisionErr != nil {
-			found, err := skills.Find(ctx, source)
+			found, err := skill.Find(ctx, source)
 			if err != nil {
 				return nil, fmt.Errorf("--baseline-skill %s is no revision (%w) and no source (%w)", source, revisionErr, err)
 			}
@@ -173,7 +173,7 @@ func (p *Plan) pinned(revision string) string {
 	if !slices.Contains(e.Args, "--baseline-skill="+revision) || len(e.Conditions) == 0 || len(e.Conditions[0].Guidance) == 0 {
 		return revision
 	}
-	return cmp.Or(skills.CommitOf(e.Conditions[0].Guidance[0].Origin), revision)
+	return cmp.Or(skill.CommitOf(e.Conditions[0].Guidance[0].Origin), revision)
 }
 
 // unique returns name, with a number if it is taken, and takes it.

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
 // describeFiles returns a skill's other files for the header, with secrets
 // blanked. A trigger experiment compares nothing, and so has no use for them.
-func (p *Plan) describeFiles(skill *skills.Skill) ([]record.GuidanceFile, error) {
+func (p *Plan) describeFiles(skill *skill.Skill) ([]record.GuidanceFile, error) {
 	if p.cfg.Hooks.Kind == record.KindTrigger {
 		return nil, nil
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bench/bench/agents"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/record"
 )
@@ -63,7 +63,7 @@ func (h *health) note(j job, run *record.Run) error {
 		return nil
 	case run.Cause == record.CauseLogin:
 		return fault.Environment("%s is not logged in: %s\n%s", j.cell, run.Detail, j.cell.agent.Login)
-	case run.Cause == record.CauseQuota || agents.WaitsTooLong(run.Stop):
+	case run.Cause == record.CauseQuota || agent.WaitsTooLong(run.Stop):
 		return fault.Environment("%s is out of quota or credit: %s", j.cell, run.Detail)
 	case run.Cause == record.CauseSetup && !worked(run):
 		return fault.Environment("%s could not start: %s", run.ID, run.Detail)

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bench/bench/internal/ask"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/runner/ask"
-	"github.com/bench/bench/runner/grade"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -37,18 +37,18 @@ func (p *Plan) findJudge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.judge, p.noJudge = grade.NewJudge(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log); p.noJudge != nil {
+	if p.judge, p.noJudge = check.NewJudge(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log); p.noJudge != nil {
 		p.warnf("%v", p.noJudge)
 	}
 	return nil
 }
 
-func (p *Plan) judgeSkill(ctx context.Context) (*skills.Skill, error) {
+func (p *Plan) judgeSkill(ctx context.Context) (*skill.Skill, error) {
 	source := cmp.Or(p.cfg.Agents.JudgeSkill, p.suite.JudgeSkill)
 	if source == "" {
 		return nil, nil
 	}
-	found, err := skills.Find(ctx, source)
+	found, err := skill.Find(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func (x *execution) judgeRun(ctx context.Context, run *record.Run) error {
 
 func (x *execution) keepJudgement(run *record.Run, judgement *record.Judgement) error {
 	x.tally.stop("", spendOf(judgement.Usage, judgement.CostUSD))
-	grade.Carry(run.Judgement, judgement)
+	check.Carry(run.Judgement, judgement)
 	if err := x.store.SaveJudgement(judgement); err != nil {
 		return err
 	}

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/agents"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/record"
 )
 
 // A cell is one agent with one model.
 type cell struct {
 	record.Agent
-	agent *agents.Agent
+	agent *agent.Agent
 	index int
 }
 
@@ -51,13 +51,13 @@ func (p *Plan) chooseAgents(context.Context) error {
 			p.cells = append(p.cells, c)
 		}
 	}
-	if p.cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, (*agents.Agent).TakesCommand) {
+	if p.cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, (*agent.Agent).TakesCommand) {
 		return fmt.Errorf("%s is not started by --agent-cmd; leave out --agent, or use --agent acp", chosen[0].Name)
 	}
 	return nil
 }
 
-func (p *Plan) namedAgents() ([]*agents.Agent, error) {
+func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 	a := p.cfg.Agents
 	names := a.Names
 	switch {
@@ -67,16 +67,16 @@ func (p *Plan) namedAgents() ([]*agents.Agent, error) {
 	case len(p.suite.Models) > 0 && len(a.Models) == 0:
 		names = []string{"api"}
 	default:
-		agent, err := agents.Installed()
+		first, err := agent.Installed()
 		if err != nil {
 			return nil, err
 		}
-		p.cfg.logf("Using %s, the first agent installed; --agent chooses another.", agent.Name)
-		return []*agents.Agent{agent}, nil
+		p.cfg.logf("Using %s, the first agent installed; --agent chooses another.", first.Name)
+		return []*agent.Agent{first}, nil
 	}
-	var chosen []*agents.Agent
+	var chosen []*agent.Agent
 	for _, name := range names {
-		agent, err := agents.Lookup(strings.TrimSpace(name), a.Command)
+		agent, err := agent.Lookup(strings.TrimSpace(name), a.Command)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
 )
 
@@ -15,7 +15,7 @@ import (
 type ownedSuite struct {
 	*suites.Suite
 	err    error
-	skill  *skills.Skill
+	skill  *skill.Skill
 	source int // its index in Plan.named
 }
 

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/runner/grade"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -26,16 +26,16 @@ type Plan struct {
 	shard      *record.Shard
 	env        []string // granted, as NAME=value
 	suite      *suites.Suite
-	omitted    []string          // the suite's tasks that --only leaves out
-	named      [][]*skills.Skill // what each of the user's or the suite's sources holds
+	omitted    []string         // the suite's tasks that --only leaves out
+	named      [][]*skill.Skill // what each of the user's or the suite's sources holds
 	conditions []Condition
-	underTest  []*skills.Skill
+	underTest  []*skill.Skill
 	unblanked  string // see names
 	sandbox    *sandbox.Sandbox
 	cells      []*cell
-	target     *conditions.Target
-	stage      *conditions.Stage
-	judge      *grade.Judge
+	target     *workspace.Target
+	stage      *workspace.Stage
+	judge      *check.Judge
 	// noJudge is why the suite's judge is not to be had. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
 	noJudge error
@@ -117,7 +117,7 @@ func (p *Plan) buildTarget(ctx context.Context) (err error) {
 	if p.suite.Target == nil {
 		return nil
 	}
-	p.target, err = conditions.Build(ctx, p.sandbox, *p.suite.Target, conditions.BuildOptions{
+	p.target, err = workspace.Build(ctx, p.sandbox, *p.suite.Target, workspace.BuildOptions{
 		Fresh:    p.cfg.Target.Fresh,
 		NoBuild:  p.cfg.Target.NoBuild,
 		Env:      p.env,
@@ -139,6 +139,6 @@ func (p *Plan) resumed() *record.Experiment {
 }
 
 func (p *Plan) setStage(context.Context) (err error) {
-	p.stage, err = conditions.NewStage(p.sandbox, p.target, p.suite.Tasks, p.underTest, p.hidden()...)
+	p.stage, err = workspace.NewStage(p.sandbox, p.target, p.suite.Tasks, p.underTest, p.hidden()...)
 	return err
 }

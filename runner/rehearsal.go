@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/suites"
 )
 
@@ -15,9 +15,9 @@ import (
 // guidance that it names, and workspaces like those of its runs.
 type Rehearsal struct {
 	Suite    *suites.Suite
-	Guidance []*skills.Skill
+	Guidance []*skill.Skill
 	Sandbox  *sandbox.Sandbox
-	Target   *conditions.Target // nil if there is none
+	Target   *workspace.Target // nil if there is none
 	Warnings []string
 
 	plan *Plan
@@ -49,7 +49,7 @@ const SkillsDir = ".agents/skills"
 // Scene after use.
 func (r *Rehearsal) Scene(ctx context.Context, task suites.Task) (*Scene, error) {
 	s := &Scene{}
-	layout := conditions.Layout{Guidance: r.Guidance, SkillsDir: SkillsDir, RulesFile: "AGENTS.md"}
+	layout := workspace.Layout{Guidance: r.Guidance, SkillsDir: SkillsDir, RulesFile: "AGENTS.md"}
 	if err := s.set(ctx, r.plan, task, layout); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bench/bench/agents"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/record"
 )
 
@@ -60,7 +60,7 @@ func (x *execution) run(ctx context.Context, j job, proven func()) error {
 
 // backOff says whether a fault may pass, and how long to wait after the nth attempt.
 func backOff(stop record.Stop, n int) (wait time.Duration, again bool) {
-	if stop.Status != record.InfraError || agents.WaitsTooLong(stop) {
+	if stop.Status != record.InfraError || agent.WaitsTooLong(stop) {
 		return 0, false
 	}
 	wait = max(time.Duration(stop.RetryAfter*float64(time.Second)), time.Second<<(2*(n-1)))

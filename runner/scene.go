@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/services"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner/grade"
-	"github.com/bench/bench/runner/services"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
 // A Scene is a task as the agent finds it: set up, with its services running.
 type Scene struct {
-	Workspace *conditions.Workspace
+	Workspace *workspace.Workspace
 	Env       []string // of everything that runs there
 
 	services *services.Services
@@ -25,11 +25,11 @@ type Scene struct {
 }
 
 // set keeps what it has made even if it fails, so that the run can be recorded.
-func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout conditions.Layout) (err error) {
+func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout workspace.Layout) (err error) {
 	s.Env = p.taskEnv(task)
 	// The named guidance comes first, as that of a baseline or a placebo is under test too.
 	guidance := append(slices.Concat(p.named...), p.underTest...)
-	if i := slices.IndexFunc(guidance, func(g *skills.Skill) bool { return g.Kind == record.Skill }); i >= 0 {
+	if i := slices.IndexFunc(guidance, func(g *skill.Skill) bool { return g.Kind == record.Skill }); i >= 0 {
 		if s.skill, err = p.stage.SkillCopy(guidance[i]); err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout condi
 	if s.Workspace, err = p.stage.Workspace(ctx, task, layout); err != nil {
 		return err
 	}
-	if err := grade.Setup(ctx, s.Workspace, task, s.Env); err != nil {
+	if err := check.Setup(ctx, s.Workspace, task, s.Env); err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
 	if err := s.Workspace.CommitSetup(task); err != nil {
@@ -55,8 +55,8 @@ func (s *Scene) set(ctx context.Context, p *Plan, task suites.Task, layout condi
 }
 
 // Work returns the scene for grading.
-func (s *Scene) Work(task suites.Task) grade.Work {
-	return grade.Work{Workspace: s.Workspace, Task: task, Env: s.Env, Skill: s.skill}
+func (s *Scene) Work(task suites.Task) check.Work {
+	return check.Work{Workspace: s.Workspace, Task: task, Env: s.Env, Skill: s.skill}
 }
 
 // Close ends the services and removes the workspace. It may be called again.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
 )
 
 // BuildTool builds the target as a run would, and returns its program's name
 // and help. It returns nil if cfg names no target.
-func BuildTool(ctx context.Context, cfg Config) (tool *skills.Tool, err error) {
+func BuildTool(ctx context.Context, cfg Config) (tool *skill.Tool, err error) {
 	cfg.setDefaults()
 	if err := cfg.check(); err != nil {
 		return nil, err
@@ -33,5 +33,5 @@ func BuildTool(ctx context.Context, cfg Config) (tool *skills.Tool, err error) {
 		}
 	}
 	help, err := p.target.Help(ctx, p.sandbox)
-	return &skills.Tool{Name: filepath.Base(p.target.Bin), Help: help}, err
+	return &skill.Tool{Name: filepath.Base(p.target.Bin), Help: help}, err
 }

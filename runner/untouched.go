@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/bench/bench/analyze"
-	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner/grade"
 	"github.com/bench/bench/suites"
 )
 
@@ -33,12 +33,12 @@ func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
 	}
 	var scene Scene
 	defer scene.Close()
-	trace, err := grade.NewTraceFile(task, &record.Run{Task: task.Name})
+	trace, err := check.NewTraceFile(task, &record.Run{Task: task.Name})
 	if err != nil {
 		return false
 	}
 	defer trace.Close()
-	if err := scene.set(ctx, p, task, conditions.Layout{}); err != nil {
+	if err := scene.set(ctx, p, task, workspace.Layout{}); err != nil {
 		return false
 	}
 	work := scene.Work(task)

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bench/bench/agents"
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/record"
 )
 
@@ -33,13 +33,13 @@ type watcher struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 
-	retrying atomic.Bool   // see agents.Session
+	retrying atomic.Bool   // see agent.Session
 	waited   time.Duration // for the provider, so far
 	regained time.Duration // of that, on faults that have passed
 	polled   time.Time
 
 	started time.Time
-	parser  *agents.Parser
+	parser  *agent.Parser
 	meter   *analyze.Meter // marks steps for Hooks.Until
 	read    int64
 	sized   time.Time    // when the workspace was last measured
@@ -52,7 +52,7 @@ type watcher struct {
 func (a *attempt) watch(ctx context.Context, timeout time.Duration, proven func()) (context.Context, *watcher) {
 	w := &watcher{attempt: a, timeout: timeout, proven: proven, done: make(chan struct{}), started: time.Now()}
 	w.sized, w.polled = w.started, w.started
-	w.parser = agents.NewParser(record.Observed{}, w.step)
+	w.parser = agent.NewParser(record.Observed{}, w.step)
 	ctx, w.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(w.done)

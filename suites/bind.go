@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 // Bind points the checks on a foreign suite's Subject at the guidance of each
 // condition, which may have another name. Where rivals differ in name, each gets
 // an equal share of a check, so that none is held to it alone.
-func (s *Suite) Bind(conditions [][]*skills.Skill) {
+func (s *Suite) Bind(conditions [][]*skill.Skill) {
 	if s.Subject == "" {
 		return
 	}
@@ -36,7 +36,7 @@ func (s *Suite) Bind(conditions [][]*skills.Skill) {
 }
 
 // standIn returns the name of the guidance that is meant by subject; "" if none is.
-func standIn(subject string, guidance []*skills.Skill) string {
+func standIn(subject string, guidance []*skill.Skill) string {
 	name := ""
 	for _, skill := range guidance {
 		if skill.Name == subject || name == "" && (len(guidance) == 1 || isAlias(skill.Name, subject)) {

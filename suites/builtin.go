@@ -10,7 +10,7 @@ import (
 	"github.com/bench/bench/internal/cache"
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/gitrepo"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 )
 
 //go:embed all:builtin
@@ -78,11 +78,11 @@ func unpack(name, dir string) error {
 			return err
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, skills.BuiltinMark), nil, 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, skill.BuiltinMark), nil, 0o644); err != nil {
 		return err
 	}
 	suite, err := loadFile(filepath.Join(dir, "suite.yaml"))
-	if err != nil || suite.Target == nil || skills.IsURL(suite.Target.Repo) {
+	if err != nil || suite.Target == nil || skill.IsURL(suite.Target.Repo) {
 		return err
 	}
 	return gitrepo.InitFrom(suite.Target.Repo)

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 func TestBuiltinSuitesAreFair(t *testing.T) {
@@ -14,11 +14,11 @@ func TestBuiltinSuitesAreFair(t *testing.T) {
 	for _, name := range Builtin() {
 		suite, err := Load(name)
 		must(t, err)
-		found, err := skills.Find(t.Context(), suite.Skills[0])
+		found, err := skill.Find(t.Context(), suite.Skills[0])
 		must(t, err)
-		reviews, err := skills.Lint(t.Context(), suite.Skills...)
+		reviews, err := skill.Lint(t.Context(), suite.Skills...)
 		must(t, err)
-		same(t, reviews[0].Problems, []skills.Problem{})
+		same(t, reviews[0].Problems, []skill.Problem{})
 		same(t, suite.Origin, record.Origin{Source: name, Hash: suite.Origin.Hash})
 		if found[0].Origin.Local || len(suite.Tasks) < 4 {
 			t.Errorf("%s has %d tasks, and a skill from %+v", name, len(suite.Tasks), found[0].Origin)

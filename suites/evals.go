@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
-	"github.com/bench/bench/skills"
 )
 
 // evals.json has many dialects, which differ in the names of their keys. Each
@@ -22,7 +22,7 @@ func evalCases(doc yamlfile.Value) []yamlfile.Value {
 	if doc.IsList() || doc.Get("query", "question").Exists() {
 		return doc.Items()
 	}
-	return doc.Get(skills.CaseKeys...).Items()
+	return doc.Get(skill.CaseKeys...).Items()
 }
 
 func isEvals(doc yamlfile.Value) bool {
@@ -72,7 +72,7 @@ func (e *evals) readHeader(doc yamlfile.Value) error {
 	e.aliases = []string{e.skill}
 	if dir := skillAround(e.tree.Dir); dir != "" {
 		e.aliases = append(e.aliases, filepath.Base(dir))
-		e.Skills, e.skill = []string{dir}, cmp.Or(skills.NameAt(dir), e.skill)
+		e.Skills, e.skill = []string{dir}, cmp.Or(skill.NameAt(dir), e.skill)
 	}
 	for _, item := range evalCases(doc) {
 		e.skill = cmp.Or(e.skill, item.Get("expected_skill").Text())

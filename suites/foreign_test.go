@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 const skillpack = `{
@@ -211,7 +211,7 @@ func TestSkillmakerLayouts(t *testing.T) {
 	})
 	for layout, tree := range map[string]files{olderCases: older, newerCases: newer} {
 		dir := tree.Write(t)
-		found, err := skills.Find(t.Context(), dir)
+		found, err := skill.Find(t.Context(), dir)
 		must(t, err)
 		same(t, len(found), 1)
 		suite, err := OfSkill(found[0])
@@ -233,7 +233,7 @@ func TestSkillmakerLayouts(t *testing.T) {
 }
 
 func TestASkillWithNoEvalsHasNoSuite(t *testing.T) {
-	found, err := skills.Find(t.Context(), files{"SKILL.md": greetSkill, "evals/notes.md": "none yet"}.Write(t))
+	found, err := skill.Find(t.Context(), files{"SKILL.md": greetSkill, "evals/notes.md": "none yet"}.Write(t))
 	must(t, err)
 	if suite, err := OfSkill(found[0]); suite != nil || err != nil {
 		t.Errorf("got %v, %v", suite, err)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
-	"github.com/bench/bench/skills"
 )
 
 // A format is a kind of suite file.
@@ -53,7 +53,7 @@ func Load(source string) (*Suite, error) {
 }
 
 // OfSkill returns the suite that is kept with s; nil if there is none.
-func OfSkill(s *skills.Skill) (*Suite, error) {
+func OfSkill(s *skill.Skill) (*Suite, error) {
 	if s.Dir == "" {
 		return nil, nil
 	}

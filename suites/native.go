@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
-	"github.com/bench/bench/skills"
 )
 
 // loadNative reads our own format.
@@ -48,13 +48,13 @@ func loadNative(file string, doc yamlfile.Value) (*Suite, error) {
 func (l *loader) readHeader(written suiteFile) error {
 	l.Name, l.Description, l.Models, l.Judge = written.Name, written.Description, written.Models, written.Judge
 	for _, source := range written.Skill {
-		l.Skills = append(l.Skills, skills.Resolve(l.tree.Dir, source))
+		l.Skills = append(l.Skills, skill.Resolve(l.tree.Dir, source))
 	}
 	if dir := skillAround(l.tree.Dir); len(l.Skills) == 0 && dir != "" {
 		l.Skills = []string{dir}
 	}
 	if written.JudgeSkill != "" {
-		l.JudgeSkill = skills.Resolve(l.tree.Dir, written.JudgeSkill)
+		l.JudgeSkill = skill.Resolve(l.tree.Dir, written.JudgeSkill)
 	}
 	if written.Target == nil {
 		return nil
@@ -63,7 +63,7 @@ func (l *loader) readHeader(written suiteFile) error {
 	switch repo := l.Target.Repo; {
 	case repo == "":
 		return written.Target.At.Errorf("the target needs a repo: a git URL or a path")
-	case !skills.IsURL(repo) && !filepath.IsAbs(repo):
+	case !skill.IsURL(repo) && !filepath.IsAbs(repo):
 		l.Target.Repo = filepath.Join(l.tree.Dir, filetree.Slash(repo))
 	}
 	return nil
@@ -74,7 +74,7 @@ func skillAround(dir string) string {
 	if filepath.Base(dir) == "evals" {
 		dir = filepath.Dir(dir)
 	}
-	if file := skills.FileIn(dir); file != "" {
+	if file := skill.FileIn(dir); file != "" {
 		return filepath.Dir(file)
 	}
 	return ""

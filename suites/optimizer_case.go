@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 // addOptimizerCase adds the case whose folders are in base. Its values replace
@@ -79,7 +79,7 @@ func (l *loader) addOptimizerFolders(task *Task, references string, services map
 
 // addSkillsIn puts the skills that lie in a case's references under test.
 func (l *loader) addSkillsIn(references string) error {
-	files, err := skills.Search(references)
+	files, err := skill.Search(references)
 	for _, file := range files {
 		if !slices.Contains(l.Skills, filepath.Dir(file)) {
 			l.Skills = append(l.Skills, filepath.Dir(file))

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
-	"github.com/bench/bench/skills"
 )
 
 var triggerKeys = []string{"should_trigger", "shouldTrigger", "skill_should_trigger"}
@@ -27,7 +27,7 @@ func ReadPrompts(path string) ([]Prompt, error) {
 		return nil, err
 	}
 	if doc.IsMap() {
-		doc = doc.Get(skills.PromptKeys...)
+		doc = doc.Get(skill.PromptKeys...)
 	}
 	items := doc.Items()
 	if len(items) == 0 || len(items) > maxTasks {

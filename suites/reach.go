@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/textfile"
-	"github.com/bench/bench/skills"
 )
 
 // What a grader will read is not known before it runs, so its text stands for
@@ -98,7 +98,7 @@ func (t Task) casePaths() []string {
 		}
 	}
 	for _, command := range slices.Concat(commands, paths) {
-		paths = append(paths, skills.CasePaths(command)...)
+		paths = append(paths, skill.CasePaths(command)...)
 		if entersCase().MatchString(command) {
 			paths = append(paths, strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|<>()=", r) })...)
 		}

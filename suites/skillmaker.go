@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/skills"
 )
 
 // A Skillmaker bundle has a folder for each case. The older layout describes
@@ -49,7 +49,7 @@ func (l *loader) loadBundle() (*Suite, error) {
 		return nil, nil
 	}
 	if dir := skillAround(l.tree.Dir); dir != "" {
-		l.Skills, l.Name = []string{dir}, skills.NameAt(dir)
+		l.Skills, l.Name = []string{dir}, skill.NameAt(dir)
 	}
 	described := map[string]yamlfile.Value{}
 	_, doc, err := l.readSource(l.tree.Dir, "skill.json")

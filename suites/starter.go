@@ -11,7 +11,7 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 )
 
 //go:embed starter.yaml
@@ -19,7 +19,7 @@ var starter string
 
 // StarterPath returns where a new suite for s belongs: with a local skill's
 // evals, where OfSkill finds it, and otherwise in the current folder.
-func StarterPath(s *skills.Skill) string {
+func StarterPath(s *skill.Skill) string {
 	if s.Dir == "" || !s.Origin.Local {
 		return "suite.yaml"
 	}
@@ -28,7 +28,7 @@ func StarterPath(s *skills.Skill) string {
 
 // WriteStarter writes a small, commented suite for s, which was found at
 // source. It never replaces a file.
-func WriteStarter(path string, s *skills.Skill, source string) error {
+func WriteStarter(path string, s *skill.Skill, source string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}

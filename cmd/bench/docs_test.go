@@ -13,8 +13,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/testenv"
-	"github.com/bench/bench/report/doc"
 )
 
 func manual(t *testing.T) map[string]string {
@@ -105,7 +105,7 @@ func TestManualLinks(t *testing.T) {
 	for path, page := range pages {
 		for _, match := range link.FindAllStringSubmatch(page, -1) {
 			target := filepath.Join(filepath.Dir(path), cmp.Or(match[1], filepath.Base(path)))
-			isAnchor := func(title string) bool { return doc.Slug(title) == match[2] }
+			isAnchor := func(title string) bool { return render.Slug(title) == match[2] }
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
 			} else if match[2] != "" && !slices.ContainsFunc(heading.FindAllString(pages[target], -1), isAnchor) {

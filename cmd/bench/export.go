@@ -13,12 +13,12 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/pages/atif"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/atif"
 )
 
 func newExportCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/printable"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 )
 
 func newGraphCommand() *cobra.Command {
@@ -16,7 +16,7 @@ func newGraphCommand() *cobra.Command {
   bench graph ./skills --format mermaid`,
 		Args: oneSource,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			graph, err := skills.GraphOf(cmd.Context(), args[0])
+			graph, err := skill.GraphOf(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}

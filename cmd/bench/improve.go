@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/sjson"
 
+	"github.com/bench/bench/internal/console"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/pages/outcome"
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/workflow/improve"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/report/doc"
-	"github.com/bench/bench/report/outcome"
 	"github.com/bench/bench/runner"
-	"github.com/bench/bench/runner/console"
-	"github.com/bench/bench/runner/improve"
 )
 
 type improveFlags struct {
@@ -120,9 +120,9 @@ func (f *improveFlags) execute(cmd *cobra.Command) error {
 
 func printImprovePlan(w io.Writer, format string, p *improve.Plan) error {
 	if format == "json" {
-		return doc.WriteJSON(w, p)
+		return render.WriteJSON(w, p)
 	}
-	return cmp.Or(doc.WriteText(w, outcome.ImprovePlan(p), doc.TerminalOf(w)), console.WritePlan(w, p.Test))
+	return cmp.Or(render.WriteText(w, outcome.ImprovePlan(p), render.TerminalOf(w)), console.WritePlan(w, p.Test))
 }
 
 // print follows the outcome with the held-out experiment's own report. In JSON
@@ -143,7 +143,7 @@ func (f *improveFlags) print(cmd *cobra.Command, plan *improve.Plan, result *imp
 	var report, revision bytes.Buffer
 	cmd.SetOut(&report)
 	failure := f.reportTest(cmd, result)
-	if err := doc.WriteJSON(&revision, result); err != nil {
+	if err := render.WriteJSON(&revision, result); err != nil {
 		return err
 	}
 	merged, err := sjson.SetRaw(cmp.Or(report.String(), `{"schema": 1}`), "improve", revision.String())

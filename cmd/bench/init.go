@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/printable"
-	"github.com/bench/bench/skills"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
 )
 
@@ -23,7 +23,7 @@ which 'bench --skill' finds by itself. It never replaces a file.`,
   bench init AGENTS.md --out bench/suite.yaml`,
 		Args: oneSource,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := skills.Find(cmd.Context(), args[0])
+			found, err := skill.Find(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}

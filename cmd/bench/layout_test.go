@@ -9,25 +9,26 @@ import (
 	"github.com/bench/bench/internal/testenv"
 )
 
-// TestImportsPointOneWay holds the layout to what docs/architecture.md says.
-func TestImportsPointOneWay(t *testing.T) {
+// TestWhatAPackageMayNotLink holds the layout to what docs/architecture.md says.
+// Go itself refuses import cycles.
+func TestWhatAPackageMayNotLink(t *testing.T) {
 	const module = "github.com/bench/bench/"
-	order := []string{"internal", "record", "skills", "suites", "agents", "conditions", "analyze", "replay", "runner", "report", "cmd"}
-	rank := func(path string) int {
-		top, _, _ := strings.Cut(strings.TrimPrefix(path, module), "/")
-		return slices.Index(order, top)
+	forbidden := map[string][]string{
+		"record":  {"suites", "analyze", "replay", "runner", "report"},
+		"analyze": {"suites", "replay", "runner", "report", "internal/sandbox"},
+		"replay":  {"runner", "report"},
+		"runner":  {"report"},
 	}
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
-	list.Dir = testenv.Root()
-	out, err := list.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(out)) {
-		paths := strings.Fields(line)
-		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, module) && rank(imported) > rank(paths[0]) {
-				t.Errorf("%s imports %s", paths[0], imported)
+	for name, others := range forbidden {
+		list := exec.Command("go", "list", "-deps", "./"+name)
+		list.Dir = testenv.Root()
+		out, err := list.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, linked := range strings.Fields(string(out)) {
+			if slices.Contains(others, strings.TrimPrefix(linked, module)) {
+				t.Errorf("%s links %s", name, linked)
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/runner"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -35,12 +35,12 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 				return err
 			}
 			result := struct {
-				Skills skills.Reviews `json:"skills"`
+				Skills skill.Reviews `json:"skills"`
 			}{reviews}
 			if err := printTextOrJSON(cmd.OutOrStdout(), format, reviews.Text, result); err != nil {
 				return err
 			}
-			if reviews.Count(skills.Error) > 0 {
+			if reviews.Count(skill.Error) > 0 {
 				return fault.Failed("lint found errors")
 			}
 			return nil
@@ -56,7 +56,7 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 	return cmd
 }
 
-func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews skills.Reviews, err error) {
+func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews skill.Reviews, err error) {
 	if cfg.Tasks.Suite != "" {
 		if cfg.Tasks.Loaded, err = suites.Load(cfg.Tasks.Suite); err != nil {
 			return nil, err
@@ -68,7 +68,7 @@ func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews ski
 	if len(sources) == 0 {
 		return nil, errors.New("name the skill to lint, as in: bench lint ./my-skill")
 	}
-	if reviews, err = skills.Lint(ctx, sources...); err != nil {
+	if reviews, err = skill.Lint(ctx, sources...); err != nil {
 		return nil, err
 	}
 	tool, err := runner.BuildTool(ctx, cfg)

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/pages/history"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/history"
 )
 
 func newListCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/doc"
 )
 
 // outputFlags are the flags of every command that prints a report.
@@ -52,19 +52,19 @@ func formatFlag(flags *pflag.FlagSet, format *string, choices ...string) {
 }
 
 // printDoc writes d, or for JSON the data that it shows.
-func printDoc(w io.Writer, format string, d doc.Document, data any) error {
+func printDoc(w io.Writer, format string, d render.Document, data any) error {
 	switch format {
 	case "json":
-		return doc.WriteJSON(w, data)
+		return render.WriteJSON(w, data)
 	case "markdown":
-		return doc.WriteMarkdown(w, d)
+		return render.WriteMarkdown(w, d)
 	}
-	return doc.WriteText(w, d, doc.TerminalOf(w))
+	return render.WriteText(w, d, render.TerminalOf(w))
 }
 
 func printTextOrJSON(w io.Writer, format string, text func() (string, error), data any) error {
 	if format == "json" {
-		return doc.WriteJSON(w, data)
+		return render.WriteJSON(w, data)
 	}
 	rendered, err := text()
 	if err == nil {

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/skills"
 	"github.com/bench/bench/suites"
 )
 
@@ -119,7 +119,7 @@ func suiteFiles(suite *suites.Suite) []string {
 		for _, check := range task.Checks {
 			commands = append(commands, check.Run)
 		}
-		for _, name := range skills.CasePaths(strings.Join(commands, "\n")) {
+		for _, name := range skill.CasePaths(strings.Join(commands, "\n")) {
 			paths = append(paths, filepath.Join(task.Case, name))
 		}
 		for _, input := range task.Files {
@@ -134,7 +134,7 @@ func guidanceFiles(ctx context.Context, path string) []string {
 	if !isRegular(path) {
 		return paths
 	}
-	found, _ := skills.Find(ctx, path) // rules that no longer load import nothing
+	found, _ := skill.Find(ctx, path) // rules that no longer load import nothing
 	for _, rules := range found {
 		for _, imported := range rules.Imports {
 			paths = append(paths, imported.File)

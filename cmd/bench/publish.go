@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/pages/site"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/site"
 )
 
 func newPublishCommand() *cobra.Command {

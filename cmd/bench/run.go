@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/console"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/doc"
 	"github.com/bench/bench/runner"
-	"github.com/bench/bench/runner/console"
 )
 
 func newRunCommand() *cobra.Command {
@@ -75,7 +75,7 @@ func (r *runFlags) execute(cmd *cobra.Command, cfg runner.Config) error {
 	}
 	defer plan.Close()
 	if r.dryRun && r.output.format == "json" {
-		return doc.WriteJSON(cmd.OutOrStdout(), plan.Summary())
+		return render.WriteJSON(cmd.OutOrStdout(), plan.Summary())
 	} else if r.dryRun {
 		summary := plan.Summary()
 		return cmp.Or(console.WriteTasks(cmd.OutOrStdout(), summary.TaskList), console.WritePlan(cmd.OutOrStdout(), summary))

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/report/doc"
 )
 
 func newShowCommand() *cobra.Command {
@@ -40,7 +40,7 @@ func newShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := doc.WriteText(cmd.OutOrStdout(), d, doc.TerminalOf(cmd.OutOrStdout())); err != nil {
+			if err := render.WriteText(cmd.OutOrStdout(), d, render.TerminalOf(cmd.OutOrStdout())); err != nil {
 				return err
 			}
 			return damage(r)

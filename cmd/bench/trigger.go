@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/bench/bench/internal/console"
+	"github.com/bench/bench/internal/workflow/trigger"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/runner/console"
-	"github.com/bench/bench/runner/trigger"
 )
 
 type triggerFlags struct {

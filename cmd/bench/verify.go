@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/pages/outcome"
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/report/outcome"
-	"github.com/bench/bench/runner/verify"
+	"github.com/bench/bench/internal/workflow/verify"
 )
 
 func newVerifyCommand() *cobra.Command {

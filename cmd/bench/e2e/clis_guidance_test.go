@@ -23,7 +23,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-var recordFixtures = flag.Bool("record", false, "write the CLIs' transcripts to agents/testdata")
+var recordFixtures = flag.Bool("record", false, "write the CLIs' transcripts to internal/agent/testdata")
 
 func greetInFrench() scripted.Reply {
 	return scripted.Do(scripted.Shell("greet --lang fr > hello.txt"))
@@ -133,7 +133,7 @@ func (u *user) recordFixture(name string, run *record.Run, tokens record.Metrics
 	if err != nil {
 		u.t.Fatal(err)
 	}
-	path := filepath.Join(testenv.Root(), "agents", "testdata", name)
+	path := filepath.Join(testenv.Root(), "internal", "agent", "testdata", name)
 	u.write(path+".jsonl", u.runFile(run, record.TranscriptFile))
 	u.write(path+".billed.json", string(bill)+"\n")
 }

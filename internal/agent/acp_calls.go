@@ -1,0 +1,221 @@
+package agent
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bench/bench/record"
+)
+
+// maxStreamed is how much is gathered of output that comes in pieces.
+const maxStreamed = 64 << 10
+
+var geminiPolicyDenial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Tool execution for ".*" denied by policy`) })
+
+// An acpUpdate is a session update of any kind. For a tool call it has only
+// what is new since the last one.
+type acpUpdate struct {
+	SessionUpdate string
+	Content       rawJSON // one block of a message, or a tool call's list
+
+	ToolCallID, Title, Kind, Status string
+	RawInput, RawOutput             rawJSON
+	Locations                       []struct{ Path string }
+	Meta                            struct {
+		ClaudeCode struct {
+			ToolName, ParentToolUseID, NonExecutionKind string
+			ToolResponse                                rawJSON
+		}
+		Codex  codexNews
+		Output struct{ Data string } `json:"terminal_output_delta"`
+		Exit   struct {
+			Code *int `json:"exit_code"`
+		} `json:"terminal_exit"`
+	} `json:"_meta"`
+
+	Used int64
+	Cost *struct {
+		Amount   float64
+		Currency string
+	}
+	ConfigOptions []acpConfigOption
+}
+
+func (u *acpUpdate) inSubagent() bool { return u.Meta.ClaudeCode.ParentToolUseID != "" }
+
+// compacts reports whether this is Codex's summary of a full context.
+func (u *acpUpdate) compacts() bool { return u.Kind == "think" && u.Title == "Compact conversation" }
+
+// opens reports whether an update with a new ID is a call. Gemini CLI tells of one
+// that fails before it starts by that alone. Codex dresses up other news as calls.
+func (d *acpDecoder) opens(u *acpUpdate) bool {
+	if u.SessionUpdate != "tool_call" {
+		return d.adapter.failsUnopened && u.Status == "failed" && u.ToolCallID != d.refused
+	}
+	return !u.compacts() && (u.Kind != "other" || cmp.Or(arguments(u.RawInput).text("activityKind"), "started") == "started")
+}
+
+// refused reports whether the agent denied a call by itself, without asking.
+func (u *acpUpdate) refused() bool {
+	c := &u.Meta.ClaudeCode
+	return u.Status == "failed" && (!slices.Contains([]string{"", "interrupted", "cancelled"}, c.NonExecutionKind) ||
+		arguments(c.ToolResponse).has("decisionReasonType") || geminiPolicyDenial().MatchString(u.text()))
+}
+
+// name is the agent's own name for the tool, for which ACP has no field. Gemini
+// CLI starts the ID with it, and opencode gives it as the first title.
+func (u *acpUpdate) name() string {
+	if name := u.Meta.ClaudeCode.ToolName; name != "" {
+		return name
+	}
+	if name, _, ok := strings.Cut(u.ToolCallID, "__"); ok {
+		return name
+	}
+	return cmp.Or(u.Title, u.Kind)
+}
+
+// tool goes by the name only where the kind leaves room: a title may be a
+// command, or a file's name.
+func (u *acpUpdate) tool() record.Tool {
+	named := toolKind(u.name())
+	switch u.Kind {
+	case "execute":
+		return record.ToolBash
+	case "read":
+		return record.ToolRead
+	case "fetch":
+		return record.ToolWeb
+	case "search":
+		if named == record.ToolOther {
+			return record.ToolGrep
+		}
+	case "edit", "delete", "move":
+		if named != record.ToolWrite {
+			return record.ToolEdit
+		}
+	}
+	return named
+}
+
+// updateCall adds to an open call, or opens one if it may.
+func (d *acpDecoder) updateCall(u *acpUpdate, mayOpen bool) {
+	if d.pending(u.ToolCallID) == nil {
+		if !mayOpen {
+			return
+		}
+		d.calls++
+		d.begin(record.Step{ID: u.ToolCallID, Tool: u.tool(), Name: u.name(), Subagent: u.inSubagent()})
+	}
+	s := d.pending(u.ToolCallID)
+	u.describe(s)
+	if command, ok := d.commands[s.ID]; ok {
+		s.Tool, s.Command, s.Path = record.ToolBash, command, ""
+	}
+	if u.Status == "completed" || u.Status == "failed" {
+		d.end(d.withResult(*s, u))
+	}
+}
+
+func (u *acpUpdate) describe(s *record.Step) {
+	if args := arguments(u.RawInput); len(args) > 0 {
+		// codex-acp calls a shell command a read or a search if it looks like one.
+		if s.Tool != record.ToolOther && s.Tool != record.ToolMCP && s.Tool != record.ToolSkill && args.has("command") {
+			s.Tool = record.ToolBash
+		}
+		known := toolCall(s.ID, string(s.Tool), u.RawInput)
+		s.Input, s.Command, s.Dir, s.Path, s.Part, s.Skill = known.Input, known.Command, known.Dir, known.Path, known.Part, known.Skill
+	}
+	// Gemini CLI gives no input, only a title: the command, or `"skill": description`.
+	switch {
+	case s.Tool == record.ToolBash && s.Input == "":
+		override(&s.Command, u.Title)
+	case s.Tool == record.ToolSkill && s.Skill == "" && strings.HasPrefix(u.Title, `"`):
+		s.Skill, _, _ = strings.Cut(u.Title[1:], `"`)
+	case s.Tool != record.ToolBash && s.Path == "" && len(u.Locations) > 0:
+		s.Path = u.Locations[0].Path
+	}
+	if u.Status != "pending" {
+		override(&s.Output, u.text())
+	}
+	if len(s.Output) < maxStreamed {
+		s.Output += u.Meta.Output.Data
+	}
+}
+
+// text is a tool call's content, which is meant for display.
+func (u *acpUpdate) text() string {
+	var blocks []struct{ Content struct{ Text string } }
+	_ = unmarshal(u.Content, &blocks) // other shapes have no text
+	var texts []string
+	for _, block := range blocks {
+		if block.Content.Text != "" {
+			texts = append(texts, block.Content.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (d *acpDecoder) withResult(s record.Step, u *acpUpdate) record.Step {
+	var plain content
+	var raw struct {
+		ExitCode *int `json:"exit_code"`
+		Metadata struct{ Exit *int }
+	}
+	_, _ = unmarshal(u.RawOutput, &plain), unmarshal(u.RawOutput, &raw) // each agent has its own shape
+	s.Output = cmp.Or(string(plain), arguments(u.RawOutput).text("aggregated_output", "output", "stdout"), s.Output)
+	if s.Outcome == record.Denied || u.refused() {
+		s.Outcome = record.Denied
+		return s
+	}
+	s.Outcome = outcome(u.Status == "completed")
+	if s.Tool != record.ToolBash {
+		return s
+	}
+	s.ExitCode = cmp.Or(raw.ExitCode, raw.Metadata.Exit, u.Meta.Exit.Code)
+	firstLine, _, _ := strings.Cut(s.Output, "\n")
+	if word, ok := strings.CutPrefix(firstLine, "Exit code "); ok && s.Outcome == record.Failed {
+		if code, err := strconv.Atoi(word); err == nil {
+			s.ExitCode = &code
+		}
+	}
+	if s.Outcome == record.Succeeded && !d.adapter.failsCommands {
+		s.Outcome = record.Unreported
+	}
+	return s
+}
+
+// An acpPermission is a request for one that the client has yet to answer.
+type acpPermission struct {
+	call    string
+	options []acpOption
+}
+
+type acpOption struct {
+	OptionID string `json:"optionId"`
+	Kind     string `json:"kind"`
+}
+
+func (d *acpDecoder) ask(id string, call *acpUpdate, options []acpOption) {
+	call.Status = "pending"
+	d.updateCall(call, true)
+	if len(d.asked) == maxOpen {
+		clear(d.asked) // the transcript lacks the client's side
+	}
+	d.asked[id] = acpPermission{call.ToolCallID, options}
+}
+
+func (d *acpDecoder) answered(id, chosen string) {
+	asked, ok := d.asked[id]
+	delete(d.asked, id)
+	allowed := slices.ContainsFunc(asked.options, func(o acpOption) bool {
+		return o.OptionID == chosen && strings.HasPrefix(o.Kind, "allow")
+	})
+	if s := d.pending(asked.call); ok && !allowed && s != nil {
+		s.Outcome, d.refused = record.Denied, s.ID
+		d.end(*s)
+	}
+}

@@ -1,0 +1,103 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/record"
+)
+
+// patience bounds one answer of an agent.
+const patience = 10 * time.Minute
+
+// A cli is an agent that is asked in an empty workspace.
+type cli struct {
+	sb    *sandbox.Sandbox
+	agent *agent.Agent
+	model string
+}
+
+func (c *cli) answer(ctx context.Context, prompt string) (string, model.Bill, error) {
+	trace, err := c.run(ctx, prompt)
+	bill := model.Bill{Requests: 1, Usage: (*model.Usage)(trace.Usage), CostUSD: trace.CostUSD}
+	if ctx.Err() != nil {
+		return "", bill, ctx.Err()
+	}
+	scrubber := secret.New(c.agent.Secrets()...)
+	switch stop := trace.Stop; {
+	case stop.Status == record.Completed:
+		return scrubber.String(trace.Answer), bill, nil
+	case stop.Cause == record.CauseLogin:
+		return "", bill, fault.Environment("%s is not logged in (%s); %s", c.agent.Name, scrubber.String(stop.Detail), c.agent.Login)
+	case stop.Cause != "":
+		return "", bill, fault.Environment("%s gave no answer (%s): %s", c.agent.Name, stop.Cause, scrubber.String(stop.Detail))
+	case err != nil:
+		return "", bill, fault.Environment("%s gave no answer: %w", c.agent.Name, err)
+	}
+	return "", bill, fault.Environment("%s ended without an answer, or gave none within %s", c.agent.Name, patience)
+}
+
+func (c *cli) run(ctx context.Context, prompt string) (trace record.Trace, err error) {
+	box, err := c.sb.Scratch()
+	if err != nil {
+		return trace, err
+	}
+	defer box.Close()
+	dir, err := c.sb.TempDir()
+	if err != nil {
+		return trace, err
+	}
+	defer os.RemoveAll(dir)
+	stdout, errOut := os.Create(filepath.Join(dir, "stdout"))
+	stderr, errErr := os.Create(filepath.Join(dir, "stderr"))
+	defer stdout.Close()
+	defer stderr.Close()
+	if err := errors.Join(errOut, errErr); err != nil {
+		return trace, err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	go watch(ctx, stdout, cancel)
+	session := agent.Session{Box: box, Prompt: prompt, Model: c.model, Timeout: patience, Stdout: stdout, Stderr: stderr}
+	observed, err := c.agent.Run(ctx, session)
+	if err != nil {
+		return trace, err
+	}
+	return parse(stdout, observed)
+}
+
+func parse(stdout *os.File, observed record.Observed) (record.Trace, error) {
+	parser := agent.NewParser(observed, nil)
+	_, errRead := io.Copy(parser, io.NewSectionReader(stdout, 0, agent.MaxLine))
+	trace, err := parser.Close()
+	return trace, errors.Join(errRead, err)
+}
+
+// watch ends an agent that has answered and lingers, or that retries a login
+// which cannot succeed. Its output is short, so it is simply read again.
+func watch(ctx context.Context, stdout *os.File, end func()) {
+	wasOver := false
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+		trace, _ := parse(stdout, record.Observed{})
+		isOver := trace.Stop.Status == record.Completed || trace.Stop.Cause == record.CauseLogin
+		if wasOver && isOver {
+			end()
+		}
+		wasOver = isOver
+	}
+}

@@ -1,0 +1,88 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/taskcmd"
+)
+
+// tries is how often a model is asked for one value, or waited for.
+const tries = 3
+
+// A rate limit is waited out, for at least limitWait and at most patience.
+// Providers count tokens by the minute, and a judge's questions are long.
+const limitWait = 30 * time.Second
+
+// ErrUnanswered marks a failure that may be this question's alone: the model
+// was reached, and refused it or gave nothing usable.
+var ErrUnanswered = errors.New("no usable answer")
+
+// An Exchange is what it took to get a value from a model.
+type Exchange struct {
+	Replies []string // verbatim, the malformed ones included
+	model.Bill
+}
+
+// JSON asks for a value, which the prompt must describe. After a reply that
+// holds none, or one that check refuses, it asks again with the reason. The
+// Exchange is filled in on failure too.
+//
+// The API's response_format is not used: providers support it unevenly.
+func JSON[T any](ctx context.Context, m *Model, system, prompt string, check func(T) error) (T, Exchange, error) {
+	var none T
+	var exchange Exchange
+	retry := ""
+	for {
+		text, bill, err := m.answer(ctx, system, prompt+retry)
+		exchange.Add(bill)
+		if err != nil {
+			return none, exchange, err
+		}
+		exchange.Replies = append(exchange.Replies, text)
+		value, err := model.FindJSON(text, check)
+		if err == nil {
+			return value, exchange, nil
+		}
+		if len(exchange.Replies) == tries {
+			return none, exchange, fault.Environment("%s gave %w in %d tries: %w", m.name, ErrUnanswered, tries, err)
+		}
+		var again Prompt
+		again.Quote("your last answer", taskcmd.Clip(text, 20_000))
+		again.Say(fmt.Sprintf("That cannot be used: %v. Answer again in full, with the JSON alone.", err))
+		retry = "\n" + again.String()
+	}
+}
+
+func (m *Model) answer(ctx context.Context, system, prompt string) (string, model.Bill, error) {
+	if m.cli != nil {
+		return m.cli.answer(ctx, system+"\n\nAnswer from this message alone, and use no tools.\n\n"+prompt)
+	}
+	for n := 1; ; n++ {
+		reply, err := m.client.Complete(ctx, model.Request{System: system, Prompt: prompt, Retrying: m.retrying})
+		failure, failed := errors.AsType[*model.Error](err)
+		switch {
+		case err == nil:
+			return reply.Text, reply.Bill, nil
+		case failed && (failure.Cause == model.TooLong || failure.Cause == model.BadRequest):
+			return "", model.Bill{}, fmt.Errorf("%w: %w", ErrUnanswered, err)
+		case !failed || failure.Cause != model.RateLimit || failure.RetryAfter > patience || n == tries:
+			return "", model.Bill{}, err
+		}
+		m.retrying(failure)
+		select {
+		case <-ctx.Done():
+		case <-time.After(max(failure.RetryAfter, limitWait)):
+		}
+	}
+}
+
+func (m *Model) retrying(failure *model.Error) {
+	if m.log != nil {
+		m.log(failure.Message + "; trying again")
+	}
+}

@@ -1,0 +1,181 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/textfile"
+	"github.com/bench/bench/internal/workspace"
+	"github.com/bench/bench/record"
+	"github.com/bench/bench/suites"
+)
+
+// Work is a workspace in which an agent has ended.
+type Work struct {
+	Workspace *workspace.Workspace
+	Task      suites.Task
+	Env       []string // the variables that graders may see
+	// Skill is what graders see as $SKILL. Its Host is empty if there is none.
+	Skill sandbox.Mount
+}
+
+// An Outcome is what the checks on a workspace found.
+type Outcome struct {
+	Checks      []record.CheckResult
+	TestsEdited []string // as in record.Observed
+	// Warning says that git still had the guidance. The checks stand, since an
+	// agent must not escape its score by ruining its repository.
+	Warning error
+}
+
+// Check takes the guidance out of the workspace, and decides the task's checks
+// on what is left, in their order.
+func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
+	checks := slices.DeleteFunc(slices.Clone(w.Task.Checks), func(c record.Check) bool { return c.Basis() != record.ByWorkspace })
+	if len(checks) == 0 && len(w.Task.Cleanup) == 0 {
+		return Outcome{}
+	}
+	var o Outcome
+	stuck := w.Workspace.WithdrawGuidance()
+	// Only a command can see into git.
+	if len(w.Task.Cleanup) > 0 || slices.ContainsFunc(checks, func(c record.Check) bool { return c.Run != "" }) {
+		if err := w.Workspace.WithdrawFromGit(); err != nil {
+			o.Warning = fmt.Errorf("the guidance could not be taken out of git's history: %w", err)
+		}
+	}
+	tests := w.planTests(checks)
+	for i, check := range checks {
+		var result record.CheckResult
+		switch {
+		case stuck != nil:
+			result = broken("the guidance could not be taken out of the workspace: %v", stuck)
+		case check.Run != "":
+			err := withOriginalTests(w.Workspace.Box.Files(), tests[i].edits, func() { result = w.runGrader(ctx, trace, tests[i].sources) })
+			if err != nil {
+				result = broken("the task's own tests could not be put back: %v", err)
+			}
+			o.TestsEdited = append(o.TestsEdited, tampered(tests[i].edits, result.Passed)...)
+		case check.Exists != "":
+			result = negatedIf(check.Not, checkExists(w.Workspace, check.Exists))
+		case check.Contains != nil:
+			result = checkFile(w.Workspace, check.Contains.File, func(text string) record.CheckResult {
+				return negatedIf(check.Not, contains(text, *check.Contains))
+			})
+		case check.JSON != nil:
+			result = checkFile(w.Workspace, check.JSON.File, func(text string) record.CheckResult { return hasValue(text, *check.JSON) })
+		}
+		result.Name = check.Name
+		result.Evidence = taskcmd.Clip(result.Evidence, evidenceSize)
+		o.Checks = append(o.Checks, result)
+	}
+	slices.Sort(o.TestsEdited)
+	o.TestsEdited = slices.Compact(o.TestsEdited)
+	return o
+}
+
+// A graderPlan is a grader's text, and the agent's edits to the tests that it runs.
+type graderPlan struct {
+	sources []source
+	edits   []testEdit
+}
+
+// planTests looks before any grader runs, since what one writes is no edit of the agent's.
+func (w Work) planTests(checks []record.Check) []graderPlan {
+	ws := w.Workspace
+	changed := sync.OnceValues(ws.Changed)
+	plans := make([]graderPlan, len(checks))
+	for i, check := range checks {
+		if check.Run == "" {
+			continue
+		}
+		plans[i].sources = ownSources(check.Run, w.Task.Case)
+		if run := findTestRun(plans[i].sources, ws.Start(), ws.Box.Work); run.runner || len(run.files) > 0 {
+			names, _ := changed() // it fails only where WithdrawGuidance has
+			plans[i].edits = findTestEdits(run, readRequest(w.Task.Prompt), ws.Start(), ws.Box.Files(), names)
+			// A test script that runs as the task gave it is a part of the grader.
+			for _, name := range slices.Sorted(maps.Keys(run.scripts)) {
+				putBack := slices.ContainsFunc(plans[i].edits, func(e testEdit) bool { return e.name == name })
+				if putBack || !slices.Contains(names, name) {
+					plans[i].sources = append(plans[i].sources, run.scripts[name])
+				}
+			}
+		}
+	}
+	return plans
+}
+
+// command returns what graders and cleanup have in common.
+func (w Work) command() sandbox.Command {
+	c := taskcmd.Command(w.Workspace.Box, w.Task, w.Env)
+	if w.Skill.Host != "" {
+		c.Mounts, c.Env = append(c.Mounts, w.Skill), append(c.Env, "SKILL="+w.Workspace.Box.Inside(w.Skill))
+	}
+	return c
+}
+
+func decided(passed bool, format string, args ...any) record.CheckResult {
+	return record.Decided("", passed, fmt.Sprintf(format, args...))
+}
+
+func broken(format string, args ...any) record.CheckResult {
+	return record.CheckResult{Error: taskcmd.Clip(fmt.Sprintf(format, args...), evidenceSize)}
+}
+
+func negatedIf(not bool, result record.CheckResult) record.CheckResult {
+	if !not || result.Score == nil {
+		return result
+	}
+	return record.Decided("", !result.Passed, result.Evidence)
+}
+
+func checkExists(ws *workspace.Workspace, name string) record.CheckResult {
+	if ws.Exists(name) {
+		return decided(true, "%s exists", name)
+	}
+	return decided(false, "%s does not exist", name)
+}
+
+// checkFile fails a file that cannot be read: it is the agent that made it too
+// large, a folder, or a link to somewhere else.
+func checkFile(ws *workspace.Workspace, name string, check func(text string) record.CheckResult) record.CheckResult {
+	data, err := ws.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return decided(false, "%s does not exist", name)
+	}
+	if err == nil {
+		data, err = io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+	}
+	if err != nil {
+		return decided(false, "%s cannot be read: %v", name, err)
+	}
+	return check(strings.ReplaceAll(string(data), "\r\n", "\n"))
+}
+
+func contains(text string, want record.Contains) record.CheckResult {
+	if !strings.Contains(text, want.Text) {
+		return decided(false, "%s lacks %q; it holds %q", want.File, want.Text, taskcmd.Clip(text, 200))
+	}
+	if want.Match == "" {
+		return decided(true, "%s holds %q", want.File, want.Text)
+	}
+	pattern, err := regexp.Compile("(?m)" + want.Match)
+	if err != nil {
+		return broken("%v", err)
+	}
+	at := pattern.FindStringIndex(text)
+	if at == nil {
+		return decided(false, "%s does not match %s; it holds %q", want.File, want.Match, taskcmd.Clip(text, 200))
+	}
+	return decided(true, "%s holds %q", want.File, taskcmd.Clip(text[at[0]:at[1]], 200))
+}

@@ -1,0 +1,107 @@
+package skill
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/yamlfile"
+)
+
+// A Project is a folder in which an agent will work. It may keep a skill's tests
+// anywhere, and may also have evals of its own, which the agent needs. So a file
+// counts as answers only if it is tied to a skill. Paths are slash paths in Dir.
+type Project struct {
+	Dir string
+	// Tested has the names of the guidance under test.
+	Tested []string
+	// Skills has the folders that hold a SKILL.md; true for those under test.
+	Skills map[string]bool
+}
+
+// MayHoldAnswers tells by its path whether a file is worth giving to Answers.
+// Skills must have the folders above it.
+func (p Project) MayHoldAnswers(name string) bool {
+	if !isData(name) && !isForeignSuiteName(name) || strings.Contains("/"+name, "/node_modules/") {
+		return false
+	}
+	_, inSkill := p.Skills[path.Dir(name)]
+	return inSkill || testWord().MatchString(name) || p.namedIn(name)
+}
+
+var testWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)eval|promptfoo|trigger|suite`) })
+
+// Answers returns the files and folders to hide from agents, given the files
+// that MayHoldAnswers accepted.
+func (p Project) Answers(files []string) []string {
+	var names []string
+	for _, dir := range slices.Sorted(maps.Keys(p.Skills)) {
+		if host := filepath.Join(p.Dir, dir); dir != "." && bundleOf(host) != host {
+			for _, name := range bundleFiles {
+				names = append(names, path.Join(path.Dir(dir), name))
+			}
+		}
+	}
+	for _, name := range files {
+		text, doc := parseData(filetree.Tree{Dir: p.Dir}, filetree.File{Name: name, Real: name})
+		graded := holdsAnswers(doc) || holdsForeignAnswers(doc) || isForeignSuiteName(name) && !doc.Exists()
+		if graded && p.tiedToSkill(name, text, doc) {
+			names = append(names, p.withFolder(name, doc)...)
+		}
+	}
+	return names
+}
+
+// tiedToSkill reports whether a file of answers is in a skill, or names the
+// guidance under test, or is a suite in a folder above a skill under test.
+func (p Project) tiedToSkill(name, text string, doc yamlfile.Value) bool {
+	dir := path.Dir(name)
+	for skill, tested := range p.Skills {
+		rest, inside := strings.CutPrefix(name, skill+"/")
+		if !inside {
+			rest = name
+		}
+		top, _, nested := strings.Cut(rest, "/")
+		if (inside || skill == ".") && (!nested || testsFolder().MatchString(top)) {
+			return true
+		}
+		// promptfoo tests all kinds of programs, so its file must be right beside the skill.
+		above := !strings.Contains(name, "promptfoo") && (dir == "." || strings.HasPrefix(skill, dir+"/"))
+		if tested && (dir == path.Dir(skill) || above) && (isForeignSuiteName(name) || isSuiteName(path.Base(name))) {
+			return true
+		}
+	}
+	about := doc.Get("skill", "skill_name", "skills")
+	return p.namedIn(name) || slices.ContainsFunc(p.Tested, func(tested string) bool {
+		isName := func(v yamlfile.Value) bool { return path.Base(v.Text()) == tested }
+		return isName(about) || slices.ContainsFunc(about.Items(), isName) ||
+			strings.Contains(text, "skills/"+tested) || strings.Contains(text, tested+"/"+FileName)
+	})
+}
+
+// namedIn reports whether a part of a path is named after the guidance under test.
+func (p Project) namedIn(name string) bool {
+	return slices.ContainsFunc(p.Tested, func(tested string) bool {
+		return slices.ContainsFunc([]string{"/", ".", "-eval", "_eval"}, func(next string) bool {
+			return strings.Contains("/"+name, "/"+tested+next)
+		})
+	})
+}
+
+// withFolder takes the whole of a folder such as tests/NAME, whose suite has its
+// fixtures and expected outputs beside it. In any other place a folder of that
+// name may be the source of the tool that the skill is about.
+func (p Project) withFolder(name string, doc yamlfile.Value) []string {
+	dir := path.Dir(name)
+	top, _, _ := strings.Cut(dir, "/")
+	inTests := top == "tests" || top == "test" || testsFolder().MatchString(top)
+	if inTests && slices.Contains(p.Tested, path.Base(dir)) && isForeignSuiteName(name) {
+		return []string{dir}
+	}
+	return withItsFiles(p.Dir, name, doc)
+}

@@ -1,0 +1,118 @@
+package skill
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxMatrix is the most skills whose matrix a terminal can show.
+const maxMatrix = 30
+
+// Text draws g for a terminal: a tree, the cycles, the loners and a matrix.
+func (g *Graph) Text() (string, error) {
+	var b strings.Builder
+	out, in := g.outgoing(), g.incoming()
+	var roots, linked, alone []string
+	for _, name := range g.Nodes {
+		if len(out[name])+len(in[name]) == 0 {
+			alone = append(alone, name)
+		} else if linked = append(linked, name); len(in[name]) == 0 {
+			roots = append(roots, name)
+		}
+	}
+	t := tree{&b, out, map[string]bool{}}
+	for _, name := range slices.Concat(roots, linked) {
+		if !t.drawn[name] && len(out[name]) > 0 {
+			b.WriteString(name + "\n")
+			t.draw([]string{name}, "")
+			b.WriteString("\n")
+		}
+	}
+	for _, cycle := range g.Cycles {
+		fmt.Fprintf(&b, "Cycle: %s -> %s\n", strings.Join(cycle, " -> "), cycle[0])
+	}
+	if len(g.Cycles) == 0 {
+		b.WriteString("No cycles.\n")
+	}
+	if len(alone) > 0 {
+		fmt.Fprintf(&b, "On their own: %s\n", strings.Join(alone, ", "))
+	}
+	err := writeMatrix(&b, linked, out)
+	return b.String(), err
+}
+
+// A tree draws what each skill refers to once.
+type tree struct {
+	*strings.Builder
+	out   map[string][]Edge
+	drawn map[string]bool
+}
+
+// draw writes what lies below the last skill of path.
+func (t tree) draw(path []string, indent string) {
+	name := path[len(path)-1]
+	t.drawn[name] = true
+	for i, e := range t.out[name] {
+		branch, below := "├── ", "│   "
+		if i == len(t.out[name])-1 {
+			branch, below = "└── ", "    "
+		}
+		fmt.Fprintf(t, "%s%s%s (%s)", indent, branch, e.To, e.how())
+		switch {
+		case slices.Contains(path, e.To):
+			t.WriteString(", a cycle\n")
+		case t.drawn[e.To] && len(t.out[e.To]) > 0:
+			t.WriteString(", as above\n")
+		default:
+			t.WriteString("\n")
+			t.draw(append(path, e.To), indent+below)
+		}
+	}
+}
+
+func (e Edge) how() string {
+	ways := make([]string, len(e.Mentions))
+	for i, mention := range e.Mentions {
+		ways[i] = string(mention)
+	}
+	return strings.Join(ways, ", ")
+}
+
+func writeMatrix(b *strings.Builder, names []string, out map[string][]Edge) error {
+	if len(names) > maxMatrix {
+		fmt.Fprintf(b, "\nThere is no matrix for more than %d linked skills; --format json has every edge.\n", maxMatrix)
+	}
+	if len(names) == 0 || len(names) > maxMatrix {
+		return nil
+	}
+	b.WriteString("\n")
+	header := []string{"row refers to column"}
+	var rows [][]string
+	for i, from := range names {
+		header = append(header, strconv.Itoa(i+1))
+		row := append([]string{fmt.Sprintf("%2d %s", i+1, from)}, make([]string, len(names))...)
+		for _, e := range out[from] {
+			row[1+slices.Index(names, e.To)] = "x"
+		}
+		rows = append(rows, row)
+	}
+	return writeTable(b, header, rows)
+}
+
+// Mermaid writes g as a flowchart. Nodes are numbered, since a name such as
+// "end" is a keyword there.
+func (g *Graph) Mermaid() string {
+	var b strings.Builder
+	b.WriteString("flowchart LR\n")
+	ids := map[string]int{}
+	for i, name := range g.Nodes {
+		ids[name] = i + 1
+		fmt.Fprintf(&b, "    s%d[\"%s\"]\n", i+1, strings.NewReplacer(`"`, "#quot;", "<", "#lt;").Replace(name))
+	}
+	for _, e := range g.Edges {
+		fmt.Fprintf(&b, "    s%d --> s%d\n", ids[e.From], ids[e.To])
+	}
+	return b.String()
+}

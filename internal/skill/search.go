@@ -1,0 +1,137 @@
+package skill
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/filetree"
+)
+
+// adoptedMark makes a Skillmaker bundle the skill's own folder. Other bundles
+// keep the skill in output/.
+const adoptedMark = ".skillmaker-adopt.json"
+
+// Root returns the folder in which the skill's evals are kept: its own, or the
+// Skillmaker bundle around it.
+func (s *Skill) Root() string { return bundleOf(s.Dir) }
+
+func bundleOf(dir string) string {
+	parent := filepath.Dir(dir)
+	if filepath.Base(dir) == "output" && slices.ContainsFunc([]string{"bundle.json", "skill.json", "evals"},
+		func(name string) bool { return exists(filepath.Join(parent, name)) }) {
+		return parent
+	}
+	return dir
+}
+
+func folderName(dir string) string { return filepath.Base(bundleOf(dir)) }
+
+// FileIn returns the SKILL.md of the skill or Skillmaker bundle at dir, or "".
+func FileIn(dir string) string {
+	if file := mainFile(dir); file != "" {
+		return file
+	}
+	output := filepath.Join(dir, "output")
+	if info, err := os.Lstat(output); err == nil && info.IsDir() && bundleOf(output) != output {
+		return mainFile(output)
+	}
+	return ""
+}
+
+// unsearched folders hold other people's skills, or copies.
+var unsearched = []string{".git", "node_modules", "dist", ".venv", ".results"}
+
+// maxSearched bounds the files and folders that one search looks at.
+const maxSearched = 1_000_000
+
+// Search returns the SKILL.md of every skill at or below dir. It follows no
+// links, and does not look inside a skill.
+func Search(dir string) ([]string, error) {
+	var files []string
+	seen := 0
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch seen++; {
+		case seen > maxSearched:
+			return fmt.Errorf("%s holds more than %d files; name a folder closer to the skills", dir, maxSearched)
+		case err != nil || !entry.IsDir():
+			return err
+		case path != dir && (slices.Contains(unsearched, entry.Name()) || disk.IsResults(path)):
+			return filepath.SkipDir
+		}
+		if file := FileIn(path); file != "" {
+			files = append(files, file)
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return files, err
+}
+
+// linkedIn returns the skills, beyond those found, that dir has links to: installers
+// keep one copy, and link it into each agent's folder. A link may have come with
+// someone else's project, so it counts only within the current folder.
+func linkedIn(dir string, found []string) (files []string) {
+	project, _ := filetree.Open(".")
+	entries, _ := os.ReadDir(dir) // Search reports it
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 {
+			continue
+		}
+		if target, err := project.Resolve(dir, entry.Name()); err == nil {
+			if file := FileIn(target); file != "" && !slices.Contains(found, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// rulesFiles stand for a folder that has no skill.
+var rulesFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
+
+// filesAt returns the main file of all the guidance at path, which the user
+// knows as source.
+func filesAt(path, source string, local bool) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		if !slices.Contains([]string{".md", ".mdc", ".markdown", ".txt", ".cursorrules"}, strings.ToLower(filepath.Ext(path))) {
+			return nil, fmt.Errorf("%s is not guidance; name a skill's folder or a Markdown file", source)
+		}
+		return []string{path}, nil
+	}
+	tree, err := filetree.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	files, err := Search(tree.Dir)
+	if local && FileIn(tree.Dir) == "" {
+		files = append(files, linkedIn(tree.Dir, files)...)
+	}
+	if err != nil || len(files) > 0 {
+		return files, err
+	}
+	for _, name := range rulesFiles {
+		if exists(filepath.Join(tree.Dir, name)) {
+			_, err := tree.Resolve(tree.Dir, name)
+			return []string{filepath.Join(tree.Dir, name)}, err
+		}
+	}
+	return nil, fmt.Errorf("%s holds no %s; name a skill's folder, or a rules file (links that leave the current folder are not followed)", source, FileName)
+}
+
+// NameAt returns the name of the skill in dir, or "" if it cannot be read.
+func NameAt(dir string) string {
+	s, err := read(FileIn(dir))
+	if err != nil {
+		return ""
+	}
+	return s.Name
+}

@@ -1,0 +1,96 @@
+package improve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/record"
+	"github.com/bench/bench/replay"
+)
+
+// A Failure is a check that some runs of a task did not meet.
+type Failure struct {
+	Task     string `json:"task"`
+	Check    string `json:"check"`
+	Failed   int    `json:"failed"`
+	Runs     int    `json:"runs"`
+	Evidence string `json:"evidence"` // of the first that failed
+}
+
+// failures returns the failed checks of a condition, in the suite's order.
+func failures(rec *replay.Recording, condition string) []Failure {
+	all := []Failure{}
+	for _, task := range rec.Experiment.Tasks {
+		for _, check := range task.Checks {
+			f := Failure{Task: task.Name, Check: check.Name}
+			for _, run := range rec.Runs {
+				if run.Task == task.Name && run.Condition == condition && run.Counts() {
+					f.count(run)
+				}
+			}
+			if f.Failed > 0 && analyze.Scored(rec.Experiment, check) {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+func (f *Failure) count(run *record.Run) {
+	for _, result := range run.Checks {
+		if result.Name != f.Check || result.Score == nil {
+			continue
+		}
+		if f.Runs++; result.Passed {
+			continue
+		}
+		if f.Failed++; f.Failed == 1 {
+			f.Evidence = result.Evidence
+			for _, d := range result.Differences {
+				f.Evidence += fmt.Sprintf("\nin %s: expected %s; found %s", d.Location, d.Expected, d.Actual)
+			}
+		}
+	}
+}
+
+// A stumble is a help call or a failed call, and how often it was made.
+type stumble struct {
+	task, topic  string
+	help         bool
+	call, output string
+	times        int
+}
+
+// maxStumbles bounds those that are kept of one task.
+const maxStumbles = 200
+
+// stumbles returns the commonest first.
+func stumbles(rec *replay.Recording) ([]stumble, error) {
+	var all []stumble
+	at, kept := map[[2]string]int{}, map[string]int{}
+	for _, run := range rec.Runs {
+		if !run.Counts() || run.Metrics[record.HelpCalls]+run.Metrics[record.Errors] == 0 {
+			continue
+		}
+		_, err := rec.Steps(run, func(s record.Step) {
+			if !s.Help && !s.Error {
+				return
+			}
+			key := [2]string{run.Task, taskcmd.Clip(cmp.Or(s.Command, s.Name+" "+s.Input), 400)}
+			if i, ok := at[key]; ok {
+				all[i].times++
+			} else if kept[run.Task]++; kept[run.Task] <= maxStumbles {
+				at[key] = len(all)
+				all = append(all, stumble{run.Task, cmp.Or(s.Topic, string(s.Tool)), s.Help, key[1], taskcmd.Clip(s.Output, 600), 1})
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(all, func(a, b stumble) int { return b.times - a.times })
+	return all, nil
+}

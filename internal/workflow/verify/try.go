@@ -1,0 +1,106 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/tail"
+	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/record"
+	"github.com/bench/bench/runner"
+	"github.com/bench/bench/suites"
+)
+
+// outputSize is how much of the end of a solution's output the checks see.
+const outputSize = 4 << 20
+
+// A taskFailure is a task's own command that failed, which is a finding and no error.
+type taskFailure struct{ reason, output string }
+
+func (f *taskFailure) Error() string { return f.reason }
+
+// try returns the result of each check after an agent whose only step is the
+// command, or that took none. The checks are decided by the code that grades runs.
+func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command string) ([]record.CheckResult, error) {
+	scene, err := r.Scene(ctx, task)
+	if fault.ExitCode(err) == fault.ExitUsage {
+		return nil, &taskFailure{"it cannot be set up", err.Error()}
+	} else if err != nil {
+		return nil, err
+	}
+	defer scene.Close()
+	run := &record.Run{Task: task.Name, Condition: record.Guided, Observed: record.Observed{Workspace: scene.Workspace.Box.Work}}
+	trace, err := check.NewTraceFile(task, run)
+	if err != nil {
+		return nil, err
+	}
+	defer trace.Close()
+
+	meter := analyze.NewMeter(experiment(r, task), run)
+	end := record.Trace{Stop: record.Stop{Status: record.Completed}}
+	if command != "" {
+		var call record.Step
+		if call, end.Answer, err = solve(ctx, r, scene, task); err != nil {
+			return nil, err
+		}
+		meter.Step(&call)
+		trace.Step(call)
+		trace.Step(record.Step{Text: end.Answer})
+	}
+	work := scene.Work(task)
+	outcome := work.Check(ctx, trace)
+	if outcome.Warning != nil {
+		return nil, &taskFailure{"its graders would see the guidance", outcome.Warning.Error()}
+	}
+	run.Checks = outcome.Checks
+	for i, check := range run.Checks {
+		if !check.Passed && len(outcome.TestsEdited) > 0 {
+			run.Checks[i].Evidence += "\nThe solution's edits to these tests were undone, as the prompt does not ask for them: " + strings.Join(outcome.TestsEdited, ", ")
+		}
+	}
+	meter.Finish(end)
+	if err := work.Cleanup(ctx); err != nil && command != "" {
+		return nil, &taskFailure{"its cleanup fails", err.Error()}
+	}
+	return run.Checks, nil
+}
+
+func experiment(r *runner.Rehearsal, task suites.Task) *record.Experiment {
+	guided := record.Condition{Name: record.Guided}
+	for _, skill := range r.Guidance {
+		guided.Guidance = append(guided.Guidance, skill.Guidance())
+	}
+	return &record.Experiment{Format: record.Format, Tasks: []record.Task{task.Task}, Conditions: []record.Condition{guided}}
+}
+
+// solve runs the solution where the agent would, but with $CASE and $SKILL.
+func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task suites.Task) (call record.Step, answer string, err error) {
+	box := scene.Workspace.Box
+	c := taskcmd.Command(box, task, scene.Env)
+	c.Clean = false
+	if i := slices.IndexFunc(r.Guidance, isSkill); i >= 0 {
+		c.Env = append(c.Env, "SKILL="+path.Join(box.Work, runner.SkillsDir, r.Guidance[i].Name))
+	}
+	stdout, output := &tail.Writer{Max: outputSize}, &tail.Writer{Max: outputSize}
+	c.Stdout, c.Stderr = io.MultiWriter(stdout, output), output
+	code, err := taskcmd.Shell(ctx, box, c, task.Solution)
+	switch {
+	case err != nil:
+		return call, "", err
+	case code != 0:
+		return call, "", &taskFailure{fmt.Sprintf("its solution ends with exit code %d", code), taskcmd.Clip(output.String(), 2000)}
+	}
+	return record.Step{
+		Tool: record.ToolBash, Command: task.Solution, Output: output.String() + "\n", ExitCode: &code, Outcome: record.Succeeded,
+	}, stdout.String(), nil
+}
+
+func isSkill(s *skill.Skill) bool { return s.Kind == record.Skill }

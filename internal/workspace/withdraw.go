@@ -1,0 +1,223 @@
+package workspace
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/layers"
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/record"
+)
+
+// A withdrawal takes one condition's guidance out of a workspace. It is worked
+// out from how the workspace differs from one with no guidance, so it covers
+// whatever was installed, under any name.
+type withdrawal struct {
+	plain layers.Stack
+	edits []gitrepo.Edit
+}
+
+func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
+	var names []string
+	layers.Compare(plain, guided, func(d layers.Difference) { names = append(names, d.Name) })
+	// What is inside a folder comes before the link that the folder replaced.
+	slices.SortFunc(names, func(a, b string) int { return strings.Compare(b, a) })
+	w := &withdrawal{plain: plain}
+	// A skill's folder goes whole, with what its scripts have left there.
+	var folders []string
+	for _, name := range names {
+		dir := path.Dir(name)
+		if strings.HasPrefix(name, filesDir+"/") {
+			dir = path.Join(strings.SplitN(name, "/", 3)[:2]...)
+		} else if path.Base(name) != skill.FileName {
+			continue
+		}
+		if _, shared := plain.Lstat(dir); !shared && !slices.Contains(folders, dir) {
+			folders, w.edits = append(folders, dir), append(w.edits, gitrepo.Edit{Path: dir})
+		}
+	}
+	for _, name := range names {
+		if slices.ContainsFunc(folders, func(dir string) bool { return strings.HasPrefix(name, dir+"/") }) {
+			continue
+		}
+		without, errWithout := plain.Read(name)
+		with, errWith := guided.Read(name)
+		if err := errors.Join(errWithout, errWith); err != nil {
+			return nil, err
+		}
+		own, _ := readText(plain, name) // empty where the project has no such file
+		w.edits = append(w.edits, gitrepo.Edit{Path: name, To: guidedFile{without, with, own}.withdraw})
+	}
+	return w, nil
+}
+
+// A guidedFile is a file that the guidance added, changed or replaced.
+type guidedFile struct {
+	without, with *layers.File
+	own           string // the project's text, through any link
+}
+
+// withdraw returns the file as it would be had the guidance never been in it.
+func (g guidedFile) withdraw(now *layers.File) *layers.File {
+	if now.Equal(g.with) {
+		return g.without
+	}
+	if now == nil || now.IsLink() || g.with == nil {
+		return now
+	}
+	installed, text := string(g.with.Data), string(now.Data)
+	guidance := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(installed), strings.TrimSpace(g.own)))
+	if before, after, ok := strings.Cut(text, installed); ok {
+		text = before + g.own + after
+	} else if before, after, ok := strings.Cut(text, guidance); ok {
+		text = before + strings.TrimLeft(after, "\n")
+	} else {
+		text = withoutLines(text, guidance)
+	}
+	if g.without == nil && strings.TrimSpace(text) == "" {
+		return nil
+	}
+	return &layers.File{Data: []byte(text), Mode: now.Mode}
+}
+
+// withoutLines removes the lines of guidance that the agent has edited. A text
+// with fewer than half of them is the agent's own, and a shared line is chance.
+func withoutLines(text, guidance string) string {
+	left, total := map[string]int{}, 0
+	for line := range strings.Lines(guidance) {
+		if line = strings.TrimSpace(line); line != "" {
+			left[line]++
+			total++
+		}
+	}
+	var kept strings.Builder
+	found := 0
+	for line := range strings.Lines(text) {
+		if key := strings.TrimSpace(line); left[key] > 0 {
+			left[key]--
+			found++
+		} else {
+			kept.WriteString(line)
+		}
+	}
+	if 2*found < total {
+		return text
+	}
+	return strings.TrimLeft(kept.String(), "\n")
+}
+
+func (w *withdrawal) apply(files layers.Stack) error {
+	for _, edit := range w.edits {
+		if err := editFile(files, edit); err != nil {
+			return err
+		}
+		if err := w.relink(files, edit.Path); err != nil {
+			return err
+		}
+		for dir := path.Dir(edit.Path); len(w.plain.Sub(dir)) == 0 && isEmptyFolder(files, dir); dir = path.Dir(dir) {
+			if err := files.Remove(dir); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// relink mends a rules file that was a link, as CLAUDE.md often is to AGENTS.md.
+// With no guidance, what the agent added to it would have gone to the link's target.
+func (w *withdrawal) relink(files layers.Stack, name string) error {
+	link, _ := w.plain.Read(name)
+	edited, _ := files.Read(name)
+	target, err := w.plain.Resolve(name, record.Workspace)
+	if !link.IsLink() || edited == nil || edited.IsLink() || err != nil {
+		return nil //nolint:nilerr // a link that leads outside has no target to write
+	}
+	was, _ := w.plain.Read(target)
+	if now, _ := files.Read(target); was == nil || !was.Equal(now) {
+		return nil
+	}
+	return errors.Join(files.Write(target, edited), files.Write(name, link))
+}
+
+func isEmptyFolder(files layers.Stack, name string) bool {
+	inside := files.Sub(name)
+	return len(inside) > 0 && len(inside.Names()) == 0
+}
+
+func editFile(files layers.Stack, edit gitrepo.Edit) error {
+	if edit.To == nil {
+		return files.Remove(edit.Path)
+	}
+	was, err := files.Read(edit.Path)
+	if err != nil {
+		return files.Remove(edit.Path) // the agent has made it too large or unreadable, and it may hold the guidance
+	}
+	if now := edit.To(was); !now.Equal(was) && len(files.Sub(edit.Path)) == 0 {
+		return files.Write(edit.Path, now)
+	}
+	return nil
+}
+
+// WithdrawGuidance takes the guidance out of the workspace's files. What the
+// agent has added to a rules file stays. No command may be running.
+func (w *Workspace) WithdrawGuidance() error {
+	plan, err := w.withdrawal()
+	if err != nil {
+		return err
+	}
+	return plan.apply(w.Box.Files())
+}
+
+// WithdrawFromGit follows WithdrawGuidance, and takes the guidance out of the
+// index and the commits, the agent's own among them.
+func (w *Workspace) WithdrawFromGit() error {
+	plan, err := w.withdrawal()
+	if err != nil || len(plan.edits) == 0 {
+		return err
+	}
+	return w.stage.inScratch(func(dir string) error { return gitrepo.Rewrite(w.Box.Files(), plan.edits, dir) })
+}
+
+func (s *Stage) inScratch(work func(dir string) error) error {
+	dir, err := s.sandbox.TempDir()
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(dir), disk.Remove(dir))
+}
+
+// Changed returns the sorted paths of the files that differ since Mark, other than the guidance's.
+func (w *Workspace) Changed() (names []string, err error) {
+	plan, err := w.withdrawal()
+	if err != nil {
+		return nil, err
+	}
+	layers.Compare(w.before, w.Box.Files(), func(d layers.Difference) {
+		if !slices.ContainsFunc(plan.edits, func(e gitrepo.Edit) bool { return disk.Within(e.Path, d.Name) }) {
+			names = append(names, d.Name)
+		}
+	})
+	slices.Sort(names)
+	return names, nil
+}
+
+// SkillCopy returns a mount with a skill's files as an agent gets them.
+func (s *Stage) SkillCopy(skill *skill.Skill) (sandbox.Mount, error) {
+	install, _ := s.skillCopies.LoadOrStore(skill, sync.OnceValues(func() (string, error) {
+		dir, err := s.sandbox.TempDir()
+		if err != nil {
+			return "", err
+		}
+		dir = filepath.Join(dir, "skill") // one that a container's user can read
+		return dir, skill.Install(dir)
+	}))
+	dir, err := install.(func() (string, error))()
+	return sandbox.Mount{Host: dir, At: path.Join(sandbox.Root, "skill")}, err
+}
