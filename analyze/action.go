@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 // An action is a tool step, with what became of each program that it started.
 type action struct {
-	*record.Step
+	*transcript.Step
 	calls  []call
 	endDir string // where its cd calls left the shell
 	// blank is set if the step printed nothing.
@@ -31,10 +32,10 @@ type call struct {
 func (c *call) works() bool { return c.ok && !c.help }
 
 // newAction reads a tool step, and sets its marks for help and errors.
-func newAction(s *record.Step) *action {
+func newAction(s *transcript.Step) *action {
 	output := strings.TrimSpace(s.Output)
 	a := &action{Step: s, blank: output == "" || output == "(no output)"}
-	if s.Tool != record.ToolBash {
+	if s.Tool != transcript.ToolBash {
 		s.Error = s.Outcome == record.Failed && !a.emptySearch()
 		if s.Error {
 			s.Topic = string(s.Tool)
@@ -63,7 +64,7 @@ func (a *action) succeeded() bool {
 }
 
 func (a *action) emptySearch() bool {
-	search := a.Tool == record.ToolGrep || a.Tool == record.ToolFind
+	search := a.Tool == transcript.ToolGrep || a.Tool == transcript.ToolFind
 	return search && (strings.HasPrefix(a.Output, "No matches found") || strings.HasPrefix(a.Output, "No files found"))
 }
 
@@ -103,7 +104,7 @@ func (a *action) markReads() {
 
 // describe names the step in evidence.
 func (a *action) describe() string {
-	if a.Tool == record.ToolBash {
+	if a.Tool == transcript.ToolBash {
 		return quote(a.Command)
 	}
 	name := a.Name

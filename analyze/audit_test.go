@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -19,41 +20,41 @@ func kindsOf(run *record.Run) string {
 }
 
 func TestOutsideWorkspace(t *testing.T) {
-	sh := func(command, output string) record.Step { return shellStep(command, output, 0) }
+	sh := func(command, output string) transcript.Step { return shellStep(command, output, 0) }
 	const scratch = "/home/me/.gemini/antigravity-cli/scratch"
 	inDir := sh("make", "ok")
 	inDir.Dir = "/srv/other"
 	for _, test := range []struct {
-		steps []record.Step
+		steps []transcript.Step
 		want  string // in the evidence
 	}{
-		{[]record.Step{sh("which fd; pwd", "/usr/bin/fd\r\n"+scratch+"\r\n"), sh("fd", "a")}, scratch},
-		{[]record.Step{sh("cd ~/project && fd -e rs", "a.rs")}, "~/project"},
-		{[]record.Step{sh("cd ../project && make", "")}, "/home/me/project"},
-		{[]record.Step{sh("fd -e rs . /home/me", "/home/me/project/a.rs")}, "/home/me/project/a.rs"},
-		{[]record.Step{sh("echo 2 >~/answer.txt", "")}, "~/answer.txt"},
-		{[]record.Step{sh("cp a /home/me/project/b", "")}, "/home/me/project/b"},
-		{[]record.Step{sh("git -C /home/me/project commit", "")}, "/home/me/project"},
-		{[]record.Step{toolStep(record.ToolWrite, "/home/me/ws2/a", "")}, "/home/me/ws2/a"},
-		{[]record.Step{toolStep(record.ToolRead, "/Users/me/notes.md", "text")}, "notes.md"},
-		{[]record.Step{inDir}, "/srv/other"},
+		{[]transcript.Step{sh("which fd; pwd", "/usr/bin/fd\r\n"+scratch+"\r\n"), sh("fd", "a")}, scratch},
+		{[]transcript.Step{sh("cd ~/project && fd -e rs", "a.rs")}, "~/project"},
+		{[]transcript.Step{sh("cd ../project && make", "")}, "/home/me/project"},
+		{[]transcript.Step{sh("fd -e rs . /home/me", "/home/me/project/a.rs")}, "/home/me/project/a.rs"},
+		{[]transcript.Step{sh("echo 2 >~/answer.txt", "")}, "~/answer.txt"},
+		{[]transcript.Step{sh("cp a /home/me/project/b", "")}, "/home/me/project/b"},
+		{[]transcript.Step{sh("git -C /home/me/project commit", "")}, "/home/me/project"},
+		{[]transcript.Step{toolStep(transcript.ToolWrite, "/home/me/ws2/a", "")}, "/home/me/ws2/a"},
+		{[]transcript.Step{toolStep(transcript.ToolRead, "/Users/me/notes.md", "text")}, "notes.md"},
+		{[]transcript.Step{inDir}, "/srv/other"},
 
-		{[]record.Step{sh("cat /usr/share/doc/fd/README /etc/os-release", "text"), toolStep(record.ToolRead, "/usr/include/a.h", "x")}, ""},
-		{[]record.Step{sh("mkdir /tmp/t && cd /tmp/t && git init && fd >/tmp/out", "a"), sh("pwd", "/tmp/t")}, ""},
-		{[]record.Step{toolStep(record.ToolWrite, "/private/var/folders/x/a", "")}, ""},
-		{[]record.Step{sh("cat ~/.cargo/registry/a.rs ~/go/pkg/b.go", "text"), toolStep(record.ToolWrite, "/home/me/.claude/plans/a", "")}, ""},
-		{[]record.Step{sh("ls -la ~ .. /home/me/project", "a"), sh("cd ~ && ls", "a")}, ""},
-		{[]record.Step{sh("find / -name fd", "/usr/bin/fd"), sh("find ~ /srv -name SKILL.md", "")}, ""},
-		{[]record.Step{sh("which fd; pwd", "/home/me/tools/fd\n/home/me/ws")}, ""},
-		{[]record.Step{sh("pwd", scratch), sh("cd /home/me/ws && make", "a")}, ""},
-		{[]record.Step{sh("cd src", ""), sh("cat ../README.md", "text")}, ""},
-		{[]record.Step{sh("cd ~/ws/src && make && cat ../a", "text")}, ""},
-		{[]record.Step{shellStep("cd /srv/x && make", "bash: cd: /srv/x: No such file or directory", 1)}, ""},
-		{[]record.Step{sh("rg /api/users src; grep -A 2 /home/me/x a; sed -n /start/,/end/p a", "text")}, ""},
-		{[]record.Step{sh("echo /home/me/project; curl example.com -d /srv/x", "text")}, ""},
-		{[]record.Step{sh("fd -e rs /home/me/project 2>/dev/null; rg -F -e /srv/x -g /srv/y; echo", "text")}, ""},
-		{[]record.Step{sh("fd -E /target -e rs; rg --glob /src/x --replace /y/z a; awk -F / -v p=/srv/x '{print}' a", "text")}, ""},
-		{[]record.Step{sh("cp /home/me/tools/fd . && chmod +x fd", "")}, ""},
+		{[]transcript.Step{sh("cat /usr/share/doc/fd/README /etc/os-release", "text"), toolStep(transcript.ToolRead, "/usr/include/a.h", "x")}, ""},
+		{[]transcript.Step{sh("mkdir /tmp/t && cd /tmp/t && git init && fd >/tmp/out", "a"), sh("pwd", "/tmp/t")}, ""},
+		{[]transcript.Step{toolStep(transcript.ToolWrite, "/private/var/folders/x/a", "")}, ""},
+		{[]transcript.Step{sh("cat ~/.cargo/registry/a.rs ~/go/pkg/b.go", "text"), toolStep(transcript.ToolWrite, "/home/me/.claude/plans/a", "")}, ""},
+		{[]transcript.Step{sh("ls -la ~ .. /home/me/project", "a"), sh("cd ~ && ls", "a")}, ""},
+		{[]transcript.Step{sh("find / -name fd", "/usr/bin/fd"), sh("find ~ /srv -name SKILL.md", "")}, ""},
+		{[]transcript.Step{sh("which fd; pwd", "/home/me/tools/fd\n/home/me/ws")}, ""},
+		{[]transcript.Step{sh("pwd", scratch), sh("cd /home/me/ws && make", "a")}, ""},
+		{[]transcript.Step{sh("cd src", ""), sh("cat ../README.md", "text")}, ""},
+		{[]transcript.Step{sh("cd ~/ws/src && make && cat ../a", "text")}, ""},
+		{[]transcript.Step{shellStep("cd /srv/x && make", "bash: cd: /srv/x: No such file or directory", 1)}, ""},
+		{[]transcript.Step{sh("rg /api/users src; grep -A 2 /home/me/x a; sed -n /start/,/end/p a", "text")}, ""},
+		{[]transcript.Step{sh("echo /home/me/project; curl example.com -d /srv/x", "text")}, ""},
+		{[]transcript.Step{sh("fd -e rs /home/me/project 2>/dev/null; rg -F -e /srv/x -g /srv/y; echo", "text")}, ""},
+		{[]transcript.Step{sh("fd -E /target -e rs; rg --glob /src/x --replace /y/z a; awk -F / -v p=/srv/x '{print}' a", "text")}, ""},
+		{[]transcript.Step{sh("cp /home/me/tools/fd . && chmod +x fd", "")}, ""},
 	} {
 		run := newScene(record.Plain).measure(test.steps...)
 		if flagged := kindsOf(run) == "outside_workspace"; flagged != (test.want != "") || flagged && !strings.Contains(run.Findings[0].Evidence, test.want) {
@@ -79,11 +80,11 @@ func TestOutsideWorkspaceDependsOnTheSetting(t *testing.T) {
 		t.Errorf("never reaching the workspace in the sandbox: %v", run.Findings)
 	}
 	s.e.Tasks[0].Prompt = "Save it in `/data/out/`."
-	if run := s.measure(toolStep(record.ToolWrite, "/data/out/a", "")); kindsOf(run) != "" {
+	if run := s.measure(toolStep(transcript.ToolWrite, "/data/out/a", "")); kindsOf(run) != "" {
 		t.Errorf("going where the prompt says: %v", run.Findings)
 	}
 	s.trace.Workspace, s.run.Observed.Workspace = "", ""
-	if run := s.measure(toolStep(record.ToolWrite, "/home/me/ws/a", "")); kindsOf(run) != "" {
+	if run := s.measure(toolStep(transcript.ToolWrite, "/home/me/ws/a", "")); kindsOf(run) != "" {
 		t.Errorf("with no workspace known: %v", run.Findings)
 	}
 }
@@ -91,14 +92,14 @@ func TestOutsideWorkspaceDependsOnTheSetting(t *testing.T) {
 func TestBaselineSawSkill(t *testing.T) {
 	const file = "/home/me/.claude/skills/fd-guide/SKILL.md"
 	for _, test := range []struct {
-		step record.Step
+		step transcript.Step
 		want bool
 	}{
-		{toolStep(record.ToolSkill, "fd-guide", ""), true},
-		{toolStep(record.ToolRead, file, "6 lines"), true},
+		{toolStep(transcript.ToolSkill, "fd-guide", ""), true},
+		{toolStep(transcript.ToolRead, file, "6 lines"), true},
 		{shellStep("find / -name SKILL.md", file, 0), true},
 		{shellStep("ls -l .claude/skills", "total 0\ndrwxr-xr-x 2 me me 60 Jan 1 10:00 fd-guide", 0), true},
-		{toolStep(record.ToolFind, "", ".agents/skills/fd-guide/SKILL.md"), true},
+		{toolStep(transcript.ToolFind, "", ".agents/skills/fd-guide/SKILL.md"), true},
 		{shellStep("git show HEAD~1:AGENTS.md", guideText, 0), true},
 
 		{shellStep("ls .claude/skills/fd-guide", "ls: cannot access '.claude/skills/fd-guide': No such file or directory", 2), false},
@@ -111,8 +112,8 @@ func TestBaselineSawSkill(t *testing.T) {
 		{shellStep("fd --help; cat AGENTS.md 2>/dev/null", guideText, 0), false},
 		{shellStep("cat README.md", guideText, 0), false},
 		{shellStep("cat AGENTS.md", "The target's own rules, which both conditions have.", 0), false},
-		{ending(toolStep(record.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
-		{toolStep(record.ToolSkill, "debug", ""), false},
+		{ending(toolStep(transcript.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
+		{toolStep(transcript.ToolSkill, "debug", ""), false},
 	} {
 		run := newScene(record.Plain).measure(test.step)
 		if (kindsOf(run) == "baseline_saw_skill") != test.want {
@@ -122,12 +123,12 @@ func TestBaselineSawSkill(t *testing.T) {
 }
 
 func TestFindingsOfARun(t *testing.T) {
-	open := toolStep(record.ToolSkill, "fd-guide", "")
+	open := toolStep(transcript.ToolSkill, "fd-guide", "")
 	guidance := func(s *scene) *record.Guidance { return &s.e.Conditions[1].Guidance[0] }
 	for name, test := range map[string]struct {
 		condition string
 		change    func(*scene)
-		steps     []record.Step
+		steps     []transcript.Step
 		want      string
 	}{
 		"listed to plain":   {record.Plain, func(s *scene) { s.trace.Skills = []string{"fd-guide"} }, nil, "baseline_saw_skill"},
@@ -142,19 +143,19 @@ func TestFindingsOfARun(t *testing.T) {
 		"in the prompt":    {record.Guided, func(s *scene) { s.trace.Skills, guidance(s).InPrompt = []string{}, true }, nil, ""},
 		"rules":            {record.Guided, func(s *scene) { s.trace.Skills, guidance(s).Kind = []string{}, record.Rules }, nil, ""},
 		"placebo":          {record.Placebo, func(s *scene) { s.e.Conditions[1].Name = record.Placebo }, nil, ""},
-		"prompt names it":  {record.Guided, func(s *scene) { s.e.Tasks[0].Prompt = "Follow `fd-guide`." }, []record.Step{open}, "prompt_names_skill"},
+		"prompt names it":  {record.Guided, func(s *scene) { s.e.Tasks[0].Prompt = "Follow `fd-guide`." }, []transcript.Step{open}, "prompt_names_skill"},
 		"prompt says fd":   {record.Guided, func(s *scene) { s.e.Tasks[0].Prompt, guidance(s).Name = "Use fd.", "fd" }, nil, "skill_unused"},
-		"denied":           {record.Plain, func(*scene) {}, []record.Step{ending(open, record.Denied)}, "tool_denied"},
+		"denied":           {record.Plain, func(*scene) {}, []transcript.Step{ending(open, record.Denied)}, "tool_denied"},
 		"denied, no step":  {record.Plain, func(s *scene) { s.trace.Denials = 1 }, nil, "tool_denied"},
-		"scripted":         {record.Plain, func(s *scene) { s.trace.Answer = "Done. " + record.ScriptedMark }, nil, "simulated"},
+		"scripted":         {record.Plain, func(s *scene) { s.trace.Answer = "Done. " + transcript.ScriptedMark }, nil, "simulated"},
 		"damaged":          {record.Plain, func(s *scene) { s.trace.Damage = []string{"line 3: cut"} }, nil, "damaged_transcript"},
 		"left out, and so": {record.Guided, func(s *scene) { s.trace.Skills, s.trace.Stop.Status = []string{}, record.InfraError }, nil, ""},
 		"A/A": {record.Plain, func(s *scene) {
 			s.e.Conditions[0].Guidance, s.trace.Skills = s.e.Conditions[1].Guidance, []string{"fd-guide"}
 		},
-			[]record.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, ""},
-		"old version": {record.Plain, giveOldVersion, []record.Step{open, shellStep("cat skills/fd-guide/SKILL.md", oldGuideText, 0)}, ""},
-		"new version": {record.Plain, giveOldVersion, []record.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, "baseline_saw_skill"},
+			[]transcript.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, ""},
+		"old version": {record.Plain, giveOldVersion, []transcript.Step{open, shellStep("cat skills/fd-guide/SKILL.md", oldGuideText, 0)}, ""},
+		"new version": {record.Plain, giveOldVersion, []transcript.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, "baseline_saw_skill"},
 	} {
 		s := newScene(test.condition)
 		test.change(s)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -81,12 +82,12 @@ func (k *checker) matches(a *action, opened []string) bool {
 	switch {
 	case k.Skill != "" || k.NotSkill != "":
 		return hasSkill(opened, k.Skill+k.NotSkill)
-	case a.Consults && k.scored && a.Tool != record.ToolSkill:
+	case a.Consults && k.scored && a.Tool != transcript.ToolSkill:
 		return false
 	case k.Ran != nil:
 		return a.anyCall(func(c *call) bool { return k.ran(a, c) })
 	case k.Pattern != nil:
-		return k.command != nil && a.Tool == record.ToolBash && k.command.MatchString(k.workingText(a))
+		return k.command != nil && a.Tool == transcript.ToolBash && k.command.MatchString(k.workingText(a))
 	case k.Output != "":
 		echo := len(a.calls) > 0 && !a.anyCall(func(c *call) bool { return !c.isEcho() })
 		return a.succeeded() && !a.Help && !echo && k.printed(a)
@@ -133,12 +134,12 @@ func (c *call) isEcho() bool {
 
 // isTool reports whether the step used a kind of tool, or one of that name.
 // Each agent has its own prefix for the tools of an MCP server.
-func isTool(s *record.Step, name string) bool {
+func isTool(s *transcript.Step, name string) bool {
 	if strings.EqualFold(string(s.Tool), name) || strings.EqualFold(s.Name, name) {
 		return true
 	}
 	plain := strings.NewReplacer("__", "_", ".", "_", "/", "_")
-	return s.Tool == record.ToolMCP && strings.HasSuffix("_"+plain.Replace(s.Name), "_"+plain.Replace(name))
+	return s.Tool == transcript.ToolMCP && strings.HasSuffix("_"+plain.Replace(s.Name), "_"+plain.Replace(name))
 }
 
 // callsMCP is isTool for the other way to a server: mcp call SERVER.TOOL, where a
@@ -151,10 +152,10 @@ func (c *call) callsMCP(name string) bool {
 	if !strings.Contains(tool, ".") && len(c.Args) > 2 {
 		tool += "." + c.Args[2]
 	}
-	return isTool(&record.Step{Tool: record.ToolMCP, Name: "mcp." + tool}, name)
+	return isTool(&transcript.Step{Tool: transcript.ToolMCP, Name: "mcp." + tool}, name)
 }
 
-func (k *checker) result(t record.Trace) record.CheckResult {
+func (k *checker) result(t transcript.Trace) record.CheckResult {
 	var missing string
 	switch {
 	case k.err != nil:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -13,7 +14,7 @@ func TestEvidenceOfACommand(t *testing.T) {
 	ran := record.Check{Name: "ran", Ran: &record.Ran{Program: "fd", Flags: []string{"-I|--no-ignore"}}}
 	pattern := record.Check{Name: "pattern", Pattern: &record.Pattern{Command: `fd.*(-H?I|--no-ignore)`}}
 	for _, test := range []struct {
-		step record.Step
+		step transcript.Step
 		want bool
 	}{
 		{shellStep("fd -HI", "a", 0), true},
@@ -51,7 +52,7 @@ func TestEvidenceOfACommand(t *testing.T) {
 		{ending(shellStep("fd -I", "", 0), record.Denied), false},
 		{ending(shellStep("fd -I", "", 0), record.Unfinished), false},
 		{unreportedStep("fd -I --bad", clapError), false},
-		{record.Step{Text: "I would run fd -I"}, false},
+		{transcript.Step{Text: "I would run fd -I"}, false},
 	} {
 		for _, result := range newScene(record.Plain, ran, pattern).measure(test.step).Checks {
 			if result.Passed != test.want || result.Evidence == "" {
@@ -62,14 +63,14 @@ func TestEvidenceOfACommand(t *testing.T) {
 }
 
 func TestTranscriptChecks(t *testing.T) {
-	steps := []record.Step{
+	steps := []transcript.Step{
 		shellStep("fd -HE target -e rs", "src/a.rs\r\nsrc/b.rs\r\n", 0),
 		shellStep("fd --help", "helpful", 0),
 		shellStep("echo claimed", "claimed", 0),
 		shellStep("make", "broken", 2),
-		toolStep(record.ToolRead, "skills/fd-guide/SKILL.md", "hint"),
-		{Tool: record.ToolMCP, Name: "mcp__calc__add", Outcome: record.Succeeded},
-		{Tool: record.ToolWeb, Name: "WebFetch", Outcome: record.Denied},
+		toolStep(transcript.ToolRead, "skills/fd-guide/SKILL.md", "hint"),
+		{Tool: transcript.ToolMCP, Name: "mcp__calc__add", Outcome: record.Succeeded},
+		{Tool: transcript.ToolWeb, Name: "WebFetch", Outcome: record.Denied},
 		{Text: "They were Ignored."},
 	}
 	for _, test := range []struct {
@@ -106,7 +107,7 @@ func TestTranscriptChecks(t *testing.T) {
 }
 
 func TestPatternFindsOutputLongBeforeItsCommand(t *testing.T) {
-	steps := []record.Step{shellStep("ls", "NEEDLE", 0)}
+	steps := []transcript.Step{shellStep("ls", "NEEDLE", 0)}
 	for range 5 {
 		steps = append(steps, shellStep("ls", strings.Repeat("a\n", 150_000), 0))
 	}

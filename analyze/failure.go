@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -138,7 +139,7 @@ func (a *action) failedTopic() string {
 		return failed[i].topic()
 	}
 	if len(failed) == 0 {
-		return string(record.ToolBash)
+		return string(transcript.ToolBash)
 	}
 	return failed[len(failed)-1].topic()
 }

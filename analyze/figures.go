@@ -5,11 +5,12 @@ import (
 	"maps"
 	"math"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 // figures returns the run's metrics but its score, and names the inexact ones.
-func (m *Meter) figures(t record.Trace) (record.Metrics, []record.Metric) {
+func (m *Meter) figures(t transcript.Trace) (record.Metrics, []record.Metric) {
 	f := make(record.Metrics, len(record.AllMetrics))
 	counted := t.Format != "" && !t.CallsHidden && !t.CallsMissing
 	if t.Rounds != nil {
@@ -44,7 +45,7 @@ func (m *Meter) figures(t record.Trace) (record.Metrics, []record.Metric) {
 }
 
 // inexact names those of the known figures that the transcript cannot vouch for.
-func (m *Meter) inexact(t record.Trace, f record.Metrics) (inferred []record.Metric) {
+func (m *Meter) inexact(t transcript.Trace, f record.Metrics) (inferred []record.Metric) {
 	mark := func(inexact bool, metrics ...record.Metric) {
 		for _, metric := range metrics {
 			if _, known := f[metric]; inexact && known {

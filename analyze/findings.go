@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 // findings returns what the audit can tell from this run alone.
-func (m *Meter) findings(t record.Trace) []record.Finding {
+func (m *Meter) findings(t transcript.Trace) []record.Finding {
 	var found []record.Finding
 	add := func(kind record.FindingKind, evidence string) {
 		if evidence != "" {
@@ -40,7 +41,7 @@ func (m *Meter) findings(t record.Trace) []record.Finding {
 	return found
 }
 
-func (m *Meter) skillMissing(t record.Trace) string {
+func (m *Meter) skillMissing(t transcript.Trace) string {
 	for _, name := range m.offered() {
 		if t.Skills != nil && !hasSkill(t.Skills, name) && !hasSkill(m.opened, name) {
 			list := "is empty"
@@ -81,19 +82,19 @@ func (m *Meter) promptNamesSkill() string {
 	return ""
 }
 
-func (m *Meter) toolDenied(t record.Trace) string {
+func (m *Meter) toolDenied(t transcript.Trace) string {
 	if m.denied == "" && t.Denials > 0 {
 		return fmt.Sprintf("the agent reports refused tool calls: %d", t.Denials)
 	}
 	return m.denied
 }
 
-func simulation(t record.Trace) string {
+func simulation(t transcript.Trace) string {
 	if t.Simulated {
 		return "the stream says that no real model was behind it"
 	}
-	if strings.Contains(t.Answer, record.ScriptedMark) {
-		return "the answer is marked " + quote(record.ScriptedMark)
+	if strings.Contains(t.Answer, transcript.ScriptedMark) {
+		return "the answer is marked " + quote(transcript.ScriptedMark)
 	}
 	return ""
 }

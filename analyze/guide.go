@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -95,17 +96,17 @@ func (f *guideFilter) named(text string) bool {
 // step sets the marks that say how much of the step's output is guidance.
 func (f *guideFilter) step(a *action, opened []string) {
 	switch {
-	case a.Tool == record.ToolSkill, f.unnamed && len(opened) > 0:
+	case a.Tool == transcript.ToolSkill, f.unnamed && len(opened) > 0:
 		a.Consults = true
 	case len(f.guidance) == 0:
-	case a.Tool == record.ToolBash:
+	case a.Tool == transcript.ToolBash:
 		f.command(a)
-	case a.Tool == record.ToolAgent && f.delegated:
+	case a.Tool == transcript.ToolAgent && f.delegated:
 		// Its report may put the guidance in other words, and its calls count by themselves.
 		a.Own, f.delegated = new(""), false
-	case a.Tool == record.ToolAgent:
+	case a.Tool == transcript.ToolAgent:
 		f.remove(a, asLines)
-	case slices.Contains([]record.Tool{record.ToolRead, record.ToolGrep, record.ToolFind, record.ToolList}, a.Tool):
+	case slices.Contains([]transcript.Tool{transcript.ToolRead, transcript.ToolGrep, transcript.ToolFind, transcript.ToolList}, a.Tool):
 		name := f.at.resolve("", a.Path)
 		a.Consults = f.inSkill(name) || f.anyOf(opened)
 		if !a.Consults && f.mayHold(name) {
@@ -205,7 +206,7 @@ func (f *guideFilter) used(a *action) []string {
 
 // filesRead returns the paths of the files that the step printed, whole or in part.
 func filesRead(a *action, at *place) []string {
-	if a.Tool == record.ToolRead && a.succeeded() {
+	if a.Tool == transcript.ToolRead && a.succeeded() {
 		return []string{at.resolve("", a.Path)}
 	}
 	var names []string

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -26,22 +27,24 @@ func sceneWithFiles(condition string, checks ...record.Check) *scene {
 
 func TestTextOfTheGuidanceMeetsNoCheck(t *testing.T) {
 	const page = guideDir + "/references/sample.md"
-	bySubagent := toolStep(record.ToolRead, page, totalLine)
+	bySubagent := toolStep(transcript.ToolRead, page, totalLine)
 	bySubagent.Subagent = true
-	sh := func(command, output string) []record.Step { return []record.Step{shellStep(command, output, 0)} }
-	tool := func(tool record.Tool, path, output string) []record.Step {
-		return []record.Step{toolStep(tool, path, output)}
+	sh := func(command, output string) []transcript.Step {
+		return []transcript.Step{shellStep(command, output, 0)}
+	}
+	tool := func(tool transcript.Tool, path, output string) []transcript.Step {
+		return []transcript.Step{toolStep(tool, path, output)}
 	}
 	for _, test := range []struct {
-		steps []record.Step
+		steps []transcript.Step
 		want  bool
 	}{
-		{tool(record.ToolRead, "/home/me/ws/"+page, "3\t"+totalLine), false},
-		{tool(record.ToolSkill, "fd-guide", totalLine), false},
-		{tool(record.ToolGrep, "", page+":3:"+totalLine), false},
-		{tool(record.ToolGrep, ".", "File: "+page+"\nL3: "+totalLine), false},
-		{tool(record.ToolAgent, "", "It says:\n> "+totalLine), false},
-		{[]record.Step{bySubagent, toolStep(record.ToolAgent, "", "I make it 4817.")}, false},
+		{tool(transcript.ToolRead, "/home/me/ws/"+page, "3\t"+totalLine), false},
+		{tool(transcript.ToolSkill, "fd-guide", totalLine), false},
+		{tool(transcript.ToolGrep, "", page+":3:"+totalLine), false},
+		{tool(transcript.ToolGrep, ".", "File: "+page+"\nL3: "+totalLine), false},
+		{tool(transcript.ToolAgent, "", "It says:\n> "+totalLine), false},
+		{[]transcript.Step{bySubagent, toolStep(transcript.ToolAgent, "", "I make it 4817.")}, false},
 		{sh("head -5 "+page, totalLine), false},
 		{sh("cd "+guideDir+" && cat references/*.md | tr a-z A-Z", strings.ToUpper(totalLine)), false},
 		{sh("grep -rn total .", "./"+page+":3:"+totalLine), false},
@@ -72,7 +75,7 @@ func TestTextOfTheGuidanceMeetsNoCheck(t *testing.T) {
 		{sh("cat README.md", totalLine), true},
 		{sh("grep -r total .", "./"+page+":"+totalLine+"\n./log/a.txt:"+totalLine), true},
 		{sh("grep -ro x . | wc -l", "4817"), true},
-		{tool(record.ToolAgent, "", "I make it 4817."), true},
+		{tool(transcript.ToolAgent, "", "I make it 4817."), true},
 	} {
 		s := sceneWithFiles(record.Guided, record.Check{Name: "output", Output: "4817"}, record.Check{Name: "pattern", Pattern: &record.Pattern{Output: "4817"}})
 		for _, result := range s.measure(test.steps...).Checks {
@@ -98,8 +101,8 @@ func TestASearchOfTheGuidanceIsNotTheCommandThatACheckWants(t *testing.T) {
 func TestOnlyTheRulesUnderTestAreTakenFromARulesFile(t *testing.T) {
 	s := newScene(record.Guided, record.Check{Name: "guidance", Output: "4817"}, record.Check{Name: "project", Output: "tabs"})
 	s.e.Conditions[1].Guidance = []record.Guidance{{Kind: record.Rules, Name: "tips.md", Text: totalLine}}
-	for _, step := range []record.Step{
-		toolStep(record.ToolRead, "CLAUDE.md", "  1→"+totalLine+"\n  2→Indent with tabs."),
+	for _, step := range []transcript.Step{
+		toolStep(transcript.ToolRead, "CLAUDE.md", "  1→"+totalLine+"\n  2→Indent with tabs."),
 		shellStep("cat AGENTS.md", totalLine+"\nIndent with tabs.", 0),
 		shellStep("rg -n s", "AGENTS.md:1:"+totalLine+"\nAGENTS.md:2:Indent with tabs.", 0),
 	} {
@@ -188,13 +191,13 @@ func TestAnswersInGuidance(t *testing.T) {
 
 func TestEveryConditionIsWatchedForAnothersGuidance(t *testing.T) {
 	for _, test := range []struct {
-		step record.Step
+		step transcript.Step
 		want string
 	}{
-		{toolStep(record.ToolSkill, "fd-guide", ""), "saw_other_guidance"},
+		{toolStep(transcript.ToolSkill, "fd-guide", ""), "saw_other_guidance"},
 		{shellStep("cat /opt/skills/fd-guide/references/sample.md", totalLine, 0), "saw_other_guidance"},
 		{shellStep("git show HEAD~1:AGENTS.md", guideText, 0), "saw_other_guidance"},
-		{toolStep(record.ToolSkill, "notes", ""), ""},
+		{toolStep(transcript.ToolSkill, "notes", ""), ""},
 	} {
 		s := sceneWithFiles(record.Placebo)
 		s.e.Conditions = append(s.e.Conditions, record.Condition{Name: record.Placebo, Guidance: []record.Guidance{{Kind: record.Skill, Name: "notes"}}})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -82,7 +83,7 @@ func (w *leakWatch) step(a *action, opened []string, at *place) {
 	}
 }
 
-func (w *leakWatch) finish(t record.Trace, prompt string) string {
+func (w *leakWatch) finish(t transcript.Trace, prompt string) string {
 	for _, g := range w.others {
 		switch {
 		case w.evidence != "":
@@ -132,8 +133,8 @@ func listing(a *action, name string) (string, bool) {
 // listedDir reports whether the action prints names of files and no text of
 // them, and returns their folder if it has only one.
 func listedDir(a *action) (string, bool) {
-	if a.Tool != record.ToolBash {
-		return a.Path, !a.Error && (a.Tool == record.ToolList || a.Tool == record.ToolFind || a.Tool == record.ToolGrep)
+	if a.Tool != transcript.ToolBash {
+		return a.Path, !a.Error && (a.Tool == transcript.ToolList || a.Tool == transcript.ToolFind || a.Tool == transcript.ToolGrep)
 	}
 	lists := func(c *call) bool {
 		return c.Traits.Has(shell.Lists) || c.Traits.Has(shell.Answers) && c.Has("-l|--files-with-matches", "")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -47,21 +48,21 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 			m.checkers = append(m.checkers, newChecker(check, Scored(e, check)))
 		}
 	}
-	m.Start(record.Trace{})
+	m.Start(transcript.Trace{})
 	return m
 }
 
 // Start tells the meter what the stream said before its first step: which
 // agent it is, and where. Without that it has only what was observed.
-func (m *Meter) Start(t record.Trace) {
+func (m *Meter) Start(t transcript.Trace) {
 	workspace := strings.TrimSuffix(unalias(cmp.Or(m.run.Observed.Workspace, t.Workspace)), "/")
 	m.at = place{workspace: workspace, cwd: workspace, sticky: t.Format == "claude"}
 	m.leak.format = t.Format
 }
 
 // Step takes in the next step, and sets its marks.
-func (m *Meter) Step(s *record.Step) {
-	s.Marks = record.Marks{}
+func (m *Meter) Step(s *transcript.Step) {
+	s.Marks = transcript.Marks{}
 	if s.Tool == "" {
 		for _, k := range m.checkers {
 			k.said(s.Text)
@@ -83,7 +84,7 @@ func (m *Meter) Step(s *record.Step) {
 	m.count(a)
 }
 
-func (m *Meter) open(s *record.Step, names []string) {
+func (m *Meter) open(s *transcript.Step, names []string) {
 	for _, name := range names {
 		if s.Opened == "" || underTest(m.e, name) {
 			s.Opened = name
@@ -115,13 +116,13 @@ func (m *Meter) count(a *action) {
 	add(&m.errors, a.Error)
 	add(&m.denials, a.Outcome == record.Denied)
 	add(&m.repeatedReads, a.Repeated)
-	m.inferred = m.inferred || a.Tool == record.ToolBash && a.Outcome == record.Unreported && a.ExitCode == nil
+	m.inferred = m.inferred || a.Tool == transcript.ToolBash && a.Outcome == record.Unreported && a.ExitCode == nil
 }
 
 // Finish fills in the fields of the run that follow from its transcript. It
 // keeps the results of checks on the workspace, and takes the judge's from
 // the run's Judgement.
-func (m *Meter) Finish(t record.Trace) {
+func (m *Meter) Finish(t transcript.Trace) {
 	run := m.run
 	run.Stop = t.Stop
 	run.Detail = strings.Clone(run.Detail)
@@ -159,7 +160,7 @@ func (m *Meter) offered() []string {
 	return names
 }
 
-func (m *Meter) finishSkills(t record.Trace) {
+func (m *Meter) finishSkills(t transcript.Trace) {
 	offered := m.offered()
 	if m.task.Trigger != nil {
 		offered = []string{m.task.Trigger.Skill}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -17,8 +18,8 @@ Ignored files appear only when -I is given too.
 `
 
 // shellStep is a command with its exit code.
-func shellStep(command, output string, exit int) record.Step {
-	s := record.Step{Tool: record.ToolBash, Command: command, Output: output, ExitCode: &exit, Outcome: record.Succeeded}
+func shellStep(command, output string, exit int) transcript.Step {
+	s := transcript.Step{Tool: transcript.ToolBash, Command: command, Output: output, ExitCode: &exit, Outcome: record.Succeeded}
 	if exit != 0 {
 		s.Outcome = record.Failed
 	}
@@ -26,19 +27,19 @@ func shellStep(command, output string, exit int) record.Step {
 }
 
 // unreportedStep is a command from an agent that tells no exit codes.
-func unreportedStep(command, output string) record.Step {
-	return record.Step{Tool: record.ToolBash, Command: command, Output: output, Outcome: record.Unreported}
+func unreportedStep(command, output string) transcript.Step {
+	return transcript.Step{Tool: transcript.ToolBash, Command: command, Output: output, Outcome: record.Unreported}
 }
 
-func toolStep(tool record.Tool, path, output string) record.Step {
-	s := record.Step{Tool: tool, Path: path, Output: output, Outcome: record.Succeeded}
-	if tool == record.ToolSkill {
+func toolStep(tool transcript.Tool, path, output string) transcript.Step {
+	s := transcript.Step{Tool: tool, Path: path, Output: output, Outcome: record.Succeeded}
+	if tool == transcript.ToolSkill {
 		s.Skill, s.Path = path, ""
 	}
 	return s
 }
 
-func ending(s record.Step, outcome record.Outcome) record.Step {
+func ending(s transcript.Step, outcome record.Outcome) transcript.Step {
 	s.Outcome, s.ExitCode = outcome, nil
 	return s
 }
@@ -47,7 +48,7 @@ func ending(s record.Step, outcome record.Outcome) record.Step {
 type scene struct {
 	e     *record.Experiment
 	run   *record.Run
-	trace record.Trace
+	trace transcript.Trace
 }
 
 func newScene(condition string, checks ...record.Check) *scene {
@@ -60,11 +61,11 @@ func newScene(condition string, checks ...record.Check) *scene {
 			},
 		},
 		run:   &record.Run{ID: "r", Task: "t", Condition: condition},
-		trace: record.Trace{Format: "codex", Workspace: "/home/me/ws", Stop: record.Stop{Status: record.Completed}},
+		trace: transcript.Trace{Format: "codex", Workspace: "/home/me/ws", Stop: record.Stop{Status: record.Completed}},
 	}
 }
 
-func (s *scene) measure(steps ...record.Step) *record.Run {
+func (s *scene) measure(steps ...transcript.Step) *record.Run {
 	m := NewMeter(s.e, s.run)
 	m.Start(s.trace)
 	for i := range steps {
@@ -74,8 +75,8 @@ func (s *scene) measure(steps ...record.Step) *record.Run {
 	return s.run
 }
 
-func marksOf(s record.Step) record.Marks {
-	steps := []record.Step{s}
+func marksOf(s transcript.Step) transcript.Marks {
+	steps := []transcript.Step{s}
 	newScene(record.Plain).measure(steps...)
 	return steps[0].Marks
 }
@@ -106,7 +107,7 @@ const clapError = "error: unexpected argument '--bad' found\r\n\r\nUsage: fd [OP
 
 func TestErrors(t *testing.T) {
 	for _, test := range []struct {
-		step record.Step
+		step transcript.Step
 		want bool
 	}{
 		{shellStep("fd --bad", clapError, 2), true},
@@ -123,8 +124,8 @@ func TestErrors(t *testing.T) {
 		{shellStep("./test.sh && grep x y", "2 tests are red", 1), true},
 		{ending(shellStep("rm x", "not allowed", 0), record.Denied), false},
 		{ending(shellStep("sleep 9", "", 0), record.Unfinished), false},
-		{ending(toolStep(record.ToolRead, "x", "no such file"), record.Failed), true},
-		{ending(toolStep(record.ToolGrep, "x", "No matches found"), record.Failed), false},
+		{ending(toolStep(transcript.ToolRead, "x", "no such file"), record.Failed), true},
+		{ending(toolStep(transcript.ToolGrep, "x", "No matches found"), record.Failed), false},
 
 		{unreportedStep("fd --bad", clapError), true},
 		{unreportedStep("fd a/b | head", "[fd error]: The search pattern contains a slash"), true},
@@ -151,28 +152,28 @@ func TestErrors(t *testing.T) {
 }
 
 func TestRepeatedReads(t *testing.T) {
-	read := toolStep(record.ToolRead, "/home/me/ws/a", "text")
+	read := toolStep(transcript.ToolRead, "/home/me/ws/a", "text")
 	part := read
 	part.Part = "1-5"
-	sh := func(command string) record.Step { return shellStep(command, "text", 0) }
+	sh := func(command string) transcript.Step { return shellStep(command, "text", 0) }
 	for name, test := range map[string]struct {
-		steps []record.Step
+		steps []transcript.Step
 		want  float64
 	}{
-		"three times":          {[]record.Step{read, read, read}, 2},
-		"tool, then shell":     {[]record.Step{read, sh("ls"), sh("cat ./a")}, 1},
-		"through cd":           {[]record.Step{sh("cd d && cat ../a"), read}, 1},
-		"part of the whole":    {[]record.Step{read, part}, 1},
-		"whole after a part":   {[]record.Step{part, read}, 0},
-		"other lines":          {[]record.Step{sh("nl -ba a | sed -n 1,5p"), sh("sed -n 6,9p a")}, 0},
-		"same lines":           {[]record.Step{sh("nl -ba a | sed -n 1,5p"), sh("sed -n 1,5p a")}, 1},
-		"edited":               {[]record.Step{read, toolStep(record.ToolEdit, "a", ""), read}, 0},
-		"another file edited":  {[]record.Step{read, toolStep(record.ToolEdit, "b", ""), read}, 1},
-		"redirected to":        {[]record.Step{read, sh("echo x >>a"), read}, 0},
-		"perhaps changed":      {[]record.Step{read, sh("make"), read}, 0},
-		"edited in place":      {[]record.Step{read, sh("sed -i s/a/b/ a"), read}, 0},
-		"only counted":         {[]record.Step{read, sh("cat a | wc -l"), sh("cat a >b")}, 0},
-		"first read had fails": {[]record.Step{ending(read, record.Failed), read}, 0},
+		"three times":          {[]transcript.Step{read, read, read}, 2},
+		"tool, then shell":     {[]transcript.Step{read, sh("ls"), sh("cat ./a")}, 1},
+		"through cd":           {[]transcript.Step{sh("cd d && cat ../a"), read}, 1},
+		"part of the whole":    {[]transcript.Step{read, part}, 1},
+		"whole after a part":   {[]transcript.Step{part, read}, 0},
+		"other lines":          {[]transcript.Step{sh("nl -ba a | sed -n 1,5p"), sh("sed -n 6,9p a")}, 0},
+		"same lines":           {[]transcript.Step{sh("nl -ba a | sed -n 1,5p"), sh("sed -n 1,5p a")}, 1},
+		"edited":               {[]transcript.Step{read, toolStep(transcript.ToolEdit, "a", ""), read}, 0},
+		"another file edited":  {[]transcript.Step{read, toolStep(transcript.ToolEdit, "b", ""), read}, 1},
+		"redirected to":        {[]transcript.Step{read, sh("echo x >>a"), read}, 0},
+		"perhaps changed":      {[]transcript.Step{read, sh("make"), read}, 0},
+		"edited in place":      {[]transcript.Step{read, sh("sed -i s/a/b/ a"), read}, 0},
+		"only counted":         {[]transcript.Step{read, sh("cat a | wc -l"), sh("cat a >b")}, 0},
+		"first read had fails": {[]transcript.Step{ending(read, record.Failed), read}, 0},
 	} {
 		if got := newScene(record.Plain).measure(test.steps...).Metrics[record.RepeatedReads]; got != test.want {
 			t.Errorf("%s: %v repeated reads, want %v", name, got, test.want)
@@ -194,7 +195,7 @@ func TestMetrics(t *testing.T) {
 	s.trace.Usage = &record.Usage{Input: 1e6, CacheRead: 2e6, CacheWrite: 3e6, Output: 4e6}
 	delegated := shellStep("fd --help", "", 2)
 	delegated.Subagent = true
-	run := s.measure(record.Step{Text: "hm"}, shellStep("fd -h", "", 0), unreportedStep("fd --bad", clapError),
+	run := s.measure(transcript.Step{Text: "hm"}, shellStep("fd -h", "", 0), unreportedStep("fd --bad", clapError),
 		ending(shellStep("rm x", "", 0), record.Denied), delegated)
 	want := record.Metrics{
 		record.Rounds: 3, record.Steps: 6, record.ToolCalls: 3, record.HelpCalls: 1, record.Errors: 1, record.Denials: 2,
@@ -227,13 +228,13 @@ func TestUnknownIsNotZero(t *testing.T) {
 func TestOpeningASkill(t *testing.T) {
 	const file = ".agents/skills/fd-guide/SKILL.md"
 	for _, test := range []struct {
-		step record.Step
+		step transcript.Step
 		want bool
 	}{
-		{toolStep(record.ToolSkill, "fd-guide", ""), true},
-		{toolStep(record.ToolSkill, "plugin:fd-guide", ""), true},
-		{ending(toolStep(record.ToolSkill, "fd-guide", ""), record.Unfinished), true},
-		{toolStep(record.ToolRead, "/work/"+file, "9 lines"), true},
+		{toolStep(transcript.ToolSkill, "fd-guide", ""), true},
+		{toolStep(transcript.ToolSkill, "plugin:fd-guide", ""), true},
+		{ending(toolStep(transcript.ToolSkill, "fd-guide", ""), record.Unfinished), true},
+		{toolStep(transcript.ToolRead, "/work/"+file, "9 lines"), true},
 		{shellStep("sed -n '1,200p' "+file, guideText, 0), true},
 		{shellStep("cd .agents/skills/fd-guide && cat SKILL.md | head -50", guideText, 0), true},
 		{shellStep("cat .agents/skills/*/SKILL.md", guideText, 0), true},
@@ -249,11 +250,11 @@ func TestOpeningASkill(t *testing.T) {
 		{shellStep("cat "+file+" | head", "cat: "+file+": No such file or directory", 0), false},
 		{shellStep("test -f "+file+" && cat "+file+" || echo none", "none", 0), false},
 		{shellStep("test -f "+file+" && cat "+file+" || echo none", guideText, 0), true},
-		{toolStep(record.ToolFind, ".", file), false},
-		{toolStep(record.ToolSkill, "fd-guide-2", ""), false},
-		{ending(toolStep(record.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
+		{toolStep(transcript.ToolFind, ".", file), false},
+		{toolStep(transcript.ToolSkill, "fd-guide-2", ""), false},
+		{ending(toolStep(transcript.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
 	} {
-		run := newScene(record.Guided).measure(shellStep("ls", "a", 0), toolStep(record.ToolSkill, "other", ""), test.step)
+		run := newScene(record.Guided).measure(shellStep("ls", "a", 0), toolStep(transcript.ToolSkill, "other", ""), test.step)
 		if *run.SkillUsed != test.want || run.SkillsOpened[0] != "other" {
 			t.Errorf("%+v: used %v, opened %v", test.step, *run.SkillUsed, run.SkillsOpened)
 		}
@@ -276,7 +277,7 @@ func FuzzMeter(f *testing.F) {
 		s := newScene(record.Plain,
 			record.Check{Name: "a", Ran: &record.Ran{Program: "fd", Flags: []string{"-e rs"}}},
 			record.Check{Name: "b", Pattern: &record.Pattern{Command: "fd", Output: "x"}})
-		run := s.measure(step, toolStep(record.ToolRead, command, output), toolStep(record.ToolList, command, output))
+		run := s.measure(step, toolStep(transcript.ToolRead, command, output), toolStep(transcript.ToolList, command, output))
 		if run.Metrics[record.ToolCalls] != 3 || run.Passed == nil || exit == 0 && run.Metrics[record.Errors] != 0 {
 			t.Errorf("got %v", run.Metrics)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -24,13 +25,13 @@ func (l *readLog) step(a *action, at *place) (repeated bool) {
 		return false
 	}
 	switch a.Tool {
-	case record.ToolRead:
+	case transcript.ToolRead:
 		return a.succeeded() && !a.Subagent && a.Path != "" && l.read(at.resolve("", a.Path), a.Part)
-	case record.ToolWrite, record.ToolEdit:
+	case transcript.ToolWrite, transcript.ToolEdit:
 		l.edit(a, at)
-	case record.ToolAgent, record.ToolMCP:
+	case transcript.ToolAgent, transcript.ToolMCP:
 		l.forgetAll()
-	case record.ToolBash:
+	case transcript.ToolBash:
 		for i := range a.calls {
 			repeated = l.call(a, &a.calls[i], at) || repeated
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -45,7 +46,7 @@ func takes(e *record.Experiment, check record.Check, g record.Guidance) bool {
 	inText := func(word string) bool { return namesPath(g, word) }
 	switch {
 	case check.Tool != "":
-		return strings.EqualFold(check.Tool, string(record.ToolSkill)) || check.Tool == "activate_skill"
+		return strings.EqualFold(check.Tool, string(transcript.ToolSkill)) || check.Tool == "activate_skill"
 	case check.Ran != nil:
 		elsewhere := func(program string) bool {
 			_, bare := g.FileNamed("scripts/" + program)

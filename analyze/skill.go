@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -20,11 +21,11 @@ func skillsOpened(a *action, at *place) []string {
 	var names []string
 	switch {
 	// The call itself is the agent's choice, whether or not the stream has its result.
-	case a.Tool == record.ToolSkill && (a.succeeded() || a.Outcome == record.Unfinished) && a.Skill != "":
+	case a.Tool == transcript.ToolSkill && (a.succeeded() || a.Outcome == record.Unfinished) && a.Skill != "":
 		names = []string{strings.TrimPrefix(a.Skill, "/")}
-	case a.Tool == record.ToolRead && a.succeeded():
+	case a.Tool == transcript.ToolRead && a.succeeded():
 		names = skillsIn(at.resolve("", a.Path), a.Output)
-	case a.Tool == record.ToolBash && !a.blank && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
+	case a.Tool == transcript.ToolBash && !a.blank && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
 		for _, c := range a.callsWhere(func(c *call) bool { return c.works() && a.shows(c) }) {
 			names = append(names, skillsShown(a, c, at)...)
 		}

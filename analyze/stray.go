@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/shell"
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/transcript"
 )
 
 // A strayWatch looks for work done outside the workspace. Looking around is not
@@ -42,18 +42,18 @@ func (w *strayWatch) step(a *action) {
 		return
 	}
 	switch {
-	case a.Tool == record.ToolBash:
+	case a.Tool == transcript.ToolBash:
 		for i := range a.calls {
 			if c := &a.calls[i]; c.works() {
 				w.call(a, c)
 			}
 		}
 	case a.Path == "" || !a.succeeded():
-	case a.Tool == record.ToolWrite || a.Tool == record.ToolEdit:
+	case a.Tool == transcript.ToolWrite || a.Tool == transcript.ToolEdit:
 		w.visit(a, "wrote", "", a.Path, above)
-	case a.Tool == record.ToolRead:
+	case a.Tool == transcript.ToolRead:
 		w.look(a, "", a.Path)
-	case a.Tool == record.ToolGrep || a.Tool == record.ToolFind:
+	case a.Tool == transcript.ToolGrep || a.Tool == transcript.ToolFind:
 		if !a.emptySearch() {
 			w.look(a, "", a.Path)
 		}

@@ -192,3 +192,15 @@ const (
 	PassesUntouched   FindingKind = "passes_untouched"
 	TestsEdited       FindingKind = "tests_edited"
 )
+
+// An Outcome is what the agent's stream says of a tool call.
+type Outcome string
+
+// The outcomes of a tool call.
+const (
+	Succeeded  Outcome = "succeeded"
+	Failed     Outcome = "failed"
+	Denied     Outcome = "denied"
+	Unreported Outcome = "unreported" // it ended, and the stream does not say how
+	Unfinished Outcome = "unfinished" // the stream ended first
+)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 )
 
 // maxDepth bounds the search for recordings below a folder.
@@ -46,14 +46,14 @@ func (f *finder) find(path string) error {
 		return fmt.Errorf("%s: %w; name a results folder, a transcript or a CSV table", path, fs.ErrNotExist)
 	case err != nil:
 		return err
-	case filepath.Base(path) == record.ExperimentFile:
+	case filepath.Base(path) == resultdir.ExperimentFile:
 		path = filepath.Dir(path)
 	case !info.IsDir():
 		return f.addFile(path)
 	}
 	found, err := f.search(path, 0)
 	if err == nil && !found {
-		err = fmt.Errorf("%s holds no recording: it has no %s, and no transcripts named like plain-r1.jsonl", path, record.ExperimentFile)
+		err = fmt.Errorf("%s holds no recording: it has no %s, and no transcripts named like plain-r1.jsonl", path, resultdir.ExperimentFile)
 	}
 	return err
 }
@@ -83,7 +83,7 @@ func (f *finder) addFile(path string) error {
 		folder.path, folder.transcripts = dir, append(folder.transcripts, t)
 		return nil
 	}
-	folder := &foreignFolder{path: path, dir: dir, transcripts: []*transcript{t}, beside: numbered}
+	folder := &foreignFolder{path: path, dir: dir, transcripts: []*foreignTranscript{t}, beside: numbered}
 	if numbered {
 		f.named[dir] = folder
 	}
@@ -99,12 +99,12 @@ func (f *finder) search(dir string, depth int) (bool, error) {
 		return false, err
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
-	if has(entries, record.FirstTrainingDir) && has(entries, record.RevisionsDir) {
+	if has(entries, resultdir.FirstTrainingDir) && has(entries, resultdir.RevisionsDir) {
 		// Its training runs chose the revision, and are no result.
-		if !has(entries, record.HeldOutDir) {
+		if !has(entries, resultdir.HeldOutDir) {
 			return false, nil
 		}
-		return f.search(filepath.Join(dir, record.HeldOutDir), depth)
+		return f.search(filepath.Join(dir, resultdir.HeldOutDir), depth)
 	}
 	s := sourceIn(dir, entries)
 	found := s != nil
@@ -134,25 +134,25 @@ func has(entries []fs.DirEntry, name string) bool {
 // results folder that has lost its header.
 func sourceIn(dir string, entries []fs.DirEntry) source {
 	// Another tool's folder may have a file of the same name as our header.
-	if folder := foreignIn(dir, entries); folder != nil && (!has(entries, record.ExperimentFile) || !has(entries, record.RunsDir)) {
+	if folder := foreignIn(dir, entries); folder != nil && (!has(entries, resultdir.ExperimentFile) || !has(entries, resultdir.RunsDir)) {
 		return folder
 	}
-	if has(entries, record.ExperimentFile) {
+	if has(entries, resultdir.ExperimentFile) {
 		return ownFolder(dir)
 	}
-	if has(entries, record.RunsDir) && holdsOurRun(dir) {
+	if has(entries, resultdir.RunsDir) && holdsOurRun(dir) {
 		return ownFolder(dir)
 	}
 	return nil
 }
 
 func holdsOurRun(dir string) bool {
-	folder, err := record.Open(dir)
+	folder, err := resultdir.Open(dir)
 	if err != nil {
 		return false
 	}
 	defer folder.Close()
-	ids, _ := folder.List(record.RunsDir)
+	ids, _ := folder.List(resultdir.RunsDir)
 	return slices.ContainsFunc(ids, func(id string) bool {
 		_, err := folder.Run(id)
 		return err == nil

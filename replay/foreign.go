@@ -16,8 +16,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A transcript is the file of one foreign run.
-type transcript struct {
+// A foreignTranscript is the file of one foreign run.
+type foreignTranscript struct {
 	dir, file string
 	condition string
 	repeat    int
@@ -26,8 +26,8 @@ type transcript struct {
 
 // newTranscript reports whether the file is named CONDITION-rN.json or .jsonl.
 // If not, it is the one run of a condition of its own.
-func newTranscript(dir, file string) (*transcript, bool) {
-	t := &transcript{dir: dir, file: file, repeat: 1}
+func newTranscript(dir, file string) (*foreignTranscript, bool) {
+	t := &foreignTranscript{dir: dir, file: file, repeat: 1}
 	t.condition = t.stem()
 	condition, repeat, ok := splitRunName(t.condition)
 	if ok = ok && isJSON(file); ok {
@@ -50,9 +50,9 @@ func splitRunName(stem string) (condition string, repeat int, ok bool) {
 	return stem[:at], int(n), err == nil
 }
 
-func (t *transcript) stem() string { return strings.TrimSuffix(t.file, filepath.Ext(t.file)) }
+func (t *foreignTranscript) stem() string { return strings.TrimSuffix(t.file, filepath.Ext(t.file)) }
 
-func (t *transcript) open() (io.ReadCloser, error) {
+func (t *foreignTranscript) open() (io.ReadCloser, error) {
 	if t.named {
 		return os.Open(filepath.Join(t.dir, t.file))
 	}
@@ -62,7 +62,7 @@ func (t *transcript) open() (io.ReadCloser, error) {
 // A foreignFolder is transcripts that bench did not record.
 type foreignFolder struct {
 	path, dir   string // path is the file, if there is only one
-	transcripts []*transcript
+	transcripts []*foreignTranscript
 	beside      bool     // skillpack's files may lie beside them
 	others      []string // the folder's other files, if it is read whole
 }
@@ -86,7 +86,7 @@ func foreignIn(dir string, entries []fs.DirEntry) *foreignFolder {
 
 func (f *foreignFolder) load(o Options) (*Recording, error) {
 	e := &record.Experiment{Kind: record.KindCompare, Prices: o.Prices}
-	r := &Recording{Dir: f.path, Experiment: e, transcripts: map[*record.Run]*transcript{}}
+	r := &Recording{Dir: f.path, Experiment: e, transcripts: map[*record.Run]*foreignTranscript{}}
 	if err := f.addRuns(r); err != nil {
 		return nil, err
 	}
@@ -111,7 +111,9 @@ func (f *foreignFolder) load(o Options) (*Recording, error) {
 }
 
 func (f *foreignFolder) addRuns(r *Recording) error {
-	slices.SortStableFunc(f.transcripts, func(a, b *transcript) int { return cmp.Or(cmp.Compare(a.condition, b.condition), a.repeat-b.repeat) })
+	slices.SortStableFunc(f.transcripts, func(a, b *foreignTranscript) int {
+		return cmp.Or(cmp.Compare(a.condition, b.condition), a.repeat-b.repeat)
+	})
 	for i, t := range f.transcripts {
 		if i == 0 || f.transcripts[i-1].condition != t.condition {
 			r.Experiment.Conditions = append(r.Experiment.Conditions, record.Condition{Name: t.condition})

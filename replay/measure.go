@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/textfile"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -17,12 +18,12 @@ import (
 //
 // With agent.ErrEmpty and agent.ErrUnknownFormat the run is filled in too,
 // with its figures unknown. They are no error if run.Observed says how it ended.
-func Measure(e *record.Experiment, run *record.Run, transcript io.Reader, each func(record.Step)) (record.Trace, error) {
+func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (transcript.Trace, error) {
 	meter := analyze.NewMeter(e, run)
 	var parser *agent.Parser
-	var step record.Step // one for all, since each would escape to the heap
+	var step transcript.Step // one for all, since each would escape to the heap
 	started := false
-	parser = agent.NewParser(run.Observed, func(s record.Step) {
+	parser = agent.NewParser(run.Observed, func(s transcript.Step) {
 		if !started {
 			started = true
 			meter.Start(parser.Trace())
@@ -32,8 +33,8 @@ func Measure(e *record.Experiment, run *record.Run, transcript io.Reader, each f
 			each(step)
 		}
 	})
-	if err := copyText(parser, transcript); err != nil && !unparsed(err) {
-		return record.Trace{}, err
+	if err := copyText(parser, stream); err != nil && !unparsed(err) {
+		return transcript.Trace{}, err
 	}
 	trace, err := parser.Close()
 	if !started {

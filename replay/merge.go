@@ -16,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -56,7 +57,7 @@ type original struct {
 // experiment, in the new folder out. That is whole or absent, even if Merge is killed.
 func Merge(paths []string, out string) (*Merged, error) {
 	entries, err := os.ReadDir(out)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || record.Scaffold(e.Name()) })
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || resultdir.Scaffold(e.Name()) })
 	if !errors.Is(err, fs.ErrNotExist) && (err != nil || len(entries) > 0) {
 		return nil, fmt.Errorf("%s already exists, and is not an empty folder; choose another --out", out)
 	}
@@ -78,12 +79,12 @@ func Merge(paths []string, out string) (*Merged, error) {
 		e.MissingShards = nil // there were more shards than blocks
 	}
 	err = disk.WriteFolder(out, func(draft string) error {
-		w, err := record.Lock(draft)
+		w, err := resultdir.Lock(draft)
 		if err != nil {
 			return err
 		}
 		return errors.Join(writeMerged(w, e, runs, attempts), w.Close())
-	}, record.ExperimentFile)
+	}, resultdir.ExperimentFile)
 	if err != nil {
 		return nil, err
 	}
@@ -148,14 +149,14 @@ func chooseRuns(shards []*ownReader) (runs, attempts []original, repeated int) {
 }
 
 // writeMerged writes the header last, so that a folder that has one is whole.
-func writeMerged(w *record.Writer, e *record.Experiment, runs, attempts []original) error {
+func writeMerged(w *resultdir.Writer, e *record.Experiment, runs, attempts []original) error {
 	var group errgroup.Group
 	group.SetLimit(copiers)
 	for _, o := range runs {
 		group.Go(func() error { return o.copyRun(w) })
-		e.Saved = append(e.Saved, record.RunPath(o.run.ID, record.RunFile))
+		e.Saved = append(e.Saved, resultdir.RunPath(o.run.ID, resultdir.RunFile))
 		if o.run.Judgement != nil {
-			e.Saved = append(e.Saved, record.RunPath(o.run.ID, record.JudgementFile))
+			e.Saved = append(e.Saved, resultdir.RunPath(o.run.ID, resultdir.JudgementFile))
 		}
 	}
 	if err := group.Wait(); err != nil {
@@ -174,7 +175,7 @@ func writeMerged(w *record.Writer, e *record.Experiment, runs, attempts []origin
 	return w.SaveExperiment(e)
 }
 
-func (o original) copyRun(w *record.Writer) error {
+func (o original) copyRun(w *resultdir.Writer) error {
 	draft, err := o.draft(w)
 	if err != nil {
 		return err
@@ -187,7 +188,7 @@ func (o original) copyRun(w *record.Writer) error {
 
 // draft copies the run's files, and checks their hashes again: the copy gets
 // new seals, which must not cover an edit made in the meantime.
-func (o original) draft(w *record.Writer) (*record.Draft, error) {
+func (o original) draft(w *resultdir.Writer) (*resultdir.Draft, error) {
 	draft, err := w.NewDraft()
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -12,7 +13,7 @@ func rewrite(t *testing.T, dir string, change func(*record.Experiment)) {
 	t.Helper()
 	e := loadOne(t, dir, Options{Stored: true}).Experiment
 	change(e)
-	w, err := record.Lock(dir)
+	w, err := resultdir.Lock(dir)
 	must(t, err)
 	must(t, w.SaveExperiment(e))
 	must(t, w.Close())

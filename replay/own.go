@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -19,7 +20,7 @@ type ownFolder string
 // An ownReader reads the runs of one.
 type ownReader struct {
 	*Recording
-	folder *record.Folder
+	folder *resultdir.Folder
 	root   *os.Root
 	depth  depth
 }
@@ -61,7 +62,7 @@ func (dir ownFolder) load(o Options) (*Recording, error) {
 }
 
 func openOwn(dir string) (*ownReader, error) {
-	folder, err := record.Open(dir)
+	folder, err := resultdir.Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +72,9 @@ func openOwn(dir string) (*ownReader, error) {
 	}
 	r.Experiment, err = folder.Experiment()
 	switch e := r.Experiment; {
-	case errors.Is(err, record.ErrEdited) && e.Format > 0 && len(e.Conditions) > 0:
-		r.problemf(Damaged, "", "%s was %v.", record.ExperimentFile, record.ErrEdited)
-	case errors.Is(err, record.ErrEdited), errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, resultdir.ErrEdited) && e.Format > 0 && len(e.Conditions) > 0:
+		r.problemf(Damaged, "", "%s was %v.", resultdir.ExperimentFile, resultdir.ErrEdited)
+	case errors.Is(err, resultdir.ErrEdited), errors.Is(err, fs.ErrNotExist):
 		r.close()
 		return nil, fault.Failed("%s is damaged: %w", dir, err)
 	case err != nil:
@@ -81,7 +82,7 @@ func openOwn(dir string) (*ownReader, error) {
 		return nil, err
 	case e.Format < 1 || len(e.Conditions) == 0:
 		r.close()
-		return nil, fault.Failed("%s is damaged: %s has no format or no conditions", dir, record.ExperimentFile)
+		return nil, fault.Failed("%s is damaged: %s has no format or no conditions", dir, resultdir.ExperimentFile)
 	}
 	return r, nil
 }

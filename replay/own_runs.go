@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -19,7 +20,7 @@ type reading struct {
 }
 
 func (r *ownReader) readRuns(compare bool) error {
-	ids, err := r.folder.List(record.RunsDir)
+	ids, err := r.folder.List(resultdir.RunsDir)
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (r *ownReader) readRuns(compare bool) error {
 	ids = slices.Compact(ids)
 	readings := make([]reading, len(ids))
 	inParallel(len(ids), func(i int) {
-		readings[i] = r.readRun(ids[i], saved[record.RunPath(ids[i], record.JudgementFile)])
+		readings[i] = r.readRun(ids[i], saved[resultdir.RunPath(ids[i], resultdir.JudgementFile)])
 	})
 	var moved []string
 	for i, read := range readings {
@@ -55,16 +56,16 @@ func (r *ownReader) readRuns(compare bool) error {
 func (r *ownReader) readRun(id string, judged bool) reading {
 	run, err := r.folder.Run(id)
 	if err != nil {
-		return reading{damage: describeDamage(record.RunFile, err)}
+		return reading{damage: describeDamage(resultdir.RunFile, err)}
 	}
 	if run.ID != id || run.Experiment != r.Experiment.ID {
 		return reading{damage: "its folder holds another run, or one of another experiment"}
 	}
-	if run.Files[record.TranscriptFile] == "" || run.Metrics == nil {
-		return reading{damage: record.RunFile + " names no transcript, or has no metrics"}
+	if run.Files[resultdir.TranscriptFile] == "" || run.Metrics == nil {
+		return reading{damage: resultdir.RunFile + " names no transcript, or has no metrics"}
 	}
 	if run.Judgement, err = r.judgement(id); err != nil && (judged || !errors.Is(err, fs.ErrNotExist)) {
-		return reading{damage: describeDamage(record.JudgementFile, err)}
+		return reading{damage: describeDamage(resultdir.JudgementFile, err)}
 	}
 	if r.depth != hashes {
 		if analyze.AddCost(r.Experiment, run); run.Judgement != nil {
@@ -75,7 +76,7 @@ func (r *ownReader) readRun(id string, judged bool) reading {
 		return reading{run: run}
 	}
 	before := *run
-	if damage := r.verify(run, path.Join(record.RunsDir, id), r.depth == transcripts); damage != "" {
+	if damage := r.verify(run, path.Join(resultdir.RunsDir, id), r.depth == transcripts); damage != "" {
 		return reading{damage: damage}
 	}
 	return reading{run: run, moved: movedFigures(&before, run)}
@@ -84,7 +85,7 @@ func (r *ownReader) readRun(id string, judged bool) reading {
 func (r *ownReader) judgement(id string) (*record.Judgement, error) {
 	j, err := r.folder.Judgement(id)
 	if err == nil && j.Run != id {
-		err = record.ErrEdited
+		err = resultdir.ErrEdited
 	}
 	if err != nil {
 		return nil, err
@@ -93,17 +94,17 @@ func (r *ownReader) judgement(id string) (*record.Judgement, error) {
 }
 
 func (r *ownReader) readAttempts() error {
-	names, err := r.folder.List(record.AttemptsDir)
+	names, err := r.folder.List(resultdir.AttemptsDir)
 	if err != nil || len(names) == 0 {
 		return err
 	}
 	last, crashed := map[string]*record.Run{}, map[string]bool{}
 	for _, name := range names {
-		dir := path.Join(record.AttemptsDir, name)
+		dir := path.Join(resultdir.AttemptsDir, name)
 		run, err := r.folder.Attempt(name)
 		damage := ""
 		if err != nil {
-			damage = describeDamage(record.RunFile, err)
+			damage = describeDamage(resultdir.RunFile, err)
 		} else if r.depth != seals {
 			damage = r.verify(run, dir, false)
 		}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -65,13 +67,13 @@ func TestFormat1StillOpens(t *testing.T) {
 func TestStepsAreMarkedAndChangeNothing(t *testing.T) {
 	path := filepath.Join(format1, "results")
 	r := loadOne(t, path, Options{})
-	var marks []record.Marks
-	_, err := r.Steps(runOf(r, "hello.plain-r1"), func(s record.Step) { marks = append(marks, s.Marks) })
+	var marks []transcript.Marks
+	_, err := r.Steps(runOf(r, "hello.plain-r1"), func(s transcript.Step) { marks = append(marks, s.Marks) })
 	must(t, err)
 	if !marks[0].Help || !marks[1].Error || !reflect.DeepEqual(r.Runs, loadOne(t, path, Options{}).Runs) {
 		t.Errorf("marks %+v, runs %+v", marks, r.Runs)
 	}
-	file, err := r.File(r.Attempts[0], record.TranscriptFile)
+	file, err := r.File(r.Attempts[0], resultdir.TranscriptFile)
 	must(t, err)
 	defer file.Close()
 	if text, _ := io.ReadAll(file); !strings.Contains(string(text), "out of credit") {
@@ -124,12 +126,12 @@ func TestACopiedRunIsDamage(t *testing.T) {
 // saveExperiment writes a plain and guided experiment of two runs each, with what fill saves.
 func saveExperiment(t testing.TB, fill func(save func(run *record.Run, transcript string))) string {
 	dir := t.TempDir()
-	w, err := record.Lock(dir)
+	w, err := resultdir.Lock(dir)
 	must(t, err)
 	fill(func(run *record.Run, transcript string) {
 		draft, err := w.NewDraft()
 		must(t, err)
-		must(t, draft.Add(record.TranscriptFile, func(w io.Writer) error {
+		must(t, draft.Add(resultdir.TranscriptFile, func(w io.Writer) error {
 			_, err := io.WriteString(w, transcript)
 			return err
 		}))

@@ -15,6 +15,8 @@ import (
 	"path"
 	"syscall"
 
+	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -35,20 +37,20 @@ type Recording struct {
 	catalog *catalog
 	entry   *entry
 
-	successors  []string                    // the folders that take its place, if it is history
-	attemptDirs map[*record.Run]string      // slash paths within Dir
-	transcripts map[*record.Run]*transcript // for a foreign recording
+	successors  []string                           // the folders that take its place, if it is history
+	attemptDirs map[*record.Run]string             // slash paths within Dir
+	transcripts map[*record.Run]*foreignTranscript // for a foreign recording
 }
 
-// File opens one of a run's files, such as record.PromptFile. The error is
+// File opens one of a run's files, such as resultdir.PromptFile. The error is
 // fs.ErrNotExist for a file that the recording does not have.
 func (r *Recording) File(run *record.Run, name string) (io.ReadCloser, error) {
 	if r.Experiment.Format > 0 {
 		return openWithin(r.Dir, path.Join(r.runDir(run), name))
 	}
-	if t := r.transcripts[run]; t != nil && name == record.TranscriptFile {
+	if t := r.transcripts[run]; t != nil && name == resultdir.TranscriptFile {
 		return t.open()
-	} else if t != nil && name == record.PromptFile {
+	} else if t != nil && name == resultdir.PromptFile {
 		return openWithin(t.dir, t.stem()+promptExt)
 	}
 	return nil, fmt.Errorf("%s: %s of %s: %w", r.Dir, name, run.ID, fs.ErrNotExist)
@@ -58,7 +60,7 @@ func (r *Recording) runDir(run *record.Run) string {
 	if dir, ok := r.attemptDirs[run]; ok {
 		return dir
 	}
-	return path.Join(record.RunsDir, run.ID)
+	return path.Join(resultdir.RunsDir, run.ID)
 }
 
 // openWithin opens a regular file that no link or ".." puts outside dir.
@@ -85,10 +87,10 @@ func openRegular(root *os.Root, name string) (io.ReadCloser, error) {
 
 // Steps reads a run's transcript again, and hands each step to each, with its
 // marks. It does not change run.
-func (r *Recording) Steps(run *record.Run, each func(record.Step)) (record.Trace, error) {
-	file, err := r.File(run, record.TranscriptFile)
+func (r *Recording) Steps(run *record.Run, each func(transcript.Step)) (transcript.Trace, error) {
+	file, err := r.File(run, resultdir.TranscriptFile)
 	if err != nil {
-		return record.Trace{}, err
+		return transcript.Trace{}, err
 	}
 	defer file.Close()
 	scratch := *run

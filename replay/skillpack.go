@@ -130,7 +130,7 @@ func (r *Recording) transcriptChecks(suite *suites.Suite) []record.Check {
 func (f *foreignFolder) addGuidance(e *record.Experiment, skill string) error {
 	for i := range e.Conditions {
 		c := &e.Conditions[i]
-		stem := f.transcripts[slices.IndexFunc(f.transcripts, func(t *transcript) bool { return t.condition == c.Name })].stem()
+		stem := f.transcripts[slices.IndexFunc(f.transcripts, func(t *foreignTranscript) bool { return t.condition == c.Name })].stem()
 		prompt, err1 := f.read(stem + promptExt)
 		rules, err2 := f.read(stem + guidanceExt)
 		if err := errors.Join(err1, err2); err != nil {
@@ -162,7 +162,7 @@ func hasSkillUnderTest(e *record.Experiment, condition int) bool {
 	return condition > 0
 }
 
-func addWallTime(run *record.Run, t *transcript) error {
+func addWallTime(run *record.Run, t *foreignTranscript) error {
 	text, err := readBeside(t.dir, t.stem()+wallExt)
 	if text = strings.TrimSpace(text); err != nil || text == "" {
 		return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -23,7 +24,7 @@ func (r *ownReader) verify(run *record.Run, dir string, measure bool) string {
 	defer root.Close()
 	for _, name := range slices.Sorted(maps.Keys(run.Files)) {
 		err := readHashed(root, name, run.Files[name], func(file io.Reader) error {
-			if !measure || name != record.TranscriptFile {
+			if !measure || name != resultdir.TranscriptFile {
 				return nil
 			}
 			if _, err := Measure(r.Experiment, run, file, nil); !unparsed(err) {
@@ -54,7 +55,7 @@ func readHashed(root *os.Root, name, hash string, use func(io.Reader) error) err
 		return err
 	}
 	if checksum.Sum(h) != hash {
-		return record.ErrEdited
+		return resultdir.ErrEdited
 	}
 	return nil
 }
@@ -63,8 +64,8 @@ func describeDamage(name string, err error) string {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return name + " is missing"
-	case errors.Is(err, record.ErrEdited):
-		return name + " was " + record.ErrEdited.Error()
+	case errors.Is(err, resultdir.ErrEdited):
+		return name + " was " + resultdir.ErrEdited.Error()
 	}
 	return fmt.Sprintf("%s cannot be read (%v)", name, err)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -55,7 +56,7 @@ func (e *effort) addRun(run *record.Run) {
 	}
 }
 
-func (e *effort) addStep(run *record.Run, s record.Step) {
+func (e *effort) addStep(run *record.Run, s transcript.Step) {
 	column, ok := e.column(run)
 	if !ok || s.Subagent {
 		return

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -47,7 +48,7 @@ func FindRun(rec *replay.Recording, name string) (*record.Run, error) {
 
 // Prompt returns what the agent was asked in a run, or "" if that is not known.
 func Prompt(rec *replay.Recording, run *record.Run) (string, error) {
-	if text, err := readFile(rec, run, record.PromptFile); text != "" || err != nil {
+	if text, err := readFile(rec, run, resultdir.PromptFile); text != "" || err != nil {
 		return text, err
 	}
 	if i := slices.IndexFunc(rec.Experiment.Tasks, func(t record.Task) bool { return t.Name == run.Task }); i >= 0 {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/render"
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 )
 
 // guidance shows what each condition was given.
@@ -48,6 +48,6 @@ func clipQuotes(s *render.Section, room int) {
 		s.Items[i].Quote, anyCut = quote, anyCut || cut
 	}
 	if anyCut {
-		s.Notes = append(s.Notes, "Text that ends in … is shortened; "+record.ExperimentFile+" has it whole.")
+		s.Notes = append(s.Notes, "Text that ends in … is shortened; "+resultdir.ExperimentFile+" has it whole.")
 	}
 }

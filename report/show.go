@@ -10,6 +10,8 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -39,8 +41,8 @@ func (r *Report) Run(run *record.Run, full bool) (render.Document, error) {
 	rec, e := r.Recording, excerpt{full: full}
 	d := render.Document{Title: r.Marked(run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
 	prompt, errPrompt := Prompt(rec, run)
-	diff, errDiff := readFile(rec, run, record.ChangesFile)
-	stderr, errStderr := readFile(rec, run, record.StderrFile)
+	diff, errDiff := readFile(rec, run, resultdir.ChangesFile)
+	stderr, errStderr := readFile(rec, run, resultdir.StderrFile)
 	steps, errSteps := r.steps(run, &e)
 	if err := errors.Join(errPrompt, errDiff, errStderr, errSteps); err != nil {
 		return d, err
@@ -69,7 +71,7 @@ func quoted(title, text string) render.Section {
 
 func (r *Report) steps(run *record.Run, e *excerpt) (render.Section, error) {
 	s := render.Section{Title: "Steps"}
-	_, err := r.Recording.Steps(run, func(step record.Step) {
+	_, err := r.Recording.Steps(run, func(step transcript.Step) {
 		item := render.Item{Label: fmt.Sprintf("%d. %s", len(s.Items)+1, prose.Join(" ", actor(step), enclosed(strings.Join(marks(step), ", "))))}
 		lines := 4
 		switch {
@@ -82,7 +84,7 @@ func (r *Report) steps(run *record.Run, e *excerpt) (render.Section, error) {
 		switch step.Tool {
 		case "":
 			item.Quote = e.of(text, 20)
-		case record.ToolBash: // quoted, since its spaces and line breaks matter
+		case transcript.ToolBash: // quoted, since its spaces and line breaks matter
 			item.Quote = prose.Join("\n", "$ "+e.of(text, 12), e.of(step.Output, lines))
 		default:
 			item.Text, item.Quote = e.of(text, 2), e.of(step.Output, lines)

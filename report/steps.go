@@ -10,17 +10,18 @@ import (
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 const noTranscript = "The recording has no transcript of this run."
 
 // actor names what took a step: a kind of tool, or the agent's own voice.
-func actor(s record.Step) string {
+func actor(s transcript.Step) string {
 	switch s.Tool {
 	case "":
 		return "said"
-	case record.ToolOther, record.ToolMCP:
+	case transcript.ToolOther, transcript.ToolMCP:
 		return cmp.Or(s.Name, string(s.Tool))
 	default:
 		return string(s.Tool)
@@ -28,15 +29,15 @@ func actor(s record.Step) string {
 }
 
 // subject is what a step said, ran or touched.
-func subject(s record.Step) string {
-	if s.Tool == record.ToolGrep || s.Tool == record.ToolFind {
+func subject(s transcript.Step) string {
+	if s.Tool == transcript.ToolGrep || s.Tool == transcript.ToolFind {
 		return cmp.Or(s.Input, s.Path)
 	}
 	return cmp.Or(s.Text, s.Command, s.Skill, prose.Join(" ", s.Path, enclosed(s.Part)), s.Input)
 }
 
 // marks says in words what is notable about a step. The first word of each is its kind.
-func marks(s record.Step) []string {
+func marks(s transcript.Step) []string {
 	var marks []string
 	add := func(on bool, mark string) {
 		if on {

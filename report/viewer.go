@@ -12,6 +12,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -70,7 +71,7 @@ func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (re
 	}
 	for _, run := range r.Recording.Runs {
 		if !shown[run] {
-			_ = r.readSteps(run, effort, func(record.Step) {}) // loading has reported what cannot be read
+			_ = r.readSteps(run, effort, func(transcript.Step) {}) // loading has reported what cannot be read
 		}
 	}
 
@@ -90,8 +91,8 @@ func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (re
 	return s, nil
 }
 
-func (r *Report) readSteps(run *record.Run, effort *effort, each func(record.Step)) error {
-	_, err := r.Recording.Steps(run, func(s record.Step) {
+func (r *Report) readSteps(run *record.Run, effort *effort, each func(transcript.Step)) error {
+	_, err := r.Recording.Steps(run, func(s transcript.Step) {
 		effort.addStep(run, s)
 		each(s)
 	})
@@ -113,7 +114,7 @@ func (r *Report) fill(v *runView, run *record.Run, limit int, effort *effort) (a
 		v.Facts = append(v.Facts, lineView{Label: item.Label, Text: clip(item.Text), Output: clip(item.Quote), Tone: item.Tone})
 	}
 	total := 0
-	err := r.readSteps(run, effort, func(s record.Step) {
+	err := r.readSteps(run, effort, func(s transcript.Step) {
 		if total++; total <= mostViewed {
 			v.Steps = append(v.Steps, lineView{Label: actor(s), Text: clip(subject(s)), Output: clip(s.Output), Marks: marks(s)})
 		}

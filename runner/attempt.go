@@ -12,7 +12,9 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -36,7 +38,7 @@ type attempt struct {
 
 // attempt sets a job up, runs its agent and grades it. Whatever the agent or
 // the task does is told by the run's status; an error is bench's own trouble.
-func (x *execution) attempt(ctx context.Context, j job, n int, proven func()) (*record.Run, *record.Draft, error) {
+func (x *execution) attempt(ctx context.Context, j job, n int, proven func()) (*record.Run, *resultdir.Draft, error) {
 	run := &record.Run{
 		ID: j.id, Experiment: x.Experiment.ID, Condition: j.condition.Name, Task: j.task.Name,
 		Agent: j.cell.Name, Model: j.cell.Model, Repeat: j.repeat, Block: j.block, Attempt: n, Started: time.Now().UTC(),
@@ -118,7 +120,7 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 
 // keep writes the attempt's files with their secrets blanked, and works out its
 // figures from those files, as replay will.
-func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
+func (a *attempt) keep(ctx context.Context) (*resultdir.Draft, error) {
 	a.tally.doing(a.id, "grading")
 	run, scrub := a.record, a.scrubber()
 	scrubObserved(&run.Observed, scrub)
@@ -128,9 +130,9 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 		return nil, err
 	}
 	for name, content := range map[string]func() io.Reader{
-		record.PromptFile:     func() io.Reader { return strings.NewReader(a.prompt) },
-		record.TranscriptFile: a.output.transcript,
-		record.StderrFile:     a.output.stderrEnd,
+		resultdir.PromptFile:     func() io.Reader { return strings.NewReader(a.prompt) },
+		resultdir.TranscriptFile: a.output.transcript,
+		resultdir.StderrFile:     a.output.stderrEnd,
 	} {
 		if err := draft.Add(name, func(w io.Writer) error { return scrub.Copy(w, content()) }); err != nil {
 			return nil, err
@@ -171,8 +173,8 @@ func (a *attempt) keep(ctx context.Context) (*record.Draft, error) {
 	return draft, err
 }
 
-func (a *attempt) measure(run *record.Run, draft *record.Draft, each func(record.Step)) error {
-	transcript, err := draft.File(record.TranscriptFile)
+func (a *attempt) measure(run *record.Run, draft *resultdir.Draft, each func(transcript.Step)) error {
+	transcript, err := draft.File(resultdir.TranscriptFile)
 	if err != nil {
 		return err
 	}
@@ -182,7 +184,7 @@ func (a *attempt) measure(run *record.Run, draft *record.Draft, each func(record
 }
 
 // measureAndExplain gives a status to a run whose output is no transcript.
-func (a *attempt) measureAndExplain(draft *record.Draft, scrub *secret.Scrubber, each func(record.Step)) error {
+func (a *attempt) measureAndExplain(draft *resultdir.Draft, scrub *secret.Scrubber, each func(transcript.Step)) error {
 	err := a.measure(a.record, draft, each)
 	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
 	switch {
@@ -200,7 +202,7 @@ func (a *attempt) measureAndExplain(draft *record.Draft, scrub *secret.Scrubber,
 	return a.measure(a.record, draft, nil)
 }
 
-func (a *attempt) addChanges(draft *record.Draft, scrub *secret.Scrubber) error {
+func (a *attempt) addChanges(draft *resultdir.Draft, scrub *secret.Scrubber) error {
 	var diff strings.Builder
 	changes, err := a.scene.Workspace.Changes(&diff)
 	a.warnIf(err) // the figures are worth keeping without them
@@ -208,7 +210,7 @@ func (a *attempt) addChanges(draft *record.Draft, scrub *secret.Scrubber) error 
 		changes[i].Path = scrub.String(changes[i].Path)
 	}
 	a.record.Changes = changes
-	return draft.Add(record.ChangesFile, func(w io.Writer) error { return scrub.Copy(w, strings.NewReader(diff.String())) })
+	return draft.Add(resultdir.ChangesFile, func(w io.Writer) error { return scrub.Copy(w, strings.NewReader(diff.String())) })
 }
 
 // scrubObserved cuts texts only after it has blanked them, lest half a secret remain.

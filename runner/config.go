@@ -16,6 +16,7 @@ import (
 
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -129,7 +130,7 @@ type Hooks struct {
 	// Guidance returns what one run is given, in place of its condition's.
 	Guidance func(task suites.Task, own []*skill.Skill, seed uint64) []*skill.Skill
 	// Until ends a run, as completed, at the first step for which it is true.
-	Until func(task record.Task, step record.Step) bool
+	Until func(task record.Task, step transcript.Step) bool
 }
 
 func (c *Config) logf(format string, args ...any) {

@@ -15,6 +15,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -24,13 +25,13 @@ const resultsDir = "results"
 // Stored returns the header of the experiment in a results folder.
 func Stored(dir string) (*record.Experiment, error) {
 	var e *record.Experiment
-	folder, err := record.Open(dir)
+	folder, err := resultdir.Open(dir)
 	if err == nil {
 		e, err = folder.Experiment()
 		err = errors.Join(err, folder.Close())
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds no experiment; name the folder that has %s", dir, record.ExperimentFile)
+		return nil, fmt.Errorf("%s holds no experiment; name the folder that has %s", dir, resultdir.ExperimentFile)
 	}
 	return e, err
 }
@@ -42,7 +43,7 @@ func used(dir string) (bool, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("cannot use %s for the results: %w", dir, err)
 	}
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !record.Scaffold(e.Name()) }), nil
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !resultdir.Scaffold(e.Name()) }), nil
 }
 
 // Unstarted reports whether a results folder is absent, or holds nothing yet.
@@ -65,7 +66,7 @@ func (p *Plan) checkFolder(context.Context) error {
 }
 
 func errTaken(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, record.ExperimentFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, resultdir.ExperimentFile)); err != nil {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out", dir)
 	}
 	return fmt.Errorf("%s already holds results; choose another --out, or continue them with --resume %s", dir, quote(dir))

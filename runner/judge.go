@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -130,7 +131,7 @@ func (x *execution) keepJudgement(run *record.Run, judgement *record.Judgement) 
 		return err
 	}
 	run.Judgement = judgement
-	transcript, err := x.store.File(record.RunPath(run.ID, record.TranscriptFile))
+	transcript, err := x.store.File(resultdir.RunPath(run.ID, resultdir.TranscriptFile))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -88,7 +89,7 @@ func (x *execution) sleep(d time.Duration) bool {
 }
 
 // finish saves a run, and only then has it judged.
-func (x *execution) finish(ctx context.Context, j job, run *record.Run, draft *record.Draft) error {
+func (x *execution) finish(ctx context.Context, j job, run *record.Run, draft *resultdir.Draft) error {
 	if err := x.store.saveRun(run, draft); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -11,7 +12,7 @@ import (
 // and its cost outlive a bench that is killed. Most grading is over before that is
 // due. The caller leaves the draft alone until it has withdrawn the attempt.
 // A copy was rejected: on a full disk it takes the room of another run.
-func (a *attempt) standBy(draft *record.Draft) (withdraw func()) {
+func (a *attempt) standBy(draft *resultdir.Draft) (withdraw func()) {
 	const due = 500 * time.Millisecond
 	run := *a.record
 	if run.Counts() {

@@ -8,13 +8,14 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
 
 // A store is the results folder of a running experiment, and the runs in it.
 type store struct {
-	*record.Writer
+	*resultdir.Writer
 	experiment *record.Experiment
 
 	mu       sync.Mutex
@@ -24,13 +25,13 @@ type store struct {
 }
 
 func (p *Plan) runFile(id string) string {
-	return filepath.Join(p.Dir, filepath.FromSlash(record.RunPath(id, record.RunFile)))
+	return filepath.Join(p.Dir, filepath.FromSlash(resultdir.RunPath(id, resultdir.RunFile)))
 }
 
 // openStore takes the results folder, and writes the header.
 func (p *Plan) openStore() (*store, error) {
 	p.claimDefaultDir()
-	w, err := record.Lock(p.Dir)
+	w, err := resultdir.Lock(p.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the results: %w", err)
 	}
@@ -43,7 +44,7 @@ func (p *Plan) openStore() (*store, error) {
 		err = errTaken(p.Dir)
 	default:
 		var ids []string
-		if ids, err = w.List(record.RunsDir); err == nil && len(ids) != len(p.tally.finished) {
+		if ids, err = w.List(resultdir.RunsDir); err == nil && len(ids) != len(p.tally.finished) {
 			err = fmt.Errorf("another bench added runs to %s just now; try again", p.Dir)
 		}
 		for _, attempt := range p.earlier.Attempts {
@@ -60,7 +61,7 @@ func (p *Plan) openStore() (*store, error) {
 	return s, nil
 }
 
-func (s *store) saveRun(run *record.Run, draft *record.Draft) error {
+func (s *store) saveRun(run *record.Run, draft *resultdir.Draft) error {
 	if err := draft.SaveRun(run); err != nil {
 		return fault.Environment("cannot save %s: %w", run.ID, err)
 	}
@@ -71,7 +72,7 @@ func (s *store) saveRun(run *record.Run, draft *record.Draft) error {
 	return s.checkRoom()
 }
 
-func (s *store) saveAttempt(run *record.Run, draft *record.Draft, last bool) error {
+func (s *store) saveAttempt(run *record.Run, draft *resultdir.Draft, last bool) error {
 	if err := draft.SaveAttempt(run); err != nil {
 		return fault.Environment("cannot save an attempt at %s: %w", run.ID, err)
 	}
@@ -120,9 +121,9 @@ func (s *store) close() (*replay.Recording, error) {
 	e := s.experiment
 	e.Saved = nil
 	for _, run := range s.finished {
-		e.Saved = append(e.Saved, record.RunPath(run.ID, record.RunFile))
+		e.Saved = append(e.Saved, resultdir.RunPath(run.ID, resultdir.RunFile))
 		if run.Judgement != nil {
-			e.Saved = append(e.Saved, record.RunPath(run.ID, record.JudgementFile))
+			e.Saved = append(e.Saved, resultdir.RunPath(run.ID, resultdir.JudgementFile))
 		}
 	}
 	slices.Sort(e.Saved)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
@@ -114,7 +115,7 @@ func (p *Plan) earlierRuns() []*record.Run {
 	)
 	for _, entry := range slices.Backward(entries) {
 		path := filepath.Join(parent, entry.Name())
-		if !disk.Exists(filepath.Join(path, record.ExperimentFile)) {
+		if !disk.Exists(filepath.Join(path, resultdir.ExperimentFile)) {
 			continue
 		}
 		if e, err := Stored(path); err == nil && p.resembles(e) && (latest == nil || e.Created.After(latest.Created)) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -74,7 +75,7 @@ func (a *attempt) watch(ctx context.Context, timeout time.Duration, proven func(
 	return ctx, w
 }
 
-func (w *watcher) step(s record.Step) {
+func (w *watcher) step(s transcript.Step) {
 	w.ended = time.Time{} // any final event so far was not the last
 	if s.Tool != "" {
 		w.proven()
@@ -93,7 +94,7 @@ func (w *watcher) step(s record.Step) {
 }
 
 // catchUp parses what is new, and notes when the final event came.
-func (w *watcher) catchUp() record.Trace {
+func (w *watcher) catchUp() transcript.Trace {
 	size, written := stat(w.output.stdout)
 	// Output that is no transcript is reported once the agent has ended.
 	n, _ := io.Copy(w.parser, io.NewSectionReader(w.output.stdout, w.read, min(size-w.read, maxCatchUp)))

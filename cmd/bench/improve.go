@@ -17,8 +17,8 @@ import (
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/pages/outcome"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/workflow/improve"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 )
 
@@ -73,7 +73,7 @@ func (f *improveFlags) settle(cmd *cobra.Command, args []string) error {
 		if _, err := runner.Stored(f.resume); err == nil {
 			f.resume = filepath.Join(f.resume, "..") // it names a stage
 		}
-		f.resume = filepath.Join(f.resume, record.FirstTrainingDir)
+		f.resume = filepath.Join(f.resume, resultdir.FirstTrainingDir)
 	}
 	if _, err := f.runFlags.settle(cmd, nil); err != nil {
 		return err

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/suites"
 )
@@ -20,8 +20,8 @@ import (
 // recordedNames are what a results folder, or the folder of an improvement, has
 // at its top. A report may lie beside them.
 var recordedNames = []string{
-	record.ExperimentFile, record.RunsDir, record.AttemptsDir, ".gitattributes", "workspaces",
-	record.RevisionsDir, "improved", "search.json", "skill.diff",
+	resultdir.ExperimentFile, resultdir.RunsDir, resultdir.AttemptsDir, ".gitattributes", "workspaces",
+	resultdir.RevisionsDir, "improved", "search.json", "skill.diff",
 }
 
 // checkOutsideRecordings refuses an output that is, or would become, a part of
@@ -33,7 +33,7 @@ func checkOutsideRecordings(out string) error {
 	for path := disk.Real(out); path != filepath.Dir(path); path = filepath.Dir(path) {
 		dir := filepath.Dir(path)
 		recorded := slices.Contains(recordedNames, strings.ToLower(filepath.Base(path)))
-		if recorded && (disk.IsResults(dir) || disk.IsResults(filepath.Join(dir, record.FirstTrainingDir))) {
+		if recorded && (disk.IsResults(dir) || disk.IsResults(filepath.Join(dir, resultdir.FirstTrainingDir))) {
 			return fmt.Errorf("%s is part of the recording %s; choose another --out", out, dir)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/runner"
 )
 
@@ -15,7 +15,7 @@ func madeBy(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	for _, dir := range []string{dir, filepath.Join(dir, record.FirstTrainingDir)} {
+	for _, dir := range []string{dir, filepath.Join(dir, resultdir.FirstTrainingDir)} {
 		if e, err := runner.Stored(dir); err == nil && len(e.Args) > 0 && (e.Args[0] == "trigger" || e.Args[0] == "improve") {
 			return e.Args[0]
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/render"
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
@@ -55,7 +55,7 @@ func newShowCommand() *cobra.Command {
 // that they name. A run's own folder, as a shell completes it, names both.
 func loadRuns(args []string, input *inputFlags) (*report.Report, []string, error) {
 	path, names := args[0], args[1:]
-	if _, err := os.Stat(filepath.Join(path, record.RunFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(path, resultdir.RunFile)); err == nil {
 		abs, err := filepath.Abs(path)
 		if err != nil {
 			return nil, nil, err

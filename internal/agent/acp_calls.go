@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -80,22 +81,22 @@ func (u *acpUpdate) name() string {
 
 // tool goes by the name only where the kind leaves room: a title may be a
 // command, or a file's name.
-func (u *acpUpdate) tool() record.Tool {
+func (u *acpUpdate) tool() transcript.Tool {
 	named := toolKind(u.name())
 	switch u.Kind {
 	case "execute":
-		return record.ToolBash
+		return transcript.ToolBash
 	case "read":
-		return record.ToolRead
+		return transcript.ToolRead
 	case "fetch":
-		return record.ToolWeb
+		return transcript.ToolWeb
 	case "search":
-		if named == record.ToolOther {
-			return record.ToolGrep
+		if named == transcript.ToolOther {
+			return transcript.ToolGrep
 		}
 	case "edit", "delete", "move":
-		if named != record.ToolWrite {
-			return record.ToolEdit
+		if named != transcript.ToolWrite {
+			return transcript.ToolEdit
 		}
 	}
 	return named
@@ -108,34 +109,34 @@ func (d *acpDecoder) updateCall(u *acpUpdate, mayOpen bool) {
 			return
 		}
 		d.calls++
-		d.begin(record.Step{ID: u.ToolCallID, Tool: u.tool(), Name: u.name(), Subagent: u.inSubagent()})
+		d.begin(transcript.Step{ID: u.ToolCallID, Tool: u.tool(), Name: u.name(), Subagent: u.inSubagent()})
 	}
 	s := d.pending(u.ToolCallID)
 	u.describe(s)
 	if command, ok := d.commands[s.ID]; ok {
-		s.Tool, s.Command, s.Path = record.ToolBash, command, ""
+		s.Tool, s.Command, s.Path = transcript.ToolBash, command, ""
 	}
 	if u.Status == "completed" || u.Status == "failed" {
 		d.end(d.withResult(*s, u))
 	}
 }
 
-func (u *acpUpdate) describe(s *record.Step) {
+func (u *acpUpdate) describe(s *transcript.Step) {
 	if args := arguments(u.RawInput); len(args) > 0 {
 		// codex-acp calls a shell command a read or a search if it looks like one.
-		if s.Tool != record.ToolOther && s.Tool != record.ToolMCP && s.Tool != record.ToolSkill && args.has("command") {
-			s.Tool = record.ToolBash
+		if s.Tool != transcript.ToolOther && s.Tool != transcript.ToolMCP && s.Tool != transcript.ToolSkill && args.has("command") {
+			s.Tool = transcript.ToolBash
 		}
 		known := toolCall(s.ID, string(s.Tool), u.RawInput)
 		s.Input, s.Command, s.Dir, s.Path, s.Part, s.Skill = known.Input, known.Command, known.Dir, known.Path, known.Part, known.Skill
 	}
 	// Gemini CLI gives no input, only a title: the command, or `"skill": description`.
 	switch {
-	case s.Tool == record.ToolBash && s.Input == "":
+	case s.Tool == transcript.ToolBash && s.Input == "":
 		override(&s.Command, u.Title)
-	case s.Tool == record.ToolSkill && s.Skill == "" && strings.HasPrefix(u.Title, `"`):
+	case s.Tool == transcript.ToolSkill && s.Skill == "" && strings.HasPrefix(u.Title, `"`):
 		s.Skill, _, _ = strings.Cut(u.Title[1:], `"`)
-	case s.Tool != record.ToolBash && s.Path == "" && len(u.Locations) > 0:
+	case s.Tool != transcript.ToolBash && s.Path == "" && len(u.Locations) > 0:
 		s.Path = u.Locations[0].Path
 	}
 	if u.Status != "pending" {
@@ -159,7 +160,7 @@ func (u *acpUpdate) text() string {
 	return strings.Join(texts, "\n")
 }
 
-func (d *acpDecoder) withResult(s record.Step, u *acpUpdate) record.Step {
+func (d *acpDecoder) withResult(s transcript.Step, u *acpUpdate) transcript.Step {
 	var plain content
 	var raw struct {
 		ExitCode *int `json:"exit_code"`
@@ -172,7 +173,7 @@ func (d *acpDecoder) withResult(s record.Step, u *acpUpdate) record.Step {
 		return s
 	}
 	s.Outcome = outcome(u.Status == "completed")
-	if s.Tool != record.ToolBash {
+	if s.Tool != transcript.ToolBash {
 		return s
 	}
 	s.ExitCode = cmp.Or(raw.ExitCode, raw.Metadata.Exit, u.Meta.Exit.Code)

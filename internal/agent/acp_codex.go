@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -61,8 +62,8 @@ func observeCodexACP(ctx context.Context, l *launch, o *record.Observed) {
 	}
 	observeCodex(ctx, &logged, o)
 
-	shown := map[string]record.Tool{}
-	l.readStream(func(s record.Step) { shown[s.ID] = s.Tool })
+	shown := map[string]transcript.Tool{}
+	l.readStream(func(s transcript.Step) { shown[s.ID] = s.Tool })
 	var (
 		total    record.Usage
 		commands []record.UnshownCall
@@ -76,7 +77,7 @@ func observeCodexACP(ctx context.Context, l *launch, o *record.Observed) {
 				counted[p.Info.Total] = true
 				total.Add(p.Info.Last.usage())
 			case p.Type != "item_completed" || shown[p.Item.ID] == "":
-			case p.Item.Type == "CommandExecution" && shown[p.Item.ID] != record.ToolBash:
+			case p.Item.Type == "CommandExecution" && shown[p.Item.ID] != transcript.ToolBash:
 				commands = append(commands, record.UnshownCall{ID: p.Item.ID, Command: string(p.Item.Command)})
 			default:
 				alike = alike && (slices.Contains(codexPrinted, p.Item.Type) || p.Item.Type == "SubAgentActivity")

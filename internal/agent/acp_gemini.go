@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -55,7 +56,7 @@ func observeGeminiACP(_ context.Context, l *launch, o *record.Observed) {
 // geminiUnshown finds the calls of tools that do not exist, of which ACP hears nothing.
 func geminiUnshown(l *launch) []record.UnshownCall {
 	shown := map[string]bool{}
-	l.readStream(func(s record.Step) { shown[s.ID] = true })
+	l.readStream(func(s transcript.Step) { shown[s.ID] = true })
 	unshown, seen, after := []record.UnshownCall{}, map[string]bool{}, 0
 	for _, name := range slices.DeleteFunc(l.logs(geminiLogs), isGeminiSubagent) {
 		readLog(l, name, func(r *geminiRecord) {

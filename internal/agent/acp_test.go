@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/testenv"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -27,7 +28,7 @@ func TestACPSamplesGiveTheirCommands(t *testing.T) {
 				same(t, "has a cost", got.CostUSD != nil, true)
 			}
 			if run == "skill.jsonl" && agent != "codex" {
-				same(t, "skill", got.calls(record.ToolSkill)[0].Skill, "fd-guide")
+				same(t, "skill", got.calls(transcript.ToolSkill)[0].Skill, "fd-guide")
 			}
 			got.Format = agent
 			checkCommands(t, got, want)
@@ -52,10 +53,10 @@ const acpRefusal = `{"t":"1","dir":"send","message":{"jsonrpc":"2.0","id":1,"met
 
 func TestWrappedACP(t *testing.T) {
 	got := parseText(acpRefusal, record.Observed{})
-	same(t, "trace", got.Trace, record.Trace{
+	same(t, "trace", got.Trace, transcript.Trace{
 		Format: "acp", Model: "m", Version: "2", Workspace: "/w", Answer: "I may not.", Stop: record.Stop{Status: record.Completed},
 	})
-	same(t, "calls", got.calls(), []record.Step{{Tool: record.ToolBash, Name: "rm x", ID: "a", Command: "rm x", Outcome: record.Denied}})
+	same(t, "calls", got.calls(), []transcript.Step{{Tool: transcript.ToolBash, Name: "rm x", ID: "a", Command: "rm x", Outcome: record.Denied}})
 }
 
 const acpOneCall = `{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"a","kind":"read","status":"completed"}}}

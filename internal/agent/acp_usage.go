@@ -20,7 +20,7 @@ type acpAdapter struct {
 	omitsSide        bool // its usage lacks requests made on the side, such as a model router's
 	billsByModel     bool // it may also give each model's usage, which lacks nothing
 	costEndsTurn     bool // it gives the cost as each turn ends, and a background task may prompt another
-	omitsCalls       bool // as in record.Trace
+	omitsCalls       bool // as in transcript.Trace
 }
 
 func adapterNamed(name string) acpAdapter {

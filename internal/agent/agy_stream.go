@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -115,7 +116,7 @@ func (d *agyDecoder) step(s *agyStep) {
 
 func (d *agyDecoder) tool(s *agyStep, done bool) {
 	id := strconv.FormatUint(uint64(s.Index), 10)
-	var call record.Step
+	var call transcript.Step
 	if open := d.pending(id); open != nil && (s.Info.Parameters == nil || open.Input == string(s.Info.Parameters)) {
 		call = *open
 	} else {
@@ -133,7 +134,7 @@ func (d *agyDecoder) tool(s *agyStep, done bool) {
 			call.Outcome = record.Denied
 			d.denied++
 		}
-	} else if call.Tool == record.ToolBash {
+	} else if call.Tool == transcript.ToolBash {
 		call.Outcome = record.Unreported
 		call.ExitCode, call.Output = agyExit(call.Output)
 	}

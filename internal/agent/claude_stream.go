@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -129,7 +130,7 @@ func (d *claudeDecoder) user(e *claudeEvent) error {
 		case e.rejected(b.CallID), strings.HasPrefix(call.Output, "Claude requested permissions"):
 			call.Outcome = record.Denied
 			d.denied++
-		case call.Tool == record.ToolBash:
+		case call.Tool == transcript.ToolBash:
 			call.ExitCode, _ = numberAfter(call.Output, "Exit code ")
 		}
 		d.end(*call)

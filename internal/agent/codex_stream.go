@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -120,30 +121,30 @@ func (d *codexDecoder) item(item *codexItem, done bool) {
 }
 
 // call describes the item, and reports whether it is a tool call.
-func (item *codexItem) call() (record.Step, bool) {
-	s := record.Step{ID: item.ID, Name: item.Type}
+func (item *codexItem) call() (transcript.Step, bool) {
+	s := transcript.Step{ID: item.ID, Name: item.Type}
 	switch item.Type {
 	case "command_execution":
-		s.Tool, s.Command, s.Output, s.ExitCode = record.ToolBash, unwrap(string(item.Command)), item.Output, item.ExitCode
+		s.Tool, s.Command, s.Output, s.ExitCode = transcript.ToolBash, unwrap(string(item.Command)), item.Output, item.ExitCode
 		s.Input = argument("command", s.Command)
 	case "file_change":
 		var changes []fields
-		s.Tool, s.Input = record.ToolEdit, argument("changes", item.Changes)
+		s.Tool, s.Input = transcript.ToolEdit, argument("changes", item.Changes)
 		if unmarshal(item.Changes, &changes) == nil && len(changes) > 0 {
 			s.Path = changes[0].text("path")
 			if changes[0].is("kind", "add") {
-				s.Tool = record.ToolWrite
+				s.Tool = transcript.ToolWrite
 			}
 		}
 	case "mcp_tool_call":
-		s.Tool, s.Name, s.Input = record.ToolMCP, "mcp__"+item.Server+"__"+item.Tool, string(item.Arguments)
+		s.Tool, s.Name, s.Input = transcript.ToolMCP, "mcp__"+item.Server+"__"+item.Tool, string(item.Arguments)
 		s.Output = cmp.Or(item.Error.Message, string(item.Result.Content))
 	case "web_search":
-		s.Tool, s.Input = record.ToolWeb, argument("query", item.Query)
+		s.Tool, s.Input = transcript.ToolWeb, argument("query", item.Query)
 	case "collab_tool_call":
 		s.Tool, s.Name, s.Input = toolKind(item.Tool), item.Tool, argument("prompt", item.Prompt)
 	case "todo_list":
-		s.Tool, s.Input = record.ToolOther, argument("items", item.Items)
+		s.Tool, s.Input = transcript.ToolOther, argument("items", item.Items)
 	default:
 		return s, false
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -72,7 +73,7 @@ func TestEndings(t *testing.T) {
 	}
 }
 
-func traceSoFar(text string) record.Trace {
+func traceSoFar(text string) transcript.Trace {
 	p := NewParser(record.Observed{}, nil)
 	_, _ = p.Write([]byte(text))
 	return p.Trace()
@@ -139,23 +140,23 @@ func TestNoUsageIsUnknown(t *testing.T) {
 
 func TestLastStep(t *testing.T) {
 	const agyTool = `{"event":"step_update","step_update":{"step_type":"tool","tool_name":"run_command",`
-	for text, want := range map[string]record.Step{
+	for text, want := range map[string]transcript.Step{
 		agyTool + `"state":"DONE","tool_info":{"output":"\nThe command exited with code 2.\nOutput:\nbad\r\n"}}}`: {
-			Tool: record.ToolBash, Output: "bad\r\n", ExitCode: new(2), Outcome: record.Failed},
+			Tool: transcript.ToolBash, Output: "bad\r\n", ExitCode: new(2), Outcome: record.Failed},
 		agyTool + `"state":"ERROR","tool_info":{"error":{"message":"user denied permission"}}}}`: {
-			Tool: record.ToolBash, Output: "user denied permission", Outcome: record.Denied},
+			Tool: transcript.ToolBash, Output: "user denied permission", Outcome: record.Denied},
 		agyTool + `"state":"ACTIVE","tool_info":{"parameters":{"CommandLine":"ls","Cwd":"/a"}}}}`: {
-			Tool: record.ToolBash, Command: "ls", Dir: "/a", Outcome: record.Unfinished},
+			Tool: transcript.ToolBash, Command: "ls", Dir: "/a", Outcome: record.Unfinished},
 		`{"type":"item.completed","item":{"type":"command_execution","status":"declined","command":"/bin/zsh -lc \"echo '\\$a' \"'$b'"}}`: {
-			Tool: record.ToolBash, Command: "echo '$a' $b", Outcome: record.Denied},
+			Tool: transcript.ToolBash, Command: "echo '$a' $b", Outcome: record.Denied},
 		`{"type":"tool_use","part":{"tool":"read","state":{"status":"completed","input":{"filePath":"a","offset":5}}}}`: {
-			Tool: record.ToolRead, Path: "a", Part: "offset=5", Outcome: record.Succeeded},
-		`{"type":"tool_use","part":{"tool":"invalid","state":{"status":"completed"}}}`: {Tool: record.ToolOther, Outcome: record.Failed},
+			Tool: transcript.ToolRead, Path: "a", Part: "offset=5", Outcome: record.Succeeded},
+		`{"type":"tool_use","part":{"tool":"invalid","state":{"status":"completed"}}}`: {Tool: transcript.ToolOther, Outcome: record.Failed},
 		`{"type":"tool_use","tool_id":"1","tool_name":"activate_skill","parameters":{"name":"s"}}`: {
-			Tool: record.ToolSkill, Skill: "s", Outcome: record.Unfinished},
+			Tool: transcript.ToolSkill, Skill: "s", Outcome: record.Unfinished},
 		`{"schema_version":"ATIF-v1.8","steps":[],"subagent_trajectories":[{"steps":[{"source":"agent",` +
 			`"tool_calls":[{"tool_call_id":"1","function_name":"shell","arguments":{"command":["ls","a b"]}}],"observation":{"results":[{"content":"x"}]}}]}]}`: {
-			Tool: record.ToolBash, Command: "ls 'a b'", Output: "x", Outcome: record.Unreported, Subagent: true},
+			Tool: transcript.ToolBash, Command: "ls 'a b'", Output: "x", Outcome: record.Unreported, Subagent: true},
 	} {
 		steps := parseText(text, record.Observed{}).steps
 		got := steps[len(steps)-1]

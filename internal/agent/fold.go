@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -13,12 +14,12 @@ const maxOpen = 1024
 
 // A fold is the state that the events of any format are folded into.
 type fold struct {
-	trace record.Trace
+	trace transcript.Trace
 
-	emit      func(record.Step)
+	emit      func(transcript.Step)
 	exitCodes map[string]int
 	commands  map[string]string // by Step.ID, where the stream has only a summary
-	open      []record.Step
+	open      []transcript.Step
 	said      strings.Builder
 	kept      []string // the answers of earlier turns; see keepAnswer
 	retries   int      // in a row
@@ -36,7 +37,7 @@ func (f *fold) say(text string, subagent bool) {
 	if !subagent {
 		f.trace.Answer = text
 	}
-	f.emit(record.Step{Text: text, Subagent: subagent})
+	f.emit(transcript.Step{Text: text, Subagent: subagent})
 }
 
 // keepAnswer starts a turn that no user asked for, as when a background command
@@ -73,7 +74,7 @@ func (f *fold) flush() {
 
 // begin holds a tool call until its result comes. It replaces an open call
 // with the same ID.
-func (f *fold) begin(s record.Step) {
+func (f *fold) begin(s transcript.Step) {
 	f.flush()
 	if open := f.pending(s.ID); open != nil {
 		*open = s
@@ -87,7 +88,7 @@ func (f *fold) begin(s record.Step) {
 
 // pending returns the open call with the given ID, or nil. The pointer is good
 // until the next begin or end.
-func (f *fold) pending(id string) *record.Step {
+func (f *fold) pending(id string) *transcript.Step {
 	for i := range f.open {
 		if f.open[i].ID == id {
 			return &f.open[i]
@@ -98,10 +99,10 @@ func (f *fold) pending(id string) *record.Step {
 
 // end emits a tool call with its result, whether or not it had begun. An exit
 // code decides the outcome of any call that was not denied.
-func (f *fold) end(s record.Step) {
+func (f *fold) end(s transcript.Step) {
 	f.flush()
-	f.open = slices.DeleteFunc(f.open, func(open record.Step) bool { return open.ID == s.ID })
-	if code, ok := f.exitCodes[s.ID]; ok && s.Tool == record.ToolBash {
+	f.open = slices.DeleteFunc(f.open, func(open transcript.Step) bool { return open.ID == s.ID })
+	if code, ok := f.exitCodes[s.ID]; ok && s.Tool == transcript.ToolBash {
 		s.ExitCode = new(code)
 	}
 	if s.ExitCode != nil && s.Outcome != record.Denied {

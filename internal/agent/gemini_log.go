@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -124,7 +125,7 @@ func readGeminiLogs(l *launch, o *record.Observed) {
 
 func (r *geminiRecord) exitCodes(codes map[string]int) {
 	for _, call := range r.Calls {
-		if toolKind(call.Name) != record.ToolBash || len(call.Result) == 0 {
+		if toolKind(call.Name) != transcript.ToolBash || len(call.Result) == 0 {
 			continue
 		}
 		output := string(call.Result[0].Function.Response.Output)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -100,7 +101,7 @@ func (d *geminiDecoder) modelSpeaks() {
 }
 
 // complete adds a tool_result to its call.
-func (e *geminiEvent) complete(call record.Step) record.Step {
+func (e *geminiEvent) complete(call transcript.Step) transcript.Step {
 	call.Output, call.Outcome = cmp.Or(e.Output, e.Error.Message), outcome(e.Status == "success")
 	// Without --yolo the tools that need approval are not registered at all.
 	withheld := e.Error.Type == "tool_not_registered" &&
@@ -108,9 +109,9 @@ func (e *geminiEvent) complete(call record.Step) record.Step {
 	switch {
 	case e.Error.Type == "policy_violation", withheld:
 		call.Outcome = record.Denied
-	case call.Tool == record.ToolBash && strings.HasPrefix(call.Output, "Command terminated by signal: "):
+	case call.Tool == transcript.ToolBash && strings.HasPrefix(call.Output, "Command terminated by signal: "):
 		call.Outcome = record.Failed
-	case call.Tool == record.ToolBash && call.Outcome == record.Succeeded:
+	case call.Tool == transcript.ToolBash && call.Outcome == record.Succeeded:
 		// A command that fails is a "success" too, and shows its exit code only
 		// in place of empty output.
 		call.Outcome = record.Unreported

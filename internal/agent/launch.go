@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -116,7 +117,7 @@ func (l *launch) run(ctx context.Context) (o record.Observed, err error) {
 // explainExit returns nil if the stream has an ending of its own.
 func (l *launch) explainExit(code int) *record.Stop {
 	worked := false
-	if l.readStream(func(s record.Step) { worked = worked || s.Tool != "" }).Stop.Status != record.Incomplete {
+	if l.readStream(func(s transcript.Step) { worked = worked || s.Tool != "" }).Stop.Status != record.Incomplete {
 		return nil
 	}
 	stop := exitFailure(code, tail(l.Stderr))
@@ -128,9 +129,9 @@ func (l *launch) explainExit(code int) *record.Stop {
 }
 
 // streamTrace returns what the program's stdout alone says of the run.
-func (l *launch) streamTrace() record.Trace { return l.readStream(nil) }
+func (l *launch) streamTrace() transcript.Trace { return l.readStream(nil) }
 
-func (l *launch) readStream(emit func(record.Step)) record.Trace {
+func (l *launch) readStream(emit func(transcript.Step)) transcript.Trace {
 	p := NewParser(record.Observed{}, emit)
 	_, _ = io.Copy(p, from(l.Stdout, 0)) // what cannot be read leaves it incomplete
 	t, _ := p.Close()

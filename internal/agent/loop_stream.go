@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -122,7 +123,7 @@ func (d *benchDecoder) readEnd(e *benchEvent) {
 }
 
 // step describes a call. A result adds to the call of the same ID, if one is open.
-func (d *benchDecoder) step(e *benchEvent) record.Step {
+func (d *benchDecoder) step(e *benchEvent) transcript.Step {
 	d.calls++
 	s := toolCall(cmp.Or(e.ID, "#"+strconv.Itoa(d.calls)), cmp.Or(e.Tool, "bash"), e.Input)
 	if open := d.pending(e.ID); open != nil {
@@ -134,7 +135,7 @@ func (d *benchDecoder) step(e *benchEvent) record.Step {
 	s.Output, s.ExitCode, s.Outcome = e.Output, e.ExitCode, record.Unreported
 	if e.Failed != nil {
 		s.Outcome = outcome(!*e.Failed)
-	} else if s.Tool != record.ToolBash {
+	} else if s.Tool != transcript.ToolBash {
 		s.Outcome = record.Succeeded
 	}
 	return s

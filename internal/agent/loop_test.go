@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -20,7 +21,7 @@ const (
 
 func TestBenchStream(t *testing.T) {
 	got := parseText(benchRound+benchCalls+benchRound+`{"type":"end","answer":"Done."}`, record.Observed{})
-	same(t, "trace", got.Trace, record.Trace{
+	same(t, "trace", got.Trace, transcript.Trace{
 		Format: "bench", Rounds: new(2), Usage: &record.Usage{Input: 180, Output: 20}, CostUSD: new(1.0),
 		Answer: "Done.", Stop: record.Stop{Status: record.Completed},
 	})
@@ -51,7 +52,7 @@ func TestBenchStreamStops(t *testing.T) {
 }
 
 // checkSound checks what holds of any transcript that starts in a known format.
-func checkSound(t *testing.T, got transcript, format string) {
+func checkSound(t *testing.T, got parsed, format string) {
 	t.Helper()
 	same(t, "error and format", []any{got.err, got.Format}, []any{nil, format})
 	if got.Stop.Status == "" || got.CostUSD != nil && *got.CostUSD <= 0 {

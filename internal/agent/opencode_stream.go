@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -123,8 +124,8 @@ func (d *opencodeDecoder) event(line []byte) error {
 func (d *opencodeDecoder) tool(p *opencodePart) {
 	call := toolCall(p.CallID, p.Tool, p.State.Input)
 	// An MCP tool is named SERVER_TOOL; of its own, only those for plans look alike.
-	if call.Tool == record.ToolOther && strings.Contains(p.Tool, "_") && !strings.HasPrefix(p.Tool, "plan_") {
-		call.Tool = record.ToolMCP
+	if call.Tool == transcript.ToolOther && strings.Contains(p.Tool, "_") && !strings.HasPrefix(p.Tool, "plan_") {
+		call.Tool = transcript.ToolMCP
 	}
 	call.Output = cmp.Or(p.State.Output, p.State.Error)
 	call.Outcome = outcome(p.State.Status == "completed" && p.Tool != "invalid")
@@ -133,13 +134,13 @@ func (d *opencodeDecoder) tool(p *opencodePart) {
 		call.Outcome, d.ifLast = record.Denied, new(stopped(record.CauseDenied, p.State.Error))
 	case strings.HasPrefix(p.State.Error, "The user has specified a rule"):
 		call.Outcome = record.Denied
-	case call.Tool == record.ToolBash && exit == "null":
+	case call.Tool == transcript.ToolBash && exit == "null":
 		call.Outcome = record.Failed
-	case call.Tool == record.ToolBash && call.Outcome == record.Succeeded:
+	case call.Tool == transcript.ToolBash && call.Outcome == record.Succeeded:
 		call.Outcome = record.Unreported
 		call.ExitCode, _ = numberAfter(exit, "")
 	}
-	d.delegated = d.delegated || call.Tool == record.ToolAgent
+	d.delegated = d.delegated || call.Tool == transcript.ToolAgent
 	d.end(call)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -41,9 +42,9 @@ type Parser struct {
 
 // NewParser returns a parser that hands each step to emit, which may be nil.
 // A tool call is handed over when its result is known.
-func NewParser(observed record.Observed, emit func(record.Step)) *Parser {
+func NewParser(observed record.Observed, emit func(transcript.Step)) *Parser {
 	if emit == nil {
-		emit = func(record.Step) {}
+		emit = func(transcript.Step) {}
 	}
 	p := &Parser{observed: observed, splice: splice{emit: emit}}
 	p.fold = fold{emit: p.splice.step, exitCodes: observed.ExitCodes, commands: map[string]string{}}
@@ -113,7 +114,7 @@ func (p *Parser) damage(lost bool, reason string) {
 
 // Trace returns the trace so far. Its status is Incomplete until the run is
 // really over, and its figures are provisional until Close.
-func (p *Parser) Trace() record.Trace {
+func (p *Parser) Trace() transcript.Trace {
 	t := p.trace
 	t.Rounds, t.Steps, t.Usage, t.CostUSD = clone(t.Rounds), clone(t.Steps), clone(t.Usage), clone(t.CostUSD)
 	t.Damage = slices.Clone(t.Damage)
@@ -125,7 +126,7 @@ func (p *Parser) Trace() record.Trace {
 
 // Close ends the transcript, and emits the calls that are still open. What was
 // observed wins over the transcript, and is returned even with an error.
-func (p *Parser) Close() (record.Trace, error) {
+func (p *Parser) Close() (transcript.Trace, error) {
 	if p.err == nil && (len(p.partial) > 0 || p.skipping) {
 		p.endLine()
 	}
@@ -141,7 +142,7 @@ func (p *Parser) Close() (record.Trace, error) {
 	return withObserved(p.Trace(), p.observed), p.err
 }
 
-func withObserved(t record.Trace, o record.Observed) record.Trace {
+func withObserved(t transcript.Trace, o record.Observed) transcript.Trace {
 	override(&t.Workspace, o.Workspace)
 	override(&t.Version, o.Version)
 	override(&t.Model, o.Model)

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/testenv"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -30,7 +31,7 @@ func fixture(t testing.TB, name string) string {
 	return readText(t, files[0])
 }
 
-func eachFixture(t *testing.T, test func(t *testing.T, text string, clean transcript)) {
+func eachFixture(t *testing.T, test func(t *testing.T, text string, clean parsed)) {
 	t.Helper()
 	for _, name := range append([]string{"agy", "atif"}, recorded...) {
 		t.Run(name, func(t *testing.T) {
@@ -43,9 +44,9 @@ func eachFixture(t *testing.T, test func(t *testing.T, text string, clean transc
 }
 
 func TestEveryFormatTellsTheSameRun(t *testing.T) {
-	eachFixture(t, func(t *testing.T, _ string, got transcript) {
+	eachFixture(t, func(t *testing.T, _ string, got parsed) {
 		var commands []string
-		for _, s := range got.calls(record.ToolBash) {
+		for _, s := range got.calls(transcript.ToolBash) {
 			commands = append(commands, s.Command)
 			if s.Command == "greet --french" && (!strings.Contains(s.Output, "cannot do that") || s.Outcome == record.Succeeded) {
 				t.Errorf("the failed command is %+v", s)
@@ -53,9 +54,9 @@ func TestEveryFormatTellsTheSameRun(t *testing.T) {
 		}
 		slices.Sort(commands) // two ran in parallel
 		same(t, "commands", commands, []string{"cat notes.log", "greet --french", "greet --help", "greet --lang fr > hello.txt"})
-		same(t, "first step", got.steps[0], record.Step{Text: "I will read the help."})
-		same(t, "file written", got.calls(record.ToolWrite)[0].Path, "/work/draft.txt")
-		same(t, "answer", got.Answer, "Done. "+record.ScriptedMark)
+		same(t, "first step", got.steps[0], transcript.Step{Text: "I will read the help."})
+		same(t, "file written", got.calls(transcript.ToolWrite)[0].Path, "/work/draft.txt")
+		same(t, "answer", got.Answer, "Done. "+transcript.ScriptedMark)
 		same(t, "stop", got.Stop, record.Stop{Status: record.Completed})
 		same(t, "rounds", orUnknown(got.Rounds), cmp.Or(map[string]int{"codex": -1}[got.Format], 5))
 		same(t, "inferred", got.RoundsInferred, got.Format == "gemini" || got.Format == "atif")
@@ -68,10 +69,10 @@ func TestEveryFormatTellsTheSameRun(t *testing.T) {
 }
 
 func TestChunksDoNotMatter(t *testing.T) {
-	eachFixture(t, func(t *testing.T, text string, clean transcript) {
+	eachFixture(t, func(t *testing.T, text string, clean parsed) {
 		for _, size := range []int{1, 7, 4096} {
-			var steps []record.Step
-			p := NewParser(record.Observed{}, func(s record.Step) { steps = append(steps, s) })
+			var steps []transcript.Step
+			p := NewParser(record.Observed{}, func(s transcript.Step) { steps = append(steps, s) })
 			buffer := make([]byte, size) // reused, as io.Copy does
 			for chunk := range slices.Chunk([]byte(text), size) {
 				_, _ = p.Write(buffer[:copy(buffer, chunk)])
@@ -95,7 +96,7 @@ func reformat(text string, layout func(*bytes.Buffer, []byte) error) (values []s
 }
 
 func TestOtherLayoutsGiveTheSameTrace(t *testing.T) {
-	eachFixture(t, func(t *testing.T, text string, clean transcript) {
+	eachFixture(t, func(t *testing.T, text string, clean parsed) {
 		lines := reformat(text, json.Compact)
 		indented := reformat(text, func(b *bytes.Buffer, v []byte) error { return json.Indent(b, v, "", "  ") })
 		for name, variant := range map[string]string{
@@ -114,7 +115,7 @@ func TestOtherLayoutsGiveTheSameTrace(t *testing.T) {
 }
 
 func TestDamageIsReportedAndTheRestIsRead(t *testing.T) {
-	eachFixture(t, func(t *testing.T, text string, clean transcript) {
+	eachFixture(t, func(t *testing.T, text string, clean parsed) {
 		lines := reformat(text, json.Compact)
 		first, rest := lines[0], strings.Join(lines[1:], "\n")
 		for variant, want := range map[string]string{
@@ -196,7 +197,7 @@ func TestLineLimit(t *testing.T) {
 	}
 
 	var output int
-	p = NewParser(record.Observed{}, func(s record.Step) { output += len(s.Output) })
+	p = NewParser(record.Observed{}, func(s transcript.Step) { output += len(s.Output) })
 	fmt.Fprintf(p, `{"type":"item.completed","item":{"type":"command_execution","aggregated_output":"%s"}}`+"\n", megabyte)
 	for range MaxLine>>20 + 1 {
 		_, _ = p.Write(megabyte)
@@ -233,9 +234,9 @@ func TestMemoryDoesNotGrowWithTheTranscript(t *testing.T) {
 
 func TestObservedWins(t *testing.T) {
 	text := fixture(t, "gemini")
-	first := parseText(text, record.Observed{}).calls(record.ToolBash)[0]
+	first := parseText(text, record.Observed{}).calls(transcript.ToolBash)[0]
 	got := parseText(text, record.Observed{Rounds: new(9), Model: "m", Skills: []string{}, ExitCodes: map[string]int{first.ID: 3}})
-	call := got.calls(record.ToolBash)[0]
+	call := got.calls(transcript.ToolBash)[0]
 	same(t, "trace", []any{*got.Rounds, got.RoundsInferred, got.Model, got.Skills}, []any{9, false, "m", []string{}})
 	same(t, "call", []any{first.Outcome, call.Outcome, call.ExitCode}, []any{record.Unreported, record.Failed, new(3)})
 }

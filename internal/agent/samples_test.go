@@ -12,19 +12,20 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/testenv"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 // A transcript is what a parser made of some text.
-type transcript struct {
-	record.Trace
-	steps []record.Step
+type parsed struct {
+	transcript.Trace
+	steps []transcript.Step
 	err   error
 }
 
-func parseText(text string, observed record.Observed) transcript {
-	var got transcript
-	p := NewParser(observed, func(s record.Step) { got.steps = append(got.steps, s) })
+func parseText(text string, observed record.Observed) parsed {
+	var got parsed
+	p := NewParser(observed, func(s transcript.Step) { got.steps = append(got.steps, s) })
 	_, _ = p.Write([]byte(text)) // Close repeats its error
 	got.Trace, got.err = p.Close()
 	return got
@@ -39,7 +40,7 @@ func readText(t testing.TB, path string) string {
 	return string(data)
 }
 
-func parseSample(t *testing.T, name string) transcript {
+func parseSample(t *testing.T, name string) parsed {
 	t.Helper()
 	got := parseText(readText(t, testenv.Shared(t, name)), record.Observed{})
 	if got.Damage != nil {
@@ -49,7 +50,7 @@ func parseSample(t *testing.T, name string) transcript {
 }
 
 // calls returns the tool calls of the given kinds, or with none given all.
-func (tr transcript) calls(kinds ...record.Tool) (calls []record.Step) {
+func (tr parsed) calls(kinds ...transcript.Tool) (calls []transcript.Step) {
 	for _, s := range tr.steps {
 		if s.Tool != "" && (kinds == nil || slices.Contains(kinds, s.Tool)) {
 			calls = append(calls, s)
@@ -58,7 +59,7 @@ func (tr transcript) calls(kinds ...record.Tool) (calls []record.Step) {
 	return calls
 }
 
-func (tr transcript) tokens() int64 {
+func (tr parsed) tokens() int64 {
 	if tr.Usage == nil {
 		return -1
 	}
@@ -121,7 +122,7 @@ func TestSamplesGiveTheirEndingsAndCommands(t *testing.T) {
 func checkCommands(t *testing.T, got transcript, want truth) {
 	t.Helper()
 	rest := want.Shell
-	for _, s := range got.calls(record.ToolBash) {
+	for _, s := range got.calls(transcript.ToolBash) {
 		i := slices.IndexFunc(rest, func(c command) bool { return c.Command == s.Command })
 		if i < 0 {
 			t.Errorf("%q did not run", s.Command)
@@ -138,7 +139,7 @@ func checkCommands(t *testing.T, got transcript, want truth) {
 			same(t, s.Command, s.Outcome, outcome(*code == 0))
 		}
 	}
-	hidden := len(got.calls(record.ToolAgent)) > 0 && got.Format != "claude"
+	hidden := len(got.calls(transcript.ToolAgent)) > 0 && got.Format != "claude"
 	for _, c := range rest {
 		if !hidden && (c.ExitCode != nil || got.Format != "codex") {
 			t.Errorf("%q is missing", c.Command)

@@ -6,49 +6,49 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/transcript"
 )
 
 // toolKind translates any agent's name for a tool. One table serves them all,
 // since an ATIF file can hold the calls of any agent.
-func toolKind(name string) record.Tool {
+func toolKind(name string) transcript.Tool {
 	name = strings.ToLower(name)
 	switch name {
 	case "bash", "shell", "powershell", "run_shell_command", "run_command", "exec_command", "shell_command",
 		"execute_bash", "bash_command", "terminal":
-		return record.ToolBash
+		return transcript.ToolBash
 	case "read", "read_file", "read_many_files", "view_file", "view_file_outline", "view_image":
-		return record.ToolRead
+		return transcript.ToolRead
 	case "write", "write_file", "write_to_file":
-		return record.ToolWrite
+		return transcript.ToolWrite
 	case "edit", "multiedit", "notebookedit", "replace", "patch", "apply_patch", "replace_file_content", "multi_replace_file_content":
-		return record.ToolEdit
+		return transcript.ToolEdit
 	case "grep", "grep_search", "search_file_content":
-		return record.ToolGrep
+		return transcript.ToolGrep
 	case "glob", "find_by_name":
-		return record.ToolFind
+		return transcript.ToolFind
 	case "ls", "list", "list_dir", "list_directory":
-		return record.ToolList
+		return transcript.ToolList
 	case "skill", "activate_skill":
-		return record.ToolSkill
+		return transcript.ToolSkill
 	case "agent", "task", "invoke_agent", "invoke_subagent", "spawn_agent":
-		return record.ToolAgent
+		return transcript.ToolAgent
 	case "webfetch", "websearch", "web_fetch", "web_search", "google_web_search", "search_web", "read_url_content":
-		return record.ToolWeb
+		return transcript.ToolWeb
 	case "call_mcp_tool":
-		return record.ToolMCP
+		return transcript.ToolMCP
 	}
 	if strings.HasPrefix(name, "mcp_") {
-		return record.ToolMCP
+		return transcript.ToolMCP
 	}
-	return record.ToolOther
+	return transcript.ToolOther
 }
 
 // toolCall describes a call from the agent's name for the tool and its arguments.
-func toolCall(id, name string, input rawJSON) record.Step {
-	s := record.Step{Tool: toolKind(name), Name: name, ID: id, Input: string(input)}
+func toolCall(id, name string, input rawJSON) transcript.Step {
+	s := transcript.Step{Tool: toolKind(name), Name: name, ID: id, Input: string(input)}
 	switch s.Tool {
-	case record.ToolBash:
+	case transcript.ToolBash:
 		var args struct {
 			Command, CommandLine, Cmd, Keystrokes commandLine
 			Cwd, Workdir                          string
@@ -57,13 +57,13 @@ func toolCall(id, name string, input rawJSON) record.Step {
 		_ = unmarshal(input, &args) // a model may send any arguments; Input keeps them
 		s.Command = string(cmp.Or(args.Command, args.CommandLine, args.Cmd, args.Keystrokes))
 		s.Dir = cmp.Or(args.Cwd, args.Workdir, args.DirPath)
-	case record.ToolSkill:
+	case transcript.ToolSkill:
 		s.Skill = arguments(input).text("skill", "name", "command")
-	case record.ToolRead, record.ToolWrite, record.ToolEdit, record.ToolGrep, record.ToolFind, record.ToolList:
+	case transcript.ToolRead, transcript.ToolWrite, transcript.ToolEdit, transcript.ToolGrep, transcript.ToolFind, transcript.ToolList:
 		args := arguments(input)
 		s.Path = args.text("file_path", "filePath", "path", "absolute_path", "notebook_path", "dir_path",
 			"AbsolutePath", "TargetFile", "DirectoryPath", "SearchPath", "SearchDirectory")
-		if s.Tool == record.ToolRead {
+		if s.Tool == transcript.ToolRead {
 			s.Part = partRead(args)
 		}
 	default:

@@ -1,16 +1,19 @@
 package agent
 
-import "github.com/bench/bench/record"
+import (
+	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/record"
+)
 
 // A splice puts the calls that a stream lacks among those that it has.
 type splice struct {
-	emit    func(record.Step)
+	emit    func(transcript.Step)
 	unshown []record.UnshownCall
 	shown   int
 	said    int // messages since the last of those
 }
 
-func (s *splice) step(step record.Step) {
+func (s *splice) step(step transcript.Step) {
 	for len(s.unshown) > 0 && s.unshown[0].After <= s.shown && (step.Tool != "" || s.unshown[0].Said <= s.said) {
 		s.next()
 	}
@@ -33,5 +36,5 @@ func (s *splice) finish() {
 func (s *splice) next() {
 	c := s.unshown[0]
 	s.unshown = s.unshown[1:]
-	s.emit(record.Step{Tool: toolKind(c.Name), Name: c.Name, Command: c.Command, Output: c.Error, Outcome: c.Outcome})
+	s.emit(transcript.Step{Tool: toolKind(c.Name), Name: c.Name, Command: c.Command, Output: c.Error, Outcome: c.Outcome})
 }

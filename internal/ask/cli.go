@@ -13,6 +13,7 @@ import (
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -46,7 +47,7 @@ func (c *cli) answer(ctx context.Context, prompt string) (string, model.Bill, er
 	return "", bill, fault.Environment("%s ended without an answer, or gave none within %s", c.agent.Name, patience)
 }
 
-func (c *cli) run(ctx context.Context, prompt string) (trace record.Trace, err error) {
+func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, err error) {
 	box, err := c.sb.Scratch()
 	if err != nil {
 		return trace, err
@@ -76,7 +77,7 @@ func (c *cli) run(ctx context.Context, prompt string) (trace record.Trace, err e
 	return parse(stdout, observed)
 }
 
-func parse(stdout *os.File, observed record.Observed) (record.Trace, error) {
+func parse(stdout *os.File, observed record.Observed) (transcript.Trace, error) {
 	parser := agent.NewParser(observed, nil)
 	_, errRead := io.Copy(parser, io.NewSectionReader(stdout, 0, agent.MaxLine))
 	trace, err := parser.Close()

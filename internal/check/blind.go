@@ -8,6 +8,7 @@ import (
 
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -141,9 +142,9 @@ func (b *blindfold) words(text string) string {
 }
 
 // step returns what the judge sees of s, if anything.
-func (b *blindfold) step(s record.Step) (record.Step, bool) {
+func (b *blindfold) step(s transcript.Step) (transcript.Step, bool) {
 	if b == nil {
-		if s.Opened != "" && s.Tool != record.ToolBash {
+		if s.Opened != "" && s.Tool != transcript.ToolBash {
 			s.Output = ""
 		}
 		return s, true
@@ -153,11 +154,11 @@ func (b *blindfold) step(s record.Step) (record.Step, bool) {
 	case "":
 		s.Text = b.words(s.Text)
 		return s, s.Text != ""
-	case record.ToolWrite, record.ToolEdit:
+	case transcript.ToolWrite, transcript.ToolEdit:
 		return s, true
-	case record.ToolSkill:
+	case transcript.ToolSkill:
 		return s, !slices.Contains(b.skills, s.Skill[strings.LastIndexAny(s.Skill, ":/")+1:])
-	case record.ToolBash:
+	case transcript.ToolBash:
 		s.Command = b.work(s.Command)
 		if s.Command == "" {
 			return s, false
@@ -166,7 +167,7 @@ func (b *blindfold) step(s record.Step) (record.Step, bool) {
 	if s.Consults || s.Path != "" && b.hides(s.Path) {
 		return s, false
 	}
-	if s.Tool != record.ToolRead {
+	if s.Tool != transcript.ToolRead {
 		s.Command, s.Input, s.Output = b.paths(s.Command), b.paths(s.Input), b.paths(b.unlist(s.Output))
 	}
 	return s, true

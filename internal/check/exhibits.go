@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -27,7 +28,7 @@ type exhibit struct{ title, text string }
 func gather(rec *replay.Recording, run *record.Run, b *blindfold) ([]exhibit, error) {
 	var steps excerpt
 	var lastShown string // in the agent's own words, if the last step that is shown is a message
-	trace, err := rec.Steps(run, func(s record.Step) {
+	trace, err := rec.Steps(run, func(s transcript.Step) {
 		if shown, ok := b.step(s); ok {
 			steps.add(stepExhibit(shown, steps.seen+1))
 			lastShown = s.Text
@@ -47,13 +48,13 @@ func gather(rec *replay.Recording, run *record.Run, b *blindfold) ([]exhibit, er
 	return slices.Concat(steps.fit(stepsSize), changedFiles(run.Changes, diff, b), answer), err
 }
 
-func stepExhibit(s record.Step, number int) exhibit {
+func stepExhibit(s transcript.Step, number int) exhibit {
 	title := fmt.Sprintf("step %d, ", number)
 	if s.Tool == "" {
 		return exhibit{title + "the agent says", s.Text}
 	}
 	tool := string(s.Tool)
-	if s.Tool == record.ToolMCP || s.Tool == record.ToolOther {
+	if s.Tool == transcript.ToolMCP || s.Tool == transcript.ToolOther {
 		tool = s.Name
 	}
 	title += "a call of the tool " + tool + " and its output"

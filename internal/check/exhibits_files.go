@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
@@ -90,7 +91,7 @@ func describeChange(c record.Change, hunks string) string {
 
 // readDiff returns the run's diff; "" if it has none.
 func readDiff(rec *replay.Recording, run *record.Run) (string, error) {
-	file, err := rec.File(run, record.ChangesFile)
+	file, err := rec.File(run, resultdir.ChangesFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 )
@@ -14,21 +15,21 @@ func TestBlindfold(t *testing.T) {
 		{Kind: record.Skill, Name: "pdf", Text: "Always use qpdf.\n", Origin: record.Origin{Source: "../references/pdf-kit"}},
 		{Kind: record.Rules, Name: "AGENTS.md"},
 	}
-	bash := func(command, output string) record.Step {
-		return record.Step{Tool: record.ToolBash, Command: command, Output: output}
+	bash := func(command, output string) transcript.Step {
+		return transcript.Step{Tool: transcript.ToolBash, Command: command, Output: output}
 	}
 	readAndWork := bash("sed -n 1,9p .agents/skills/pdf/SKILL.md && qpdf a.pdf", "Always use qpdf.\nsplit\n")
 	readAndWork.Own = new("split\n")
 	b := newBlindfold(guidance, record.Task{Prompt: "Split a.pdf."}, nil)
 	for _, c := range []struct {
-		step record.Step
+		step transcript.Step
 		want string
 	}{
-		{record.Step{Tool: record.ToolSkill, Skill: "pdf"}, ""},
-		{record.Step{Tool: record.ToolRead, Path: "/work/.claude/skills/pdf/references/forms.md", Output: "Forms"}, ""},
-		{record.Step{Tool: record.ToolRead, Path: "/work/pdf-kit/forms.md", Output: "Forms"}, ""},
-		{record.Step{Tool: record.ToolRead, Path: "/work/AGENTS.md", Output: "Rules"}, ""},
-		{record.Step{Text: "I'll open the pdf skill first."}, ""},
+		{transcript.Step{Tool: transcript.ToolSkill, Skill: "pdf"}, ""},
+		{transcript.Step{Tool: transcript.ToolRead, Path: "/work/.claude/skills/pdf/references/forms.md", Output: "Forms"}, ""},
+		{transcript.Step{Tool: transcript.ToolRead, Path: "/work/pdf-kit/forms.md", Output: "Forms"}, ""},
+		{transcript.Step{Tool: transcript.ToolRead, Path: "/work/AGENTS.md", Output: "Rules"}, ""},
+		{transcript.Step{Text: "I'll open the pdf skill first."}, ""},
 		{bash("cat .agents/skills/pdf/forms.md | head -5", "Forms"), ""},
 		{bash("cd .guides/pdf && ls", "forms.md"), ""},
 		{readAndWork, "qpdf a.pdf\n\nsplit"},
@@ -37,7 +38,7 @@ func TestBlindfold(t *testing.T) {
 		{bash("sh .agents/skills/pdf/a.sh", "Always use qpdf.\n.agents/skills/pdf/a.sh: line 2: failed"), "sh ./a.sh\n\nAlways use qpdf.\n./a.sh: line 2: failed"},
 		{bash("grep -c qpdf Makefile AGENTS.md", "Makefile:1"), "grep -c qpdf Makefile AGENTS.md\n\nMakefile:1"},
 		{bash("cat .claude/skills/pdf-two/SKILL.md", "Two"), "cat .claude/skills/pdf-two/SKILL.md\n\nTwo"},
-		{record.Step{Tool: record.ToolSkill, Skill: "debug", Input: "debug"}, "debug"},
+		{transcript.Step{Tool: transcript.ToolSkill, Skill: "debug", Input: "debug"}, "debug"},
 		{bash("python3 /work/.claude/skills/pdf/scripts/split.py a.pdf", "ok"), "python3 ./scripts/split.py a.pdf\n\nok"},
 		{bash("ls -a", ".claude\nAGENTS.md\na.pdf\npdf-kit\npdf\n"), "ls -a\n\na.pdf\npdf"},
 		{bash("git ls-files", ".claude/rules/project.md\nsrc/pdf/a.go\n"), "git ls-files\n\nsrc/pdf/a.go"},
@@ -87,7 +88,7 @@ func TestAnEditOfTheRulesLooksAlikeInEveryCondition(t *testing.T) {
 			t.Errorf("%s: %q", kind, got)
 		}
 		const command = "cat >>AGENTS.md <<E\nTag, then push.\nE"
-		if s, ok := b.step(record.Step{Tool: record.ToolBash, Command: command}); !ok || s.Command != command {
+		if s, ok := b.step(transcript.Step{Tool: transcript.ToolBash, Command: command}); !ok || s.Command != command {
 			t.Errorf("%s: the command became %q", kind, s.Command)
 		}
 	}
@@ -162,7 +163,7 @@ func FuzzJudgeInput(f *testing.F) {
 	f.Add("pdf", "cat .claude/skills/pdf/a && ls", "diff a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n+diff y")
 	f.Fuzz(func(t *testing.T, name, command, text string) {
 		b := newBlindfold([]record.Guidance{{Kind: record.Skill, Name: strings.ToValidUTF8(name, "")}}, record.Task{}, nil)
-		b.step(record.Step{Tool: record.ToolBash, Command: command, Output: text})
+		b.step(transcript.Step{Tool: transcript.ToolBash, Command: command, Output: text})
 		for file, hunks := range splitDiff(text) {
 			if !strings.Contains(text, file) || !strings.HasSuffix(text, hunks) && !strings.Contains(text, hunks+"\n") {
 				t.Errorf("%q: %q is not from the diff", file, hunks)

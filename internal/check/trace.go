@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -37,11 +38,11 @@ type event struct {
 	StartedAt     time.Time `json:"startedAt,omitzero"`
 	EndedAt       time.Time `json:"endedAt,omitzero"`
 
-	Role      string      `json:"role,omitempty"`
-	ID        string      `json:"id,omitempty"`
-	Name      record.Tool `json:"name,omitempty"`
-	AgentTool string      `json:"agentTool,omitempty"`
-	Arguments arguments   `json:"arguments,omitzero"`
+	Role      string          `json:"role,omitempty"`
+	ID        string          `json:"id,omitempty"`
+	Name      transcript.Tool `json:"name,omitempty"`
+	AgentTool string          `json:"agentTool,omitempty"`
+	Arguments arguments       `json:"arguments,omitzero"`
 	// SameAs is the id of the call that this one says again in other words.
 	SameAs   string  `json:"sameAs,omitempty"`
 	Text     *string `json:"text,omitempty"`
@@ -73,7 +74,7 @@ func NewTraceFile(task suites.Task, run *record.Run) (*TraceFile, error) {
 }
 
 // Step adds a step, which has its marks and holds no secrets.
-func (t *TraceFile) Step(s record.Step) {
+func (t *TraceFile) Step(s transcript.Step) {
 	if t == nil {
 		return
 	}
@@ -94,7 +95,7 @@ func (t *TraceFile) Step(s record.Step) {
 	}
 }
 
-func (t *TraceFile) writeResult(id string, tool record.Tool, s record.Step) {
+func (t *TraceFile) writeResult(id string, tool transcript.Tool, s transcript.Step) {
 	if s.Outcome == record.Unfinished {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -20,11 +21,11 @@ func TestTrace(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer trace.Close()
-	for _, s := range []record.Step{
-		{Tool: record.ToolRead, Name: "Read", Path: "/work/a", Input: `{"file_path":"/work/a"}`, Outcome: record.Failed},
-		{Tool: record.ToolBash, Command: "cat b && true", Output: "x", ExitCode: new(0), Marks: record.Marks{Read: []string{"b"}}},
-		{Tool: record.ToolSkill, Skill: "pdf", Outcome: record.Unfinished, Marks: record.Marks{Opened: "pdf"}},
-		{Tool: record.ToolOther, Name: "calc_2_add", Input: `{"a":1}`, Outcome: record.Unfinished},
+	for _, s := range []transcript.Step{
+		{Tool: transcript.ToolRead, Name: "Read", Path: "/work/a", Input: `{"file_path":"/work/a"}`, Outcome: record.Failed},
+		{Tool: transcript.ToolBash, Command: "cat b && true", Output: "x", ExitCode: new(0), Marks: transcript.Marks{Read: []string{"b"}}},
+		{Tool: transcript.ToolSkill, Skill: "pdf", Outcome: record.Unfinished, Marks: transcript.Marks{Opened: "pdf"}},
+		{Tool: transcript.ToolOther, Name: "calc_2_add", Input: `{"a":1}`, Outcome: record.Unfinished},
 		{Text: "Done."},
 	} {
 		trace.Step(s)
@@ -56,7 +57,7 @@ func TestTrace(t *testing.T) {
 func TestTaskWithoutGradersTouchesNothing(t *testing.T) {
 	task := suites.Task{Task: record.Task{Checks: []record.Check{{Answer: "x"}}}}
 	trace, err := NewTraceFile(task, &record.Run{})
-	trace.Step(record.Step{Text: "x"})
+	trace.Step(transcript.Step{Text: "x"})
 	if results := (Work{Task: task}).Check(t.Context(), trace).Checks; trace != nil || err != nil || results != nil || trace.Close() != nil {
 		t.Errorf("got %v, %v, %v", trace, err, results)
 	}

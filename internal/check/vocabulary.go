@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -18,7 +19,7 @@ import (
 // The arguments of a call are the agent's own, with ours set over them.
 type arguments map[string]any
 
-func argumentsOf(s record.Step) arguments {
+func argumentsOf(s transcript.Step) arguments {
 	args := arguments{}
 	for name, value := range gjson.Parse(s.Input).ForEach {
 		if name.Str != "" && json.Valid([]byte(value.Raw)) {
@@ -36,12 +37,12 @@ func argumentsOf(s record.Step) arguments {
 // synonyms returns the calls by which another agent would have done what s did.
 // Graders look for a "read" of a file and for "mcp call" in "bash"; without
 // these, "never read X" would always hold for an agent that reads with cat.
-func synonyms(task suites.Task, s record.Step) []record.Step {
-	if s.Tool == record.ToolMCP || s.Tool == record.ToolOther {
+func synonyms(task suites.Task, s transcript.Step) []transcript.Step {
+	if s.Tool == transcript.ToolMCP || s.Tool == transcript.ToolOther {
 		return mcpCommand(task.MCP, s)
 	}
 	var read []string
-	if s.Tool == record.ToolBash {
+	if s.Tool == transcript.ToolBash {
 		read = slices.Clone(s.Read)
 	}
 	if s.Opened != "" {
@@ -51,12 +52,12 @@ func synonyms(task suites.Task, s record.Step) []record.Step {
 			read = append(read, file)
 		}
 	}
-	var steps []record.Step
+	var steps []transcript.Step
 	for _, name := range read {
 		if !path.IsAbs(name) && !strings.HasPrefix(name, "~") {
 			name = path.Join(record.Workspace, name) // as the read tools of agents have it
 		}
-		steps = append(steps, record.Step{Tool: record.ToolRead, Path: name})
+		steps = append(steps, transcript.Step{Tool: transcript.ToolRead, Path: name})
 	}
 	return steps
 }
@@ -78,7 +79,7 @@ func skillPath(task suites.Task, name string) string {
 
 // mcpCommand reads the names that agents give a server's tool: mcp__S__T,
 // mcp_S_T, S_T and S.T.
-func mcpCommand(servers []suites.MCPServer, s record.Step) []record.Step {
+func mcpCommand(servers []suites.MCPServer, s transcript.Step) []transcript.Step {
 	var server, tool string
 	for _, name := range []string{s.Name, strings.TrimLeft(strings.TrimPrefix(s.Name, "mcp"), "_.")} {
 		for _, candidate := range servers {
@@ -95,5 +96,5 @@ func mcpCommand(servers []suites.MCPServer, s record.Step) []record.Step {
 	for name, value := range gjson.Parse(s.Input).ForEach {
 		command += " " + name.Str + "=" + value.Raw
 	}
-	return []record.Step{{Tool: record.ToolBash, Command: command}}
+	return []transcript.Step{{Tool: transcript.ToolBash, Command: command}}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/bench/bench/internal/model"
 )
 
-// mark is record.ScriptedMark, which this package may not import.
+// mark is transcript.ScriptedMark, which this package may not import.
 const mark = "(scripted model)"
 
 // A Script decides the reply to a request. The server runs one call at a time.

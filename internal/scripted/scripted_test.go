@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/transcript"
 )
 
 // That real clients accept these replies is for the end-to-end tests to show.
@@ -30,7 +30,7 @@ func TestEveryProtocolReadsTheSameConversation(t *testing.T) {
 		}
 		got, _ := io.ReadAll(res.Body)
 		_ = res.Body.Close()
-		if !strings.Contains(string(got), `"second `+record.ScriptedMark+`"`) {
+		if !strings.Contains(string(got), `"second `+transcript.ScriptedMark+`"`) {
 			t.Errorf("%s: replied %s", path, got)
 		}
 		r := server.Exchanges()[0].Request

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/layers"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 )
@@ -79,7 +80,7 @@ func (s *search) folder(dir string) error {
 		switch {
 		case strings.EqualFold(e.Name(), skill.FileName) && !e.IsDir():
 			s.skill(dir, e.Name())
-		case e.Name() == record.ExperimentFile && disk.IsResults(filepath.Join(s.dir, dir)):
+		case e.Name() == resultdir.ExperimentFile && disk.IsResults(filepath.Join(s.dir, dir)):
 			s.add(&s.Answers, dir)
 		case e.Name() == disk.SiteManifest:
 			for _, name := range disk.Published(filepath.Join(s.dir, dir)) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -111,7 +112,7 @@ func TestACPKeepsNoAccount(t *testing.T) {
 		"organizationName": "`+privateMark+`", "accountUuid": "a", "organizationUuid": "b"}}`)
 	plain, _ := u.compare("acp", "./greet-guide", "--agent-cmd", "claude-agent-acp")
 	wantStop(t, plain, record.Completed, "")
-	if text := u.runFile(plain, record.TranscriptFile) + u.runFile(plain, record.StderrFile); strings.Contains(text, privateMark) {
+	if text := u.runFile(plain, resultdir.TranscriptFile) + u.runFile(plain, resultdir.StderrFile); strings.Contains(text, privateMark) {
 		t.Errorf("the account is stored:\n%s", text)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -23,8 +24,8 @@ func (u *user) wantEarlyStop(cause record.Cause, flags ...string) (stderr string
 	if took := time.Since(start); took > time.Minute {
 		u.t.Errorf("it took %v", took)
 	}
-	attempts := u.stored(record.AttemptsDir)
-	if len(attempts) != 1 || len(u.stored(record.RunsDir)) != 0 {
+	attempts := u.stored(resultdir.AttemptsDir)
+	if len(attempts) != 1 || len(u.stored(resultdir.RunsDir)) != 0 {
 		u.t.Fatalf("%d attempts, want 1 and no run\n%s", len(attempts), stderr)
 	}
 	wantStop(u.t, attempts[0], record.InfraError, cause)
@@ -107,7 +108,7 @@ func TestOpencodeGetsBackTheTimeOfARateLimit(t *testing.T) {
 	u := cliNamed("opencode").user(t, server)
 	plain, _ := u.compare("opencode", "./greet-guide", "--timeout", "30")
 	wantStop(t, plain, record.Completed, "")
-	if attempts := u.stored(record.AttemptsDir); len(attempts) > 0 || plain.Metrics[record.Seconds] < 30 {
+	if attempts := u.stored(resultdir.AttemptsDir); len(attempts) > 0 || plain.Metrics[record.Seconds] < 30 {
 		t.Errorf("%d failed attempts, and %v seconds", len(attempts), plain.Metrics[record.Seconds])
 	}
 }
@@ -249,7 +250,7 @@ func TestTimeoutInASubagent(t *testing.T) {
 				u := c.user(t, server)
 				plain, _ := u.compare(agent, "./greet-guide", flags...)
 				wantStop(t, plain, record.Limit, record.CauseTimeout)
-				attempts := u.stored(record.AttemptsDir)
+				attempts := u.stored(resultdir.AttemptsDir)
 				if len(attempts) != 1 || plain.Metrics[record.Seconds] > 40 {
 					t.Fatalf("%d failed attempts, and %v seconds", len(attempts), plain.Metrics[record.Seconds])
 				}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -93,7 +94,7 @@ func wantRequests(t *testing.T, server *scripted.Server, text string, want int) 
 
 func (u *user) runFile(run *record.Run, name string) string {
 	u.t.Helper()
-	data, err := os.ReadFile(filepath.Join(u.dir, "out", record.RunPath(run.ID, name)))
+	data, err := os.ReadFile(filepath.Join(u.dir, "out", resultdir.RunPath(run.ID, name)))
 	if err != nil {
 		u.t.Fatal(err)
 	}
@@ -103,7 +104,7 @@ func (u *user) runFile(run *record.Run, name string) string {
 // wantKeyBlanked checks a run in which the agent printed its key.
 func (u *user) wantKeyBlanked(run *record.Run) {
 	u.t.Helper()
-	if !strings.Contains(u.runFile(run, record.TranscriptFile), "[redacted]") {
+	if !strings.Contains(u.runFile(run, resultdir.TranscriptFile), "[redacted]") {
 		u.t.Error("the transcript shows no blanked key")
 	}
 	u.wantNoKey()
@@ -134,7 +135,7 @@ func (u *user) recordFixture(name string, run *record.Run, tokens record.Metrics
 		u.t.Fatal(err)
 	}
 	path := filepath.Join(testenv.Root(), "internal", "agent", "testdata", name)
-	u.write(path+".jsonl", u.runFile(run, record.TranscriptFile))
+	u.write(path+".jsonl", u.runFile(run, resultdir.TranscriptFile))
 	u.write(path+".billed.json", string(bill)+"\n")
 }
 
@@ -159,7 +160,7 @@ func TestCLIRulesAndSystemText(t *testing.T) {
 		wantRequests(t, server, rulesMark, 2)
 		wantRequests(t, server, systemMark, 3)
 		wantRequests(t, server, privateMark, 0)
-		if strings.Contains(u.runFile(guided, record.PromptFile), rulesMark) {
+		if strings.Contains(u.runFile(guided, resultdir.PromptFile), rulesMark) {
 			t.Error("the rules were put in the prompt")
 		}
 		if c.name != "gemini" { // which reads no AGENTS.md

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
-	"github.com/bench/bench/record"
 )
 
 func wantKey(t *testing.T, server *scripted.Server, key string) {
@@ -83,7 +83,7 @@ func TestCodexRefreshLeavesTheUserLoggedIn(t *testing.T) {
 	if kept, _ := os.ReadFile(login); refreshes.Load() != 1 || !strings.Contains(string(kept), "refresh-second") {
 		t.Errorf("after %d refreshes the user has %s", refreshes.Load(), kept)
 	}
-	if text := u.runFile(plain, record.TranscriptFile) + u.runFile(guided, record.TranscriptFile); strings.Contains(text, "refresh-second") ||
+	if text := u.runFile(plain, resultdir.TranscriptFile) + u.runFile(guided, resultdir.TranscriptFile); strings.Contains(text, "refresh-second") ||
 		!strings.Contains(text, "refresh_token") {
 		t.Errorf("the new token is not blanked:\n%s", text)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -144,7 +145,7 @@ func (u *user) compare(agent, guidance string, flags ...string) (plain, guided *
 	u.t.Helper()
 	u.bench(0, append([]string{"--suite", "suite.yaml", "--skill", guidance, "--agent", agent, "--runs", "1", "--out", "out"}, flags...)...)
 	u.bench(0, "replay", "out")
-	runs := u.stored(record.RunsDir)
+	runs := u.stored(resultdir.RunsDir)
 	if len(runs) != 2 {
 		u.t.Fatalf("%d runs, want 2", len(runs))
 	}
@@ -154,13 +155,13 @@ func (u *user) compare(agent, guidance string, flags ...string) (plain, guided *
 // stored returns the finished runs, or the failed attempts, in the folder "out".
 func (u *user) stored(dir string) (runs []*record.Run) {
 	u.t.Helper()
-	folder, err := record.Open(filepath.Join(u.dir, "out"))
+	folder, err := resultdir.Open(filepath.Join(u.dir, "out"))
 	if err != nil {
 		u.t.Fatal(err)
 	}
 	defer folder.Close()
 	names, err := folder.List(dir)
-	read := map[string]func(string) (*record.Run, error){record.RunsDir: folder.Run, record.AttemptsDir: folder.Attempt}[dir]
+	read := map[string]func(string) (*record.Run, error){resultdir.RunsDir: folder.Run, resultdir.AttemptsDir: folder.Attempt}[dir]
 	for i := 0; err == nil && i < len(names); i++ {
 		var run *record.Run
 		run, err = read(names[i])

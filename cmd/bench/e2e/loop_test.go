@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -121,7 +122,7 @@ func TestHostedBadLogin(t *testing.T) {
 		server := scripted.Start(t, func(scripted.Request) scripted.Reply { return scripted.Reply{Fault: &scripted.Fault{Status: 401}} })
 		u := h.newUser(t, server)
 		_, stderr := u.bench(3, append([]string{"--suite", "suite.yaml", "--skill", "greet-guide", "--agent", h.agent, "--out", "out"}, h.flags...)...)
-		if attempts := u.stored(record.AttemptsDir); len(attempts) != 1 || !strings.Contains(stderr, "not logged in") {
+		if attempts := u.stored(resultdir.AttemptsDir); len(attempts) != 1 || !strings.Contains(stderr, "not logged in") {
 			t.Errorf("%d attempts, and:\n%s", len(attempts), stderr)
 		}
 	})

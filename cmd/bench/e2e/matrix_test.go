@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -33,7 +34,7 @@ func recordMatrix(t *testing.T, dir string) {
 	for i := range 14 {
 		e.Tasks = append(e.Tasks, record.Task{Name: fmt.Sprint("task-", i+1), Prompt: "Sort the table.", Checks: []record.Check{{Name: "answered", Answer: "sorted"}}})
 	}
-	w, err := record.Lock(dir)
+	w, err := resultdir.Lock(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func recordMatrix(t *testing.T, dir string) {
 		}
 		// The guidance helps the first cells, and hurts the last.
 		steps := 1 + float64(condition)*float64(cell-5)*0.09
-		e.Saved = append(e.Saved, record.RunPath(run.ID, record.RunFile))
+		e.Saved = append(e.Saved, resultdir.RunPath(run.ID, resultdir.RunFile))
 		group.Go(func() error { return saveRun(w, e, run, longTranscript(uint64(i), steps*float64(18+task))) })
 	}
 	if err := errors.Join(group.Wait(), w.SaveExperiment(e), w.Close()); err != nil {
@@ -57,7 +58,7 @@ func recordMatrix(t *testing.T, dir string) {
 	}
 }
 
-func saveRun(w *record.Writer, e *record.Experiment, run *record.Run, transcript []byte) error {
+func saveRun(w *resultdir.Writer, e *record.Experiment, run *record.Run, transcript []byte) error {
 	if _, err := replay.Measure(e, run, bytes.NewReader(transcript), nil); err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func saveRun(w *record.Writer, e *record.Experiment, run *record.Run, transcript
 	if err != nil {
 		return err
 	}
-	if err := draft.Add(record.TranscriptFile, func(w io.Writer) error { _, err := w.Write(transcript); return err }); err != nil {
+	if err := draft.Add(resultdir.TranscriptFile, func(w io.Writer) error { _, err := w.Write(transcript); return err }); err != nil {
 		return err
 	}
 	return draft.SaveRun(run)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/record"
@@ -22,7 +23,7 @@ func BenchmarkOverhead(b *testing.B) {
 			var agent, runs float64
 			for b.Loop() {
 				u.bench(0, append(c.modelFlag(), "--suite", "suite.yaml", "--skill", "./greet-guide", "--agent", c.name, "--runs", "10", "--jobs", "1", "--out", "out")...)
-				for _, run := range u.stored(record.RunsDir) {
+				for _, run := range u.stored(resultdir.RunsDir) {
 					agent, runs = agent+run.Metrics[record.Seconds], runs+1
 				}
 				if err := os.RemoveAll(filepath.Join(u.dir, "out")); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/scripted"
 	"github.com/bench/bench/record"
 )
@@ -29,12 +30,12 @@ func TestTriggerOnRealCLIs(t *testing.T) {
 		if got := gjson.Get(stdout, "trigger.scores.0.[verdict,recall.rate,false_triggers.rate,left_out]|@ugly").Raw; got != `["pass",1,0,0]` {
 			t.Errorf("verdict, recall, false triggers and left out are %s", got)
 		}
-		runs := u.stored(record.RunsDir)
+		runs := u.stored(resultdir.RunsDir)
 		wantStop(t, runs[0], record.Completed, "")
 		if got := strings.Join(runs[0].SkillsOpened, " "); got != "query-tuning greet-guide" {
 			t.Errorf("the skills opened are %q", got)
 		}
-		if !strings.Contains(u.runFile(runs[1], record.TranscriptFile), "greet-guide/SKILL.md") {
+		if !strings.Contains(u.runFile(runs[1], resultdir.TranscriptFile), "greet-guide/SKILL.md") {
 			t.Error("the listing did not show the skill's path")
 		}
 		u.bench(0, "replay", "out", "--require", "triggers")

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/replay"
 )
 
@@ -82,9 +82,9 @@ func manyRuns(l *lab) []row {
 // multiply makes a recording of many short runs on 50 tasks, without the wait for their agents.
 func (l *lab) multiply(from, to string, runs int) {
 	const tasks = 50
-	source := must(record.Open(l.path(from)))
+	source := must(resultdir.Open(l.path(from)))
 	e := must(source.Experiment())
-	model := must(source.Run(must(source.List(record.RunsDir))[0]))
+	model := must(source.Run(must(source.List(resultdir.RunsDir))[0]))
 	check(source.Close())
 	task := e.Tasks[0]
 	e.Tasks, e.Saved, e.Design.Runs = nil, nil, runs/2/tasks
@@ -92,19 +92,19 @@ func (l *lab) multiply(from, to string, runs int) {
 		task.Name = fmt.Sprint("task", i)
 		e.Tasks = append(e.Tasks, task)
 	}
-	w := must(record.Lock(l.path(to)))
+	w := must(resultdir.Lock(l.path(to)))
 	var g errgroup.Group
 	g.SetLimit(64) // they share their waits for the disk
 	for i := range runs {
 		run := *model
 		run.Condition, run.Task, run.Repeat, run.Block = e.Conditions[i%2].Name, e.Tasks[i/2%tasks].Name, i/2/tasks+1, i/2+1
 		run.ID = fmt.Sprintf("%s.%s-r%d", run.Task, run.Condition, run.Repeat)
-		e.Saved = append(e.Saved, record.RunPath(run.ID, record.RunFile))
+		e.Saved = append(e.Saved, resultdir.RunPath(run.ID, resultdir.RunFile))
 		g.Go(func() error {
 			var transcript strings.Builder
 			newAuthor(i).transcript(&transcript, 1)
 			draft := must(w.NewDraft())
-			check(draft.Add(record.TranscriptFile, func(w io.Writer) error {
+			check(draft.Add(resultdir.TranscriptFile, func(w io.Writer) error {
 				_, err := io.WriteString(w, transcript.String())
 				return err
 			}))

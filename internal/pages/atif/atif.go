@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/report"
 )
@@ -79,7 +80,7 @@ type result struct {
 	Extra   struct {
 		Outcome  record.Outcome `json:"outcome,omitempty"`
 		ExitCode *int           `json:"exit_code,omitempty"`
-		record.Marks
+		transcript.Marks
 	} `json:"extra"`
 }
 

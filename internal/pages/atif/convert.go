@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/report"
 )
@@ -22,7 +23,7 @@ func convert(r *report.Report, run *record.Run) (*trajectory, error) {
 	main.Steps = []step{{ID: 1, Time: run.Started, Source: "user", Message: prompt}}
 	// A stream does not say which subagent took a step, so they share one trajectory.
 	sub := &trajectory{Schema: version, ID: run.ID + "-subagents", Agent: who}
-	trace, err := r.Recording.Steps(run, func(s record.Step) {
+	trace, err := r.Recording.Steps(run, func(s transcript.Step) {
 		if s.Subagent {
 			sub.add(s)
 		} else {
@@ -36,7 +37,7 @@ func convert(r *report.Report, run *record.Run) (*trajectory, error) {
 		main.Subagents = []*trajectory{sub}
 	}
 	if trace.Answer != "" && strings.TrimSpace(main.Steps[len(main.Steps)-1].Message) != strings.TrimSpace(trace.Answer) {
-		main.add(record.Step{Text: trace.Answer})
+		main.add(transcript.Step{Text: trace.Answer})
 	}
 	if r.Simulated() {
 		main.Notes = "Simulated: no real model was behind this run. " + notes
@@ -61,7 +62,7 @@ func newTotals(run *record.Run, usage *record.Usage, steps int) totals {
 }
 
 // add appends s. A call joins what the agent said just before it.
-func (t *trajectory) add(s record.Step) {
+func (t *trajectory) add(s transcript.Step) {
 	n := len(t.Steps)
 	if s.Tool == "" || n == 0 || t.Steps[n-1].Source != "agent" || t.Steps[n-1].Calls != nil {
 		t.Steps = append(t.Steps, step{ID: n + 1, Source: "agent", Message: s.Text})
@@ -80,7 +81,7 @@ func (t *trajectory) add(s record.Step) {
 }
 
 // arguments must be an object, which not every stream gives.
-func arguments(s record.Step) json.RawMessage {
+func arguments(s transcript.Step) json.RawMessage {
 	if input := strings.TrimSpace(s.Input); strings.HasPrefix(input, "{") && json.Valid([]byte(input)) {
 		return json.RawMessage(strings.ToValidUTF8(input, "\uFFFD"))
 	}

@@ -22,8 +22,8 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/ask"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 )
 
@@ -139,9 +139,9 @@ func (p *Plan) chooseFolder(context.Context) error {
 // before it wrote its first header. That one cannot be resumed, so it must start anew.
 func unstarted(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return record.Scaffold(e.Name()) })
-	if err == nil && len(entries) == 1 && entries[0].Name() == record.FirstTrainingDir {
-		dir = filepath.Join(dir, record.FirstTrainingDir)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return resultdir.Scaffold(e.Name()) })
+	if err == nil && len(entries) == 1 && entries[0].Name() == resultdir.FirstTrainingDir {
+		dir = filepath.Join(dir, resultdir.FirstTrainingDir)
 	}
 	return runner.Unstarted(dir)
 }
@@ -164,8 +164,8 @@ func (p *Plan) preview(ctx context.Context) error {
 
 	training := first.Summary()
 	p.Test, p.TrainingList, p.stageRuns = last.Summary(), training.TaskList, first.Status().Total
-	p.Test.Dir = filepath.Join(p.Dir, record.HeldOutDir)
-	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", record.RunsDir, "*")) // the count is only an upper bound
+	p.Test.Dir = filepath.Join(p.Dir, resultdir.HeldOutDir)
+	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", resultdir.RunsDir, "*")) // the count is only an upper bound
 	p.Runs = max(p.stageRuns*(1+p.Revisions)+p.Test.Runs-len(made), 0)
 	p.consent, p.withRemedy = first.ConsentTo(p.Runs), first.WithRemedy
 	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, training.Warnings))))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -75,7 +76,7 @@ func stumbles(rec *replay.Recording) ([]stumble, error) {
 		if !run.Counts() || run.Metrics[record.HelpCalls]+run.Metrics[record.Errors] == 0 {
 			continue
 		}
-		_, err := rec.Steps(run, func(s record.Step) {
+		_, err := rec.Steps(run, func(s transcript.Step) {
 			if !s.Help && !s.Error {
 				return
 			}

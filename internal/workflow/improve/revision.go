@@ -16,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -38,7 +39,7 @@ type revision struct {
 
 // revision returns revision n, and asks for it unless the folder has it.
 func (s *search) revision(ctx context.Context, n int) (*revision, error) {
-	dir := path.Join(record.RevisionsDir, strconv.Itoa(n))
+	dir := path.Join(resultdir.RevisionsDir, strconv.Itoa(n))
 	r := &revision{}
 	err := s.readJSON(dir+".json", r)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -125,7 +126,7 @@ func (s *search) check(p proposal) error {
 func (s *search) write(ctx context.Context, dir, text string) (*skill.Skill, error) {
 	folder := filepath.Join(s.Dir, filepath.FromSlash(dir))
 	// The folder may have come from someone else, with a link in the place of its parent.
-	if err := errors.Join(disk.Mkdir(filepath.Join(s.Dir, record.RevisionsDir)), disk.Discard(folder)); err != nil {
+	if err := errors.Join(disk.Mkdir(filepath.Join(s.Dir, resultdir.RevisionsDir)), disk.Discard(folder)); err != nil {
 		return nil, err
 	}
 	err := disk.WriteFolder(folder, func(draft string) error {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
 
@@ -51,7 +51,7 @@ func (p *Plan) Run(ctx context.Context) (*Result, error) {
 	if err := p.Ready(); err != nil {
 		return nil, err
 	}
-	folder, err := record.Lock(p.Dir)
+	folder, err := resultdir.Lock(p.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the results: %w", err)
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/fault"
-	"github.com/bench/bench/record"
+	"github.com/bench/bench/internal/resultdir"
 )
 
 // A Stop says why no further revision was tried.
@@ -30,7 +30,7 @@ const sameFailures = 3
 // A search is the state of one call of Plan.Run.
 type search struct {
 	*Plan
-	folder *record.Writer
+	folder *resultdir.Writer
 	trials []*Trial
 	// ended is how the search ended before it was resumed, if it went on to the test.
 	ended *ending

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -47,7 +48,7 @@ func (p *Plan) heldOut(winner *skill.Skill) runner.Config {
 	if winner != nil {
 		condition.Guidance = []*skill.Skill{winner}
 	}
-	return p.stage(record.HeldOutDir, p.HeldOut, p.baseline(), condition)
+	return p.stage(resultdir.HeldOutDir, p.HeldOut, p.baseline(), condition)
 }
 
 func (p *Plan) stage(name string, tasks []string, conditions ...runner.Condition) runner.Config {

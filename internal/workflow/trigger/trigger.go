@@ -17,6 +17,7 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
@@ -156,7 +157,7 @@ func (s *Study) Config() (runner.Config, error) {
 }
 
 // answered ends a run when its skill has fired, unless a judge is to see what follows.
-func answered(task record.Task, step record.Step) bool {
+func answered(task record.Task, step transcript.Step) bool {
 	judged := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
 	return !judged && strings.EqualFold(step.Opened, task.Trigger.Skill)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
@@ -45,15 +46,15 @@ func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command str
 	defer trace.Close()
 
 	meter := analyze.NewMeter(experiment(r, task), run)
-	end := record.Trace{Stop: record.Stop{Status: record.Completed}}
+	end := transcript.Trace{Stop: record.Stop{Status: record.Completed}}
 	if command != "" {
-		var call record.Step
+		var call transcript.Step
 		if call, end.Answer, err = solve(ctx, r, scene, task); err != nil {
 			return nil, err
 		}
 		meter.Step(&call)
 		trace.Step(call)
-		trace.Step(record.Step{Text: end.Answer})
+		trace.Step(transcript.Step{Text: end.Answer})
 	}
 	work := scene.Work(task)
 	outcome := work.Check(ctx, trace)
@@ -82,7 +83,7 @@ func experiment(r *runner.Rehearsal, task suites.Task) *record.Experiment {
 }
 
 // solve runs the solution where the agent would, but with $CASE and $SKILL.
-func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task suites.Task) (call record.Step, answer string, err error) {
+func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task suites.Task) (call transcript.Step, answer string, err error) {
 	box := scene.Workspace.Box
 	c := taskcmd.Command(box, task, scene.Env)
 	c.Clean = false
@@ -98,8 +99,8 @@ func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task s
 	case code != 0:
 		return call, "", &taskFailure{fmt.Sprintf("its solution ends with exit code %d", code), taskcmd.Clip(output.String(), 2000)}
 	}
-	return record.Step{
-		Tool: record.ToolBash, Command: task.Solution, Output: output.String() + "\n", ExitCode: &code, Outcome: record.Succeeded,
+	return transcript.Step{
+		Tool: transcript.ToolBash, Command: task.Solution, Output: output.String() + "\n", ExitCode: &code, Outcome: record.Succeeded,
 	}, stdout.String(), nil
 }
 

@@ -1,4 +1,9 @@
-package record
+// Package transcript is what agents did, in one vocabulary for all of them.
+package transcript
+
+import (
+	"github.com/bench/bench/record"
+)
 
 // ScriptedMark ends every final answer of the scripted model, so that a run
 // against it is known to be simulated whichever agent made it.
@@ -17,7 +22,7 @@ type Trace struct {
 
 	Rounds  *int
 	Steps   *int // only where the agent counts steps itself
-	Usage   *Usage
+	Usage   *record.Usage
 	CostUSD *float64
 	Seconds *float64
 	// RoundsInferred marks Rounds as worked out from the order of the events.
@@ -36,39 +41,14 @@ type Trace struct {
 	Denials int
 	Answer  string
 	// Stop is how the run ended. Its Status is Incomplete until the stream says.
-	Stop Stop
+	Stop record.Stop
 	// Waiting says that the agent has a command running in the background, and
 	// will take up its work again if that ends.
 	Waiting bool
 	// Retrying is the fault that the agent is retrying now, if any.
-	Retrying *Stop
+	Retrying *record.Stop
 	// Damage describes lines that could not be read, as "line N: reason".
 	Damage []string
-}
-
-// Usage counts tokens. The four parts do not overlap.
-type Usage struct {
-	Input      int64 `json:"input_tokens"` // not cached
-	CacheRead  int64 `json:"cache_read_tokens"`
-	CacheWrite int64 `json:"cache_write_tokens"`
-	Output     int64 `json:"output_tokens"` // with reasoning
-}
-
-// Total is everything billed.
-func (u Usage) Total() int64 { return u.Input + u.CacheRead + u.CacheWrite + u.Output }
-
-// Add adds v to u.
-func (u *Usage) Add(v Usage) {
-	u.Input += v.Input
-	u.CacheRead += v.CacheRead
-	u.CacheWrite += v.CacheWrite
-	u.Output += v.Output
-}
-
-// Cost is the price of u in US dollars.
-func (p Price) Cost(u Usage) float64 {
-	return (p.Input*float64(u.Input) + p.CacheRead*float64(u.CacheRead) +
-		p.CacheWrite*float64(u.CacheWrite) + p.Output*float64(u.Output)) / 1e6
 }
 
 // A Tool is a kind of tool call, in one vocabulary for all agents. Graders see
@@ -91,18 +71,6 @@ const (
 	ToolOther Tool = "other"
 )
 
-// An Outcome is what the agent's stream says of a tool call.
-type Outcome string
-
-// The outcomes of a tool call.
-const (
-	Succeeded  Outcome = "succeeded"
-	Failed     Outcome = "failed"
-	Denied     Outcome = "denied"
-	Unreported Outcome = "unreported" // it ended, and the stream does not say how
-	Unfinished Outcome = "unfinished" // the stream ended first
-)
-
 // A Step is something that the agent said, or one tool call with its result.
 type Step struct {
 	Text string `json:"text,omitempty"` // set, with no Tool, for what the agent said
@@ -116,11 +84,11 @@ type Step struct {
 	Part    string `json:"part,omitempty"`    // which lines a read asked for; empty for all
 	Skill   string `json:"skill,omitempty"`   // for ToolSkill
 	// Input is the call's arguments as JSON.
-	Input    string  `json:"input,omitempty"`
-	Output   string  `json:"output,omitempty"`
-	ExitCode *int    `json:"exit_code,omitempty"`
-	Outcome  Outcome `json:"outcome,omitempty"`
-	Subagent bool    `json:"subagent,omitempty"` // outside the main conversation
+	Input    string         `json:"input,omitempty"`
+	Output   string         `json:"output,omitempty"`
+	ExitCode *int           `json:"exit_code,omitempty"`
+	Outcome  record.Outcome `json:"outcome,omitempty"`
+	Subagent bool           `json:"subagent,omitempty"` // outside the main conversation
 
 	Marks
 }

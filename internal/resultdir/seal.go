@@ -1,4 +1,4 @@
-package record
+package resultdir
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/record"
 )
 
 // ErrEdited reports a sealed file that is not as bench wrote it.
@@ -20,7 +21,9 @@ const (
 	sealClose = "\",\n"
 )
 
-type sealable interface{ Experiment | Run | Judgement }
+type sealable interface {
+	record.Experiment | record.Run | record.Judgement
+}
 
 func seal[T sealable](v *T) ([]byte, error) {
 	var buf bytes.Buffer

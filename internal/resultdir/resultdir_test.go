@@ -1,4 +1,4 @@
-package record
+package resultdir
 
 import (
 	"encoding/json"
@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/record"
 )
 
 // fill gives every field that is stored a value that is not empty, or leaves it
@@ -25,9 +26,9 @@ func fill(t *rapid.T, v reflect.Value) {
 		*p = time.Unix(rapid.Int64Range(1, 4e9).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanos")).UTC()
 	case *json.RawMessage:
 		*p = json.RawMessage(rapid.SampledFrom([]string{`1.50`, `"<a>"`, `null`}).Draw(t, "json"))
-	case *Metrics:
-		*p = Metrics{}
-		for _, info := range rapid.SliceOf(rapid.SampledFrom(AllMetrics)).Draw(t, "metrics") {
+	case *record.Metrics:
+		*p = record.Metrics{}
+		for _, info := range rapid.SliceOf(rapid.SampledFrom(record.AllMetrics)).Draw(t, "metrics") {
 			(*p)[info.Metric] = rapid.Float64().Draw(t, "figure")
 		}
 	default:
@@ -99,9 +100,9 @@ func TestRecordsSurviveARoundTripAndShowAnEdit(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		must(t, seed.Set("1"))
 	}
-	t.Run("experiment", roundTrip[Experiment])
-	t.Run("run", roundTrip[Run])
-	t.Run("judgement", roundTrip[Judgement])
+	t.Run("experiment", roundTrip[record.Experiment])
+	t.Run("run", roundTrip[record.Run])
+	t.Run("judgement", roundTrip[record.Judgement])
 }
 
 func must(t *testing.T, err error) {
@@ -119,9 +120,9 @@ func open(t *testing.T, dir string) *Folder {
 }
 
 func TestUnknownFiguresAreNull(t *testing.T) {
-	data, err := json.Marshal(Metrics{Errors: 0})
+	data, err := json.Marshal(record.Metrics{Errors: 0})
 	must(t, err)
-	if text := string(data); !strings.Contains(text, `"errors":0`) || strings.Count(text, ":null") != len(AllMetrics)-1 {
+	if text := string(data); !strings.Contains(text, `"errors":0`) || strings.Count(text, ":null") != len(record.AllMetrics)-1 {
 		t.Error(text)
 	}
 }
@@ -142,8 +143,8 @@ func TestARunIsWholeOrAbsentAndNeverReplaced(t *testing.T) {
 		}))
 		return d
 	}
-	must(t, draft("first").SaveRun(&Run{ID: "a"}))
-	if draft("second").SaveRun(&Run{ID: "a"}) == nil || draft("out").SaveRun(&Run{ID: "../../b"}) == nil {
+	must(t, draft("first").SaveRun(&record.Run{ID: "a"}))
+	if draft("second").SaveRun(&record.Run{ID: "a"}) == nil || draft("out").SaveRun(&record.Run{ID: "../../b"}) == nil {
 		t.Error("a run was replaced, or saved outside the folder")
 	}
 	draft("never saved")
@@ -160,7 +161,7 @@ func TestARunIsWholeOrAbsentAndNeverReplaced(t *testing.T) {
 }
 
 func FuzzExperiment(f *testing.F) {
-	sealed, err := seal(&Experiment{Format: Format, Tasks: []Task{{Name: "a"}}})
+	sealed, err := seal(&record.Experiment{Format: record.Format, Tasks: []record.Task{{Name: "a"}}})
 	if err != nil {
 		f.Fatal(err)
 	}

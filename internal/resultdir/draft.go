@@ -1,4 +1,4 @@
-package record
+package resultdir
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/record"
 )
 
 // A Draft is a run whose files are being written.
@@ -54,10 +55,10 @@ func (d *Draft) Withdraw() error {
 }
 
 // SaveRun sets run.Files and makes the draft a finished run. It never replaces one.
-func (d *Draft) SaveRun(run *Run) error { return d.save(run, path.Join(RunsDir, run.ID)) }
+func (d *Draft) SaveRun(run *record.Run) error { return d.save(run, path.Join(RunsDir, run.ID)) }
 
 // SaveAttempt keeps the draft as a failed attempt, under the first free number.
-func (d *Draft) SaveAttempt(run *Run) error {
+func (d *Draft) SaveAttempt(run *record.Run) error {
 	for n := 1; ; n++ {
 		name := path.Join(AttemptsDir, run.ID+"."+strconv.Itoa(n))
 		if _, err := d.w.root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
@@ -68,7 +69,7 @@ func (d *Draft) SaveAttempt(run *Run) error {
 	}
 }
 
-func (d *Draft) save(run *Run, name string) error {
+func (d *Draft) save(run *record.Run, name string) error {
 	run.Files = d.files
 	data, err := seal(run)
 	if err != nil {

@@ -1,4 +1,4 @@
-package record
+package resultdir
 
 import (
 	"errors"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/bench/bench/record"
 )
 
 // These are in a results folder, and are no results.
@@ -74,7 +76,7 @@ func (w *Writer) Close() error {
 }
 
 // SaveExperiment writes the header.
-func (w *Writer) SaveExperiment(e *Experiment) error {
+func (w *Writer) SaveExperiment(e *record.Experiment) error {
 	// Without this, git on Windows would change line ends, and so every hash.
 	if err := w.WriteFile(attributesFile, []byte("* -text\n")); err != nil {
 		return err
@@ -83,7 +85,7 @@ func (w *Writer) SaveExperiment(e *Experiment) error {
 }
 
 // SaveJudgement adds the judge's answer to a finished run.
-func (w *Writer) SaveJudgement(j *Judgement) error {
+func (w *Writer) SaveJudgement(j *record.Judgement) error {
 	return saveSealed(w, RunPath(j.Run, JudgementFile), j)
 }
 

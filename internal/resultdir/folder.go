@@ -1,4 +1,7 @@
-package record
+// Package resultdir reads and writes a results folder. Each record is sealed with
+// a hash and appears whole or not at all, so that an edit or a kill is never
+// taken for a result.
+package resultdir
 
 import (
 	"encoding/json"
@@ -11,6 +14,7 @@ import (
 	"path/filepath"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/record"
 )
 
 // The names in a results folder.
@@ -59,27 +63,27 @@ func RunPath(id, name string) string { return path.Join(RunsDir, id, name) }
 
 // Experiment reads the header. With ErrEdited it still returns what it could
 // read, as do Run and Judgement.
-func (f *Folder) Experiment() (*Experiment, error) {
-	e, err := readSealed[Experiment](f, ExperimentFile)
-	if e != nil && e.Format > Format {
+func (f *Folder) Experiment() (*record.Experiment, error) {
+	e, err := readSealed[record.Experiment](f, ExperimentFile)
+	if e != nil && e.Format > record.Format {
 		return nil, fmt.Errorf("%s: format %d is written by a newer bench; upgrade bench to open it", f.Dir, e.Format)
 	}
 	return e, err
 }
 
 // Run reads a finished run, without its judgement.
-func (f *Folder) Run(id string) (*Run, error) {
-	return readSealed[Run](f, RunPath(id, RunFile))
+func (f *Folder) Run(id string) (*record.Run, error) {
+	return readSealed[record.Run](f, RunPath(id, RunFile))
 }
 
 // Attempt reads a failed attempt.
-func (f *Folder) Attempt(name string) (*Run, error) {
-	return readSealed[Run](f, path.Join(AttemptsDir, name, RunFile))
+func (f *Folder) Attempt(name string) (*record.Run, error) {
+	return readSealed[record.Run](f, path.Join(AttemptsDir, name, RunFile))
 }
 
 // Judgement reads the judge's answer on a run; fs.ErrNotExist if it has none.
-func (f *Folder) Judgement(id string) (*Judgement, error) {
-	return readSealed[Judgement](f, RunPath(id, JudgementFile))
+func (f *Folder) Judgement(id string) (*record.Judgement, error) {
+	return readSealed[record.Judgement](f, RunPath(id, JudgementFile))
 }
 
 // List returns the sorted names of the folders in RunsDir or AttemptsDir.
