@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
 )
@@ -17,7 +18,7 @@ func Analyze(e *record.Experiment, runs []*record.Run) *Result {
 		MinEffect:   s.minEffect,
 		Summaries:   []Summary{},
 		Comparisons: []Comparison{},
-		Findings:    append([]Finding{}, Audit(e, runs)...),
+		Findings:    append([]record.AuditFinding{}, measure.Audit(e, runs)...),
 	}
 	for _, c := range s.cells {
 		for _, a := range c.arms {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
@@ -50,7 +51,9 @@ func Settled(e *record.Experiment, runs []*record.Run, agent record.Agent) bool 
 		return false
 	}
 	// More runs can outweigh those that were left out or have no score, but mend no other fault.
-	findings := slices.DeleteFunc(Audit(e, runs), func(f Finding) bool { return f.Kind == record.UnevenFailures || f.Kind == record.UnscoredRuns })
+	findings := slices.DeleteFunc(measure.Audit(e, runs), func(f record.AuditFinding) bool {
+		return f.Kind == record.UnevenFailures || f.Kind == record.UnscoredRuns
+	})
 	return !slices.ContainsFunc(matches, func(m *match) bool { return len(m.faults(findings)) == 0 && !m.done() })
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-func (m *match) compare(findings []Finding) Comparison {
+func (m *match) compare(findings []record.AuditFinding) Comparison {
 	j := m.judge()
 	c := Comparison{
 		Agent: m.cell.agent, Model: m.cell.model, Baseline: m.baseline.condition, Condition: m.treated.condition,
@@ -37,7 +37,7 @@ func (m *match) compare(findings []Finding) Comparison {
 }
 
 // faults returns the kinds of finding that void the comparison.
-func (m *match) faults(findings []Finding) []record.FindingKind {
+func (m *match) faults(findings []record.AuditFinding) []record.FindingKind {
 	var kinds []record.FindingKind
 	for _, f := range findings {
 		if f.Invalid && f.Touches(m.cell.agent, m.cell.model, m.baseline.condition, m.treated.condition) && !slices.Contains(kinds, f.Kind) {

@@ -1,9 +1,7 @@
-// Package analyze turns transcripts into figures, and figures into verdicts.
-// It does no I/O.
+// Package analyze turns the figures of runs into estimates and verdicts. It does
+// no I/O, and leaves the wording to package report.
 //
-// A [Meter] measures one run from its steps as they stream past, so memory does
-// not grow with a transcript. [Audit] says what in an experiment could mislead,
-// and [Analyze] compares the conditions. Metrics are defined on the steps that
-// all agents share, never on an agent's own counts of turns or errors, which
-// mean something different for each.
+// [Analyze] reports the runs as they were measured. A difference only becomes a
+// verdict if it also holds when unfinished runs count as failures, failed runs earn
+// no saving, and the bill is taken into account. A [Reason] says which did not.
 package analyze

@@ -105,17 +105,12 @@ func (m *match) shareBudget() {
 	}
 }
 
-// TooManyUnknown reports whether so few of a condition's runs have a figure that
-// those may not speak for the rest. Equal shares in two conditions are no comfort:
-// whether a run has it depends on its work, such as on starting a subagent.
-func TooManyUnknown(known, runs int) bool { return runs-known >= 2 && 5*(runs-known) >= runs }
-
 // patchy reports whether too many runs would lack f even after so many more that
 // have it. It leaves scores to the audit, since a task may have no checks.
 func (m *match) patchy(f figure, more int) bool {
 	baseline, treated := len(m.baseline.values(f)), len(m.treated.values(f))
 	return !f.share && baseline+treated > 0 &&
-		(TooManyUnknown(baseline+more, m.baseline.runs+more) || TooManyUnknown(treated+more, m.treated.runs+more))
+		(stats.TooManyUnknown(baseline+more, m.baseline.runs+more) || stats.TooManyUnknown(treated+more, m.treated.runs+more))
 }
 
 // contrast compares a figure as it was measured.

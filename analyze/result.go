@@ -19,8 +19,8 @@ type Result struct {
 	// It has none where either side has no runs at all.
 	Comparisons []Comparison `json:"comparisons"`
 	// Missing counts the planned comparisons that are absent for that reason.
-	Missing  int       `json:"missing_comparisons,omitempty"`
-	Findings []Finding `json:"findings"`
+	Missing  int                   `json:"missing_comparisons,omitempty"`
+	Findings []record.AuditFinding `json:"findings"`
 	// Trigger is set for a trigger experiment, which has no comparisons.
 	Trigger *TriggerResult `json:"-"`
 	// Notes say how the error budget was shared, and what could not be compared.
@@ -29,7 +29,7 @@ type Result struct {
 
 // Invalid reports whether the audit found a fault that voids a verdict.
 func (r *Result) Invalid() bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Invalid })
+	return slices.ContainsFunc(r.Findings, func(f record.AuditFinding) bool { return f.Invalid })
 }
 
 // A Summary describes the runs of one condition with one agent and model.

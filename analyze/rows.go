@@ -35,7 +35,7 @@ func newRows(runs []*record.Run) rows {
 		r := &rs[i]
 		r.block, r.leftOut = run.Block, !run.Counts()
 		r.unfinished = run.Status != record.Completed || run.Crashed
-		r.undecided = hasBrokenCheck(run)
+		r.undecided = run.Has(record.BrokenCheck)
 		if run.Counts() {
 			r.read(run)
 		}
@@ -74,10 +74,6 @@ func (r row) read(run *record.Run) {
 	if u, ok := r.usage(); ok {
 		r.set(weightedTokens, u.weighted())
 	}
-}
-
-func hasBrokenCheck(run *record.Run) bool {
-	return slices.ContainsFunc(run.Findings, func(f record.Finding) bool { return f.Kind == record.BrokenCheck })
 }
 
 func oneIf(b bool) float64 {

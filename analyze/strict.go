@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -101,7 +102,7 @@ func effortFigures() []figure {
 // onlyForbids reports whether all the task's checks merely forbid something.
 func onlyForbids(e *record.Experiment, task record.Task) bool {
 	return len(task.Checks) > 0 && !slices.ContainsFunc(task.Checks, func(c record.Check) bool {
-		return Scored(e, c) && !c.Forbids()
+		return measure.Scored(e, c) && !c.Forbids()
 	})
 }
 

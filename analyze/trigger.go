@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -108,7 +109,7 @@ func (p probe) followed(run *record.Run) *record.CheckResult {
 		return nil
 	}
 	for _, check := range p.task.Checks {
-		if result := resultOf(check, run); check.Basis() == record.ByJudge && result.Score != nil {
+		if result := measure.ResultOf(check, run); check.Basis() == record.ByJudge && result.Score != nil {
 			return &result
 		}
 	}

@@ -81,7 +81,7 @@ func (m *match) objection(j judgement) string {
 	case AllFail:
 		return "every run scored 0, and failing sooner is no gain"
 	case TaskBroken:
-		return "the cheaper condition failed the task " + quote(j.brokenTask) + " in every run, and the other in none"
+		return "the cheaper condition failed the task " + "`" + j.brokenTask + "`" + " in every run, and the other in none"
 	case FailedRuns:
 		if j.score.verdict == "" && j.strictScore.verdict != "" {
 			return unfinishedMore

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Workspace is the path at which every agent finds its workspace, wherever
 // paths can be remapped.
@@ -50,6 +53,11 @@ type Run struct {
 
 // Counts reports whether the run takes part in comparisons.
 func (r *Run) Counts() bool { return r.Status == Completed || r.Status == Limit }
+
+// Has reports whether the audit found something of that kind in the run.
+func (r *Run) Has(kind FindingKind) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == kind })
+}
 
 // AgentFailed reports whether an attempt was lost to the agent itself, and not to
 // its provider or the machine. Guidance can cause that, so a retry must not hide it.

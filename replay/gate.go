@@ -8,6 +8,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
@@ -145,7 +146,7 @@ func outdated(rec *Recording) string {
 // patchy says which condition has a figure in too few of its runs; "" if none.
 func patchy(metric record.Metric, summaries ...analyze.Summary) string {
 	for _, s := range summaries {
-		if level, ok := s.Metrics[metric]; ok && metric != record.Score && analyze.TooManyUnknown(level.N, s.Runs) {
+		if level, ok := s.Metrics[metric]; ok && metric != record.Score && stats.TooManyUnknown(level.N, s.Runs) {
 			return fmt.Sprintf("only %d of the %d runs of %s have a value for %s", level.N, s.Runs, s.Condition, metric)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -19,7 +19,7 @@ import (
 // With agent.ErrEmpty and agent.ErrUnknownFormat the run is filled in too,
 // with its figures unknown. They are no error if run.Observed says how it ended.
 func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (transcript.Trace, error) {
-	meter := analyze.NewMeter(e, run)
+	meter := measure.NewMeter(e, run)
 	var parser *agent.Parser
 	var step transcript.Step // one for all, since each would escape to the heap
 	started := false

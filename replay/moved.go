@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -56,7 +56,7 @@ func checkScore(c record.CheckResult) string {
 func invalidating(run *record.Run) []record.FindingKind {
 	var kinds []record.FindingKind
 	for _, f := range run.Findings {
-		if analyze.Invalidates(f.Kind) {
+		if measure.Invalidates(f.Kind) {
 			kinds = append(kinds, f.Kind)
 		}
 	}

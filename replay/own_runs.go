@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
@@ -68,8 +68,8 @@ func (r *ownReader) readRun(id string, judged bool) reading {
 		return reading{damage: describeDamage(resultdir.JudgementFile, err)}
 	}
 	if r.depth != hashes {
-		if analyze.AddCost(r.Experiment, run); run.Judgement != nil {
-			analyze.Grade(r.Experiment, run)
+		if measure.AddCost(r.Experiment, run); run.Judgement != nil {
+			measure.Grade(r.Experiment, run)
 		}
 	}
 	if r.depth == seals {

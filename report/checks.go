@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
@@ -22,7 +22,7 @@ func (r *Report) checks() render.Section {
 	unscored := map[checkID]bool{}
 	for _, task := range e.Tasks {
 		for _, c := range task.Checks {
-			unscored[checkID{task.Name, c.Name}] = !analyze.Scored(e, c)
+			unscored[checkID{task.Name, c.Name}] = !measure.Scored(e, c)
 		}
 	}
 	s := render.Section{Title: "Checks met", Detail: true}

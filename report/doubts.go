@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
@@ -65,7 +64,7 @@ func (r *Report) audit() render.Section {
 }
 
 // scope says how grave a finding is, and what it touches.
-func (r *Report) scope(f analyze.Finding) string {
+func (r *Report) scope(f record.AuditFinding) string {
 	const mostNamed = 6
 	text := "a warning"
 	if f.Invalid {

@@ -62,7 +62,7 @@ type (
 	}
 	jsonFinding struct {
 		from
-		analyze.Finding
+		record.AuditFinding
 	}
 	jsonGate struct {
 		from

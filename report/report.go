@@ -99,7 +99,7 @@ func (r *Report) Date() string {
 
 // Simulated reports whether any run had no real model behind it.
 func (r *Report) Simulated() bool {
-	return slices.ContainsFunc(r.Result.Findings, func(f analyze.Finding) bool { return f.Kind == record.Simulated })
+	return slices.ContainsFunc(r.Result.Findings, func(f record.AuditFinding) bool { return f.Kind == record.Simulated })
 }
 
 // Damaged reports whether the recording is not as it was written.

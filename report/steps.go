@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
@@ -82,7 +82,7 @@ func facts(run *record.Run) []render.Item {
 	for _, f := range run.Findings {
 		if f.Kind != record.Simulated {
 			item := render.Item{Label: string(f.Kind), Tone: render.Warn, Quote: f.Evidence}
-			if analyze.Invalidates(f.Kind) {
+			if measure.Invalidates(f.Kind) {
 				item.Tone = render.Bad
 			}
 			items = append(items, item)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -92,7 +92,7 @@ func (p *Plan) describe(context.Context) error {
 		e.Tasks = append(e.Tasks, task.Task)
 	}
 	p.setCriteria(e)
-	for _, f := range analyze.AnswersInGuidance(e) {
+	for _, f := range measure.AnswersInGuidance(e) {
 		p.warnf("%s: %s. %s", f.Kind, f.Evidence, f.Remedy)
 	}
 	e.ID = hashOf(identity(e))[len("sha256:"):][:16]

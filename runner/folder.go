@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -179,7 +179,7 @@ func (p *Plan) resume() error {
 		return fmt.Errorf("cannot resume %s with fewer runs than the %d it was planned for: a size chosen after the results would bias them", p.Dir, before)
 	}
 	for _, run := range slices.Concat(p.earlier.Runs, p.earlier.Attempts) {
-		analyze.AddCost(e, run)
+		measure.AddCost(e, run)
 	}
 	for _, problem := range p.earlier.Problems {
 		if problem.Kind == replay.Damaged {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -50,7 +50,7 @@ func (p *Plan) summarizeTasks() []TaskSummary {
 			s.Setup = append(s.Setup, scrub.String(command))
 		}
 		for _, check := range p.Experiment.Tasks[i].Checks {
-			s.Checks = append(s.Checks, CheckSummary{check, analyze.Scored(p.Experiment, check)})
+			s.Checks = append(s.Checks, CheckSummary{check, measure.Scored(p.Experiment, check)})
 		}
 		summaries[i] = s
 	}
@@ -66,7 +66,7 @@ func (t TaskSummary) Graded() bool {
 func (p *Plan) taskWarnings() []string {
 	var naming []string
 	for _, task := range p.Experiment.Tasks {
-		if analyze.PromptNamesGuidance(p.Experiment, task) {
+		if measure.PromptNamesGuidance(p.Experiment, task) {
 			naming = append(naming, task.Name)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -26,7 +26,7 @@ func (p *Plan) untouchedChecks(ctx context.Context) map[string]func() bool {
 
 func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
 	needsAgent := func(c record.Check) bool {
-		return analyze.Scored(p.Experiment, c) && c.Basis() != record.ByWorkspace && !c.Forbids()
+		return measure.Scored(p.Experiment, c) && c.Basis() != record.ByWorkspace && !c.Forbids()
 	}
 	if slices.ContainsFunc(task.Checks, needsAgent) {
 		return false

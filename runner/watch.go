@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -41,7 +41,7 @@ type watcher struct {
 
 	started time.Time
 	parser  *agent.Parser
-	meter   *analyze.Meter // marks steps for Hooks.Until
+	meter   *measure.Meter // marks steps for Hooks.Until
 	read    int64
 	sized   time.Time    // when the workspace was last measured
 	ended   time.Time    // when the final event was written
@@ -85,7 +85,7 @@ func (w *watcher) step(s transcript.Step) {
 		return
 	}
 	if w.meter == nil {
-		w.meter = analyze.NewMeter(w.Experiment, new(*w.record))
+		w.meter = measure.NewMeter(w.Experiment, new(*w.record))
 		w.meter.Start(w.parser.Trace())
 	}
 	if w.meter.Step(&s); w.cfg.Hooks.Until(w.task.Task, s) {

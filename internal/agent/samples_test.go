@@ -119,7 +119,7 @@ func TestSamplesGiveTheirEndingsAndCommands(t *testing.T) {
 }
 
 // checkCommands compares each command that the stream shows with what it did.
-func checkCommands(t *testing.T, got transcript, want truth) {
+func checkCommands(t *testing.T, got parsed, want truth) {
 	t.Helper()
 	rest := want.Shell
 	for _, s := range got.calls(transcript.ToolBash) {

@@ -120,7 +120,7 @@ func open(t *testing.T, dir string) *Folder {
 }
 
 func TestUnknownFiguresAreNull(t *testing.T) {
-	data, err := json.Marshal(record.Metrics{Errors: 0})
+	data, err := json.Marshal(record.Metrics{record.Errors: 0})
 	must(t, err)
 	if text := string(data); !strings.Contains(text, `"errors":0`) || strings.Count(text, ":null") != len(record.AllMetrics)-1 {
 		t.Error(text)

@@ -24,3 +24,8 @@ func AllOf(k, count, n int) float64 {
 	}
 	return chance
 }
+
+// TooManyUnknown reports whether so few of a condition's runs have a figure that
+// those may not speak for the rest. Equal shares in two conditions are no comfort:
+// whether a run has it depends on its work, such as on starting a subagent.
+func TooManyUnknown(known, runs int) bool { return runs-known >= 2 && 5*(runs-known) >= runs }

@@ -21,9 +21,9 @@ func TestBadgeClaimsNoMoreThanTheVerdict(t *testing.T) {
 			r.Claims = append(r.Claims, report.Claim{Verdict: "inconclusive"})
 			r.Result.Comparisons = append(r.Result.Comparisons, analyze.Comparison{})
 		},
-		"simulated: better on 4 tasks": func(r *report.Report) { r.Result.Findings = []analyze.Finding{{Kind: record.Simulated}} },
+		"simulated: better on 4 tasks": func(r *report.Report) { r.Result.Findings = []record.AuditFinding{{Kind: record.Simulated}} },
 		"partial: better on 4 tasks":   func(r *report.Report) { r.Recording.Problems = []replay.Problem{{Kind: replay.Partial}} },
-		"invalid":                      func(r *report.Report) { r.Result.Findings = []analyze.Finding{{Invalid: true}} },
+		"invalid":                      func(r *report.Report) { r.Result.Findings = []record.AuditFinding{{Invalid: true}} },
 		"stale":                        func(r *report.Report) { r.Recording.Problems = []replay.Problem{{Kind: replay.Stale}} },
 	} {
 		r := &report.Report{

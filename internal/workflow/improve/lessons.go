@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -32,7 +32,7 @@ func failures(rec *replay.Recording, condition string) []Failure {
 					f.count(run)
 				}
 			}
-			if f.Failed > 0 && analyze.Scored(rec.Experiment, check) {
+			if f.Failed > 0 && measure.Scored(rec.Experiment, check) {
 				all = append(all, f)
 			}
 		}

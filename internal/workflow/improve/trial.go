@@ -6,7 +6,7 @@ import (
 
 	"github.com/montanaflynn/stats"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -37,7 +37,7 @@ const saving = 0.1
 func newTrial(n int, r *revision, rec *replay.Recording) (t *Trial, err error) {
 	t = &Trial{Revision: n, Summary: r.Summary, skill: r.skill, recording: rec, Failures: failures(rec, rec.Experiment.Conditions[0].Name)}
 	t.Score, t.Effort = mean(rec, record.Score), mean(rec, rec.Experiment.Design.Primary)
-	for _, finding := range analyze.Audit(rec.Experiment, rec.Runs) {
+	for _, finding := range measure.Audit(rec.Experiment, rec.Runs) {
 		t.simulated = t.simulated || finding.Kind == record.Simulated
 		if finding.Invalid {
 			t.Invalid = fmt.Sprintf("%s: %s", finding.Kind, finding.Evidence)
@@ -54,7 +54,7 @@ func newTrial(n int, r *revision, rec *replay.Recording) (t *Trial, err error) {
 // are unknown, which must not pass for having none.
 func unscored(rec *replay.Recording) string {
 	for _, task := range rec.Experiment.Tasks {
-		graded := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return analyze.Scored(rec.Experiment, c) })
+		graded := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return measure.Scored(rec.Experiment, c) })
 		if graded && !slices.ContainsFunc(rec.Runs, func(run *record.Run) bool { return run.Task == task.Name && run.Passed != nil }) {
 			return task.Name
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/internal/taskcmd"
@@ -45,7 +45,7 @@ func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command str
 	}
 	defer trace.Close()
 
-	meter := analyze.NewMeter(experiment(r, task), run)
+	meter := measure.NewMeter(experiment(r, task), run)
 	end := transcript.Trace{Stop: record.Stop{Status: record.Completed}}
 	if command != "" {
 		var call transcript.Step

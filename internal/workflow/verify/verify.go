@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
@@ -89,7 +89,7 @@ func verifyTask(ctx context.Context, r *runner.Rehearsal, task suites.Task) ([]C
 	// A task whose checks are all guards is passed by doing nothing.
 	demands := false
 	for i, check := range task.Checks {
-		demands = demands || !untouched[i].Passed && analyze.Scored(e, check)
+		demands = demands || !untouched[i].Passed && measure.Scored(e, check)
 	}
 	var checks []Check
 	for i, check := range task.Checks {

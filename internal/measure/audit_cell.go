@@ -1,4 +1,4 @@
-package analyze
+package measure
 
 import (
 	"cmp"
@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
 // auditCells returns the findings that come from setting the conditions of one
 // agent and model side by side.
-func auditCells(e *record.Experiment, runs []*record.Run) []Finding {
+func auditCells(e *record.Experiment, runs []*record.Run) []record.AuditFinding {
 	if len(e.Conditions) < 2 {
 		return nil
 	}
@@ -26,7 +27,7 @@ func auditCells(e *record.Experiment, runs []*record.Run) []Finding {
 		}
 		cells[key][run.Condition] = append(cells[key][run.Condition], run)
 	}
-	var findings []Finding
+	var findings []record.AuditFinding
 	for _, key := range order {
 		for _, f := range auditCell(e.Conditions, cells[key]) {
 			f.Agent, f.Model = key.Name, key.Model
@@ -36,7 +37,7 @@ func auditCells(e *record.Experiment, runs []*record.Run) []Finding {
 	return findings
 }
 
-func auditCell(conditions []record.Condition, runs map[string][]*record.Run) []Finding {
+func auditCell(conditions []record.Condition, runs map[string][]*record.Run) []record.AuditFinding {
 	findings := flatScores(runs)
 	baseline := runs[conditions[0].Name]
 	for _, c := range conditions[1:] {
@@ -51,8 +52,8 @@ func auditCell(conditions []record.Condition, runs map[string][]*record.Run) []F
 	return findings
 }
 
-func armsDiffer(baseline, other []*record.Run) []Finding {
-	var findings []Finding
+func armsDiffer(baseline, other []*record.Run) []record.AuditFinding {
+	var findings []record.AuditFinding
 	for _, fact := range []struct {
 		name string
 		of   func(*record.Run) string
@@ -63,7 +64,7 @@ func armsDiffer(baseline, other []*record.Run) []Finding {
 	} {
 		a, b := factShares(baseline, fact.of), factShares(other, fact.of)
 		if len(a) > 0 && len(b) > 0 && (overweight(a, b) || overweight(b, a)) {
-			findings = append(findings, Finding{Kind: record.ArmsDiffer, Evidence: fmt.Sprintf("the %s is %s in %s, and %s in %s",
+			findings = append(findings, record.AuditFinding{Kind: record.ArmsDiffer, Evidence: fmt.Sprintf("the %s is %s in %s, and %s in %s",
 				fact.name, describeShares(a), baseline[0].Condition, describeShares(b), other[0].Condition)})
 		}
 	}
@@ -112,7 +113,7 @@ func describeShares(shares map[string]float64) string {
 
 // unevenFailures wants a gap of two runs and a quarter of a condition, or of a
 // tenth where that is three standard errors.
-func unevenFailures(baseline, other []*record.Run) []Finding {
+func unevenFailures(baseline, other []*record.Run) []record.AuditFinding {
 	more, less := other, baseline
 	if leftOutShare(less) > leftOutShare(more) {
 		more, less = less, more
@@ -123,14 +124,14 @@ func unevenFailures(baseline, other []*record.Run) []Finding {
 	if gap*float64(len(more)) < 1.5 || gap < 0.25 && (gap < 0.1 || gap < 3*se) {
 		return nil
 	}
-	f := Finding{Kind: record.UnevenFailures}
+	f := record.AuditFinding{Kind: record.UnevenFailures}
 	for _, run := range lost {
 		f.Runs = append(f.Runs, run.ID)
 	}
 	f.Evidence = fmt.Sprintf("%d of %d runs are left out of %s, and %d of %d of %s; %s ended with %s",
 		len(lost), len(more), more[0].Condition, len(lostLess), len(less), less[0].Condition,
 		lost[0].ID, quote(cmp.Or(lost[0].Detail, string(lost[0].Cause), string(lost[0].Status))))
-	return []Finding{f}
+	return []record.AuditFinding{f}
 }
 
 func leftOutRuns(runs []*record.Run) []*record.Run {
@@ -144,18 +145,18 @@ func leftOutShare(runs []*record.Run) float64 {
 // unscoredRuns looks at each condition alone: whether a check can be decided
 // depends on the work, as only a pass needs the judge's quote, and a grader
 // may break on wrong output alone.
-func unscoredRuns(conditions ...[]*record.Run) []Finding {
-	var f Finding
+func unscoredRuns(conditions ...[]*record.Run) []record.AuditFinding {
+	var f record.AuditFinding
 	var counts []string
 	for _, runs := range conditions {
 		before := len(f.Runs)
 		for _, run := range runs {
-			if hasBrokenCheck(run) {
+			if run.Has(record.BrokenCheck) {
 				f.Runs = append(f.Runs, run.ID)
 			}
 		}
 		unscored, counted := len(f.Runs)-before, len(runs)-len(leftOutRuns(runs))
-		if TooManyUnknown(counted-unscored, counted) {
+		if stats.TooManyUnknown(counted-unscored, counted) {
 			f.Kind = record.UnscoredRuns
 		}
 		counts = append(counts, fmt.Sprintf("%d of %d runs of %s", unscored, counted, runs[0].Condition))
@@ -164,11 +165,11 @@ func unscoredRuns(conditions ...[]*record.Run) []Finding {
 		return nil
 	}
 	f.Evidence = "a check is undecided in " + strings.Join(counts, " and ")
-	return []Finding{f}
+	return []record.AuditFinding{f}
 }
 
 // flatScores finds checks that every run met, or that none did.
-func flatScores(conditions map[string][]*record.Run) []Finding {
+func flatScores(conditions map[string][]*record.Run) []record.AuditFinding {
 	count := map[float64]int{}
 	scored, arms := 0, 0
 	for _, runs := range conditions {
@@ -184,9 +185,9 @@ func flatScores(conditions map[string][]*record.Run) []Finding {
 	switch {
 	case arms < 2:
 	case count[1] == scored:
-		return []Finding{{Kind: record.Ceiling, Evidence: fmt.Sprintf("all %d scored runs have the full score", scored)}}
+		return []record.AuditFinding{{Kind: record.Ceiling, Evidence: fmt.Sprintf("all %d scored runs have the full score", scored)}}
 	case count[0] == scored:
-		return []Finding{{Kind: record.Floor, Evidence: fmt.Sprintf("all %d scored runs have a score of 0", scored)}}
+		return []record.AuditFinding{{Kind: record.Floor, Evidence: fmt.Sprintf("all %d scored runs have a score of 0", scored)}}
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package analyze
+package measure
 
 import (
 	"cmp"
@@ -6,27 +6,6 @@ import (
 
 	"github.com/bench/bench/record"
 )
-
-// A Finding is one way in which an experiment can mislead, with the runs that show it.
-type Finding struct {
-	Kind record.FindingKind `json:"kind"`
-	// Invalid findings void the comparisons that they touch; the others warn.
-	Invalid bool `json:"invalid"`
-	// Agent, Model and Condition say what the finding touches; empty for all.
-	Agent     string   `json:"agent,omitempty"`
-	Model     string   `json:"model,omitempty"`
-	Condition string   `json:"condition,omitempty"`
-	Runs      []string `json:"runs,omitempty"`
-	// Evidence is that of the first of Runs, if it comes from single runs.
-	Evidence string `json:"evidence"`
-	Remedy   string `json:"remedy"`
-}
-
-// Touches reports whether f bears on the comparison of a condition with the baseline.
-func (f Finding) Touches(agent, model, baseline, condition string) bool {
-	return (f.Agent == "" && f.Model == "" || f.Agent == agent && f.Model == model) &&
-		(f.Condition == "" || f.Condition == baseline || f.Condition == condition)
-}
 
 type findingRule struct {
 	kind    record.FindingKind
@@ -89,7 +68,7 @@ func Invalidates(kind record.FindingKind) bool { return ruleOf(kind).invalid }
 
 // Audit groups the findings of single runs, and adds those that only show
 // across runs. The order of runs does not matter.
-func Audit(e *record.Experiment, runs []*record.Run) []Finding {
+func Audit(e *record.Experiment, runs []*record.Run) []record.AuditFinding {
 	runs = slices.Clone(runs)
 	slices.SortFunc(runs, func(a, b *record.Run) int { return cmp.Compare(a.ID, b.ID) })
 	findings := append(groupFindings(runs), auditCells(e, runs)...)
@@ -98,16 +77,16 @@ func Audit(e *record.Experiment, runs []*record.Run) []Finding {
 		rule := ruleOf(findings[i].Kind)
 		findings[i].Invalid, findings[i].Remedy = rule.invalid, rule.remedy
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(ruleIndex(a.Kind), ruleIndex(b.Kind)) })
+	slices.SortStableFunc(findings, func(a, b record.AuditFinding) int { return cmp.Compare(ruleIndex(a.Kind), ruleIndex(b.Kind)) })
 	return findings
 }
 
-func groupFindings(runs []*record.Run) []Finding {
+func groupFindings(runs []*record.Run) []record.AuditFinding {
 	type group struct {
 		kind                    record.FindingKind
 		agent, model, condition string
 	}
-	var findings []Finding
+	var findings []record.AuditFinding
 	index := map[group]int{}
 	for _, run := range runs {
 		for _, f := range run.Findings {
@@ -118,7 +97,7 @@ func groupFindings(runs []*record.Run) []Finding {
 			i, ok := index[g]
 			if !ok {
 				i, index[g] = len(findings), len(findings)
-				findings = append(findings, Finding{Kind: f.Kind, Agent: g.agent, Model: g.model, Condition: g.condition, Evidence: f.Evidence})
+				findings = append(findings, record.AuditFinding{Kind: f.Kind, Agent: g.agent, Model: g.model, Condition: g.condition, Evidence: f.Evidence})
 			}
 			findings[i].Runs = append(findings[i].Runs, run.ID)
 		}

@@ -1,4 +1,4 @@
-package analyze
+package measure
 
 import (
 	"cmp"
@@ -29,7 +29,7 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 	}
 	results := make([]record.CheckResult, len(task.Checks))
 	for i, check := range task.Checks {
-		results[i] = resultOf(check, run)
+		results[i] = ResultOf(check, run)
 	}
 	run.Checks = results
 	// With one check undecided there is no score at all. To keep the runs that had
@@ -42,8 +42,8 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 	}
 }
 
-// resultOf returns the last result that the run holds for check.
-func resultOf(check record.Check, run *record.Run) record.CheckResult {
+// ResultOf returns the last result that the run holds for check.
+func ResultOf(check record.Check, run *record.Run) record.CheckResult {
 	held, missing := run.Checks, "it was not run"
 	if check.Basis() == record.ByJudge {
 		held, missing = nil, "the judge has not answered"

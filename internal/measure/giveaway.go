@@ -1,4 +1,4 @@
-package analyze
+package measure
 
 import (
 	"regexp"
@@ -17,12 +17,12 @@ import (
 // AnswersInGuidance finds each condition whose guidance holds the very text that
 // a check wants, where neither the prompt nor the baseline's guidance has it. An
 // agent can meet such a check by copying. It needs no runs.
-func AnswersInGuidance(e *record.Experiment) []Finding {
+func AnswersInGuidance(e *record.Experiment) []record.AuditFinding {
 	const named = 3 // checks in the evidence of one finding
 	if len(e.Conditions) < 2 || e.Kind == record.KindTrigger {
 		return nil
 	}
-	var findings []Finding
+	var findings []record.AuditFinding
 	for _, c := range e.Conditions[1:] {
 		found := giveaways(e, c)
 		if len(found) == 0 || c.Name == record.Placebo {
@@ -33,7 +33,7 @@ func AnswersInGuidance(e *record.Experiment) []Finding {
 			evidence += "; and " + strconv.Itoa(len(found)-named) + " more"
 		}
 		kind := record.AnswerInGuidance
-		findings = append(findings, Finding{Kind: kind, Condition: c.Name, Evidence: evidence, Remedy: ruleOf(kind).remedy})
+		findings = append(findings, record.AuditFinding{Kind: kind, Condition: c.Name, Evidence: evidence, Remedy: ruleOf(kind).remedy})
 	}
 	return findings
 }
