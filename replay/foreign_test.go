@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/record"
 )
 
@@ -100,7 +101,7 @@ func (w *heapWatch) Read(p []byte) (int, error) {
 
 func TestMemoryDoesNotGrowWithATranscript(t *testing.T) {
 	transcript, run := &heapWatch{steps: 200}, &record.Run{}
-	_, err := Measure(&record.Experiment{}, run, transcript, nil)
+	_, err := readrun.Measure(&record.Experiment{}, run, transcript, nil)
 	must(t, err)
 	if len(run.SkillsOpened) != 200 || transcript.most > 20<<20 {
 		t.Errorf("%d steps of 40 MB in all took %d MB", len(run.SkillsOpened), transcript.most>>20)
@@ -130,7 +131,7 @@ func BenchmarkMeasure(b *testing.B) {
 	transcript := strings.Repeat(`{"bench":1,"type":"tool","command":"cd src && fd -e rs | head","output":"`+strings.Repeat(`src/main.rs\n`, 200)+"\"}\n", 20)
 	b.SetBytes(int64(len(transcript)))
 	for b.Loop() {
-		_, err := Measure(&record.Experiment{}, &record.Run{}, strings.NewReader(transcript), nil)
+		_, err := readrun.Measure(&record.Experiment{}, &record.Run{}, strings.NewReader(transcript), nil)
 		must(b, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
@@ -22,7 +23,7 @@ func rewrite(t *testing.T, dir string, change func(*record.Experiment)) {
 func TestChecksAndFindingsThatMovedAreNoDamage(t *testing.T) {
 	dir := saveExperiment(t, func(save func(*record.Run, string)) {
 		run := &record.Run{ID: "a"}
-		_, err := Measure(&record.Experiment{}, run, strings.NewReader(sampleTranscript), nil)
+		_, err := readrun.Measure(&record.Experiment{}, run, strings.NewReader(sampleTranscript), nil)
 		must(t, err)
 		run.Metrics[record.Score], run.Checks = 1, []record.CheckResult{record.Decided("said", true, "by an earlier rule")}
 		run.Findings = []record.Finding{{Kind: record.OutsideWorkspace}}

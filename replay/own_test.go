@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -68,7 +69,7 @@ func TestStepsAreMarkedAndChangeNothing(t *testing.T) {
 	path := filepath.Join(format1, "results")
 	r := loadOne(t, path, Options{})
 	var marks []transcript.Marks
-	_, err := r.Steps(runOf(r, "hello.plain-r1"), func(s transcript.Step) { marks = append(marks, s.Marks) })
+	_, err := readrun.Steps(r.Experiment, runOf(r, "hello.plain-r1"), r.Transcript, func(s transcript.Step) { marks = append(marks, s.Marks) })
 	must(t, err)
 	if !marks[0].Help || !marks[1].Error || !reflect.DeepEqual(r.Runs, loadOne(t, path, Options{}).Runs) {
 		t.Errorf("marks %+v, runs %+v", marks, r.Runs)
@@ -152,7 +153,7 @@ func saveExperiment(t testing.TB, fill func(save func(run *record.Run, transcrip
 func TestFiguresThatMovedAreNoDamage(t *testing.T) {
 	r := loadOne(t, saveExperiment(t, func(save func(*record.Run, string)) {
 		run := &record.Run{ID: "a"}
-		_, err := Measure(&record.Experiment{}, run, strings.NewReader(sampleTranscript), nil)
+		_, err := readrun.Measure(&record.Experiment{}, run, strings.NewReader(sampleTranscript), nil)
 		must(t, err)
 		run.Metrics[record.HelpCalls] = 7 // as an earlier rule might have counted
 		save(run, sampleTranscript)

@@ -16,7 +16,6 @@ import (
 	"syscall"
 
 	"github.com/bench/bench/internal/resultdir"
-	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -56,6 +55,11 @@ func (r *Recording) File(run *record.Run, name string) (io.ReadCloser, error) {
 	return nil, fmt.Errorf("%s: %s of %s: %w", r.Dir, name, run.ID, fs.ErrNotExist)
 }
 
+// Transcript opens a run's raw transcript.
+func (r *Recording) Transcript(run *record.Run) (io.ReadCloser, error) {
+	return r.File(run, resultdir.TranscriptFile)
+}
+
 func (r *Recording) runDir(run *record.Run) string {
 	if dir, ok := r.attemptDirs[run]; ok {
 		return dir
@@ -83,20 +87,4 @@ func openRegular(root *os.Root, name string) (io.ReadCloser, error) {
 		return nil, errors.Join(errors.New("not a regular file"), err, file.Close())
 	}
 	return file, nil
-}
-
-// Steps reads a run's transcript again, and hands each step to each, with its
-// marks. It does not change run.
-func (r *Recording) Steps(run *record.Run, each func(transcript.Step)) (transcript.Trace, error) {
-	file, err := r.File(run, resultdir.TranscriptFile)
-	if err != nil {
-		return transcript.Trace{}, err
-	}
-	defer file.Close()
-	scratch := *run
-	t, err := Measure(r.Experiment, &scratch, file, each)
-	if unparsed(err) {
-		err = nil // it has no steps, and loading has said why
-	}
-	return t, err
 }

@@ -10,13 +10,14 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/checksum"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
 )
 
 // verify checks the hashes of a run's files in dir, and can measure the
 // transcript in the same pass. It returns what is damaged.
-func (r *ownReader) verify(run *record.Run, dir string, measure bool) string {
+func (r *ownReader) verify(run *record.Run, dir string, remeasure bool) string {
 	root, err := r.root.OpenRoot(dir)
 	if err != nil {
 		return describeDamage("its folder", err)
@@ -24,10 +25,10 @@ func (r *ownReader) verify(run *record.Run, dir string, measure bool) string {
 	defer root.Close()
 	for _, name := range slices.Sorted(maps.Keys(run.Files)) {
 		err := readHashed(root, name, run.Files[name], func(file io.Reader) error {
-			if !measure || name != resultdir.TranscriptFile {
+			if !remeasure || name != resultdir.TranscriptFile {
 				return nil
 			}
-			if _, err := Measure(r.Experiment, run, file, nil); !unparsed(err) {
+			if _, err := readrun.Measure(r.Experiment, run, file, nil); !readrun.Unparsed(err) {
 				return err
 			}
 			return nil

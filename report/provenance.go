@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 )
 
@@ -95,10 +94,7 @@ func quote(text string) string {
 	if !home || strings.HasPrefix(text, "~") {
 		rest, home = cleaned, false
 	}
-	quoted, err := syntax.Quote(rest, syntax.LangBash)
-	if err != nil {
-		quoted = strconv.Quote(rest)
-	}
+	quoted := shell.Quote(rest)
 	if home {
 		return "~/" + quoted
 	}

@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 	"strings"
+
+	"github.com/bench/bench/internal/clip"
 )
 
 // leastText is what is always kept of a command, an error or a check's evidence.
@@ -49,7 +51,7 @@ func (l *lineView) cut(textLimit, outputLimit int) {
 		if len(text) <= limit+len("…") {
 			return text
 		}
-		return strings.ToValidUTF8(text[:limit], "") + "…"
+		return clip.Start(text, limit) + "…"
 	}
 	l.Text, l.Output = cut(l.Text, textLimit), cut(l.Output, outputLimit)
 }

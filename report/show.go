@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/transcript"
@@ -71,7 +72,7 @@ func quoted(title, text string) render.Section {
 
 func (r *Report) steps(run *record.Run, e *excerpt) (render.Section, error) {
 	s := render.Section{Title: "Steps"}
-	_, err := r.Recording.Steps(run, func(step transcript.Step) {
+	_, err := readrun.Steps(r.Recording.Experiment, run, r.Recording.Transcript, func(step transcript.Step) {
 		item := render.Item{Label: fmt.Sprintf("%d. %s", len(s.Items)+1, prose.Join(" ", actor(step), enclosed(strings.Join(marks(step), ", "))))}
 		lines := 4
 		switch {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -92,7 +93,7 @@ func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (re
 }
 
 func (r *Report) readSteps(run *record.Run, effort *effort, each func(transcript.Step)) error {
-	_, err := r.Recording.Steps(run, func(s transcript.Step) {
+	_, err := readrun.Steps(r.Recording.Experiment, run, r.Recording.Transcript, func(s transcript.Step) {
 		effort.addStep(run, s)
 		each(s)
 	})

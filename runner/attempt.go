@@ -12,12 +12,12 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/replay"
 )
 
 // The details of runs that bench itself ended.
@@ -179,7 +179,7 @@ func (a *attempt) measure(run *record.Run, draft *resultdir.Draft, each func(tra
 		return err
 	}
 	defer transcript.Close()
-	_, err = replay.Measure(a.Experiment, run, transcript, each)
+	_, err = readrun.Measure(a.Experiment, run, transcript, each)
 	return err
 }
 

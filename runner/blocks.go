@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/suites"
 )
@@ -99,12 +97,4 @@ func slug(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(strings.ToUpper(name)), func(r rune) bool { return r == '.' || r == '-' })
 	safe := filetree.SafeName(strings.Join(words, " "))
 	return filetree.SafeName(safe[:min(len(safe), 48)], "x")
-}
-
-// quote makes a path one word of a command that the user can paste.
-func quote(path string) string {
-	if quoted, err := syntax.Quote(path, syntax.LangBash); err == nil {
-		return quoted
-	}
-	return strconv.Quote(path)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -69,7 +70,7 @@ func errTaken(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, resultdir.ExperimentFile)); err != nil {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out", dir)
 	}
-	return fmt.Errorf("%s already holds results; choose another --out, or continue them with --resume %s", dir, quote(dir))
+	return fmt.Errorf("%s already holds results; choose another --out, or continue them with --resume %s", dir, shell.Quote(dir))
 }
 
 // chooseFolder names the results folder, and takes up what it already holds.

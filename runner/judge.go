@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -136,6 +137,6 @@ func (x *execution) keepJudgement(run *record.Run, judgement *record.Judgement) 
 		return err
 	}
 	defer transcript.Close()
-	_, err = replay.Measure(x.Experiment, run, transcript, nil)
+	_, err = readrun.Measure(x.Experiment, run, transcript, nil)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
 )
@@ -74,9 +75,9 @@ func (p *Plan) severalSuites(found []ownedSuite) error {
 		alone += "#" + own.skill.Name
 	}
 	text := fmt.Sprintf("%d skills have different suites of their own, and an experiment runs one suite: %s; test each by itself, as with --skill %s",
-		len(found), strings.Join(names, ", "), quote(alone))
+		len(found), strings.Join(names, ", "), shell.Quote(alone))
 	if own.err == nil && own.Origin.Local {
-		text += ", or test them all on one suite by adding --suite " + quote(own.Origin.Source)
+		text += ", or test them all on one suite by adding --suite " + shell.Quote(own.Origin.Source)
 	}
 	return errors.New(text)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -98,13 +99,13 @@ func (i interrupted) Unwrap() error { return i.error }
 
 func (p *Plan) resumeCommand() string {
 	if p.cfg.Output.Within != "" {
-		return "bench improve --resume " + quote(p.cfg.Output.Within)
+		return "bench improve --resume " + shell.Quote(p.cfg.Output.Within)
 	}
 	command := "bench"
 	if p.cfg.Hooks.Kind != record.KindCompare {
 		command += " " + string(p.cfg.Hooks.Kind)
 	}
-	return command + " --resume " + quote(p.Dir)
+	return command + " --resume " + shell.Quote(p.Dir)
 }
 
 // runCells runs the blocks in turn, up to each look at the results: under a

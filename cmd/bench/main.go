@@ -12,9 +12,11 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/runner"
 )
 
 func main() {
+	runner.RunHelper()
 	delayFirstCollection()
 	err := newRootCommand().ExecuteContext(withInterrupts(context.Background()))
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/bench/bench/internal/tail"
+	"github.com/bench/bench/internal/clip"
 )
 
 // openTerminal returns both sides of a new pseudo-terminal.
@@ -45,7 +45,7 @@ func TestOnATerminalCtrlCLetsTheAgentsFinish(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Process.Kill() })
-	screen := &tail.Writer{Max: 1 << 20}
+	screen := &clip.Buffer{Tail: 1 << 20}
 	go func() { _, _ = io.Copy(screen, keyboard) }()
 	awaitText := func(text string) { p.await(text, func() bool { return strings.Contains(screen.String(), text) }) }
 

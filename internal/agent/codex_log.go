@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/record"
 )
 
@@ -77,7 +78,7 @@ var codexDelay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // codexRetry tells of a retry only if the wait is long. The stream has the
 // others, and also shows when they are over.
 func codexRetry(stderr string) string {
-	m := codexDelay().FindStringSubmatch(lastLineWith(colours().ReplaceAllString(stderr, ""), "retrying response stream"))
+	m := codexDelay().FindStringSubmatch(lastLineWith(printable.WithoutEscapes(stderr), "retrying response stream"))
 	if m == nil {
 		return ""
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/bench/bench/internal/printable"
 )
 
 // codexLogFilter has stderr tell how each tool call ended, and how long a retry
@@ -43,7 +45,7 @@ func readCodexResults(stderr io.Reader) codexResults {
 	lines := bufio.NewScanner(stderr)
 	lines.Buffer(nil, MaxLine)
 	for lines.Scan() {
-		line := colours().ReplaceAllString(lines.Text(), "")
+		line := printable.WithoutEscapes(lines.Text())
 		if _, reason, ok := strings.Cut(line, " codex_core::tools::router: error="); ok && len(unexplained) > 0 {
 			last := len(unexplained) - 1
 			unexplained[last].reason, unexplained = reason, unexplained[:last]

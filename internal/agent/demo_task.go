@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/bench/bench/internal/shell"
 )
 
 // maxOptions bounds the options that the stand-in adds to a command.
@@ -186,6 +186,5 @@ func (t *demoTask) takeValue(stems []string) string {
 	}
 	value := slices.MinFunc(t.values, func(a, b demoValue) int { return cmp.Compare(distance(a), distance(b)) })
 	t.values = slices.DeleteFunc(t.values, func(v demoValue) bool { return v == value })
-	quoted, _ := syntax.Quote(value.text, syntax.LangPOSIX) // "" if it cannot be quoted
-	return quoted
+	return shell.Quote(value.text)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/record"
 )
 
@@ -115,7 +116,7 @@ func causeOfStatus(status int) record.Cause {
 func stopped(cause record.Cause, detail string) record.Stop {
 	detail = strings.TrimSpace(detail)
 	if len(detail) > maxDetail {
-		detail = strings.ToValidUTF8(detail[:maxDetail], "") + "…"
+		detail = clip.Start(detail, maxDetail) + "…"
 	}
 	stop := record.Stop{Status: record.InfraError, Cause: cause, Detail: detail}
 	switch cause {

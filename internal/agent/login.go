@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 )
 
@@ -114,23 +115,7 @@ func (n *loan) writeBack(renewed []token) (err error) {
 	if !ok {
 		return nil
 	}
-	return replaceFile(n.file, updated)
-}
-
-func replaceFile(file string, data []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(file), ".login-")
-	if err != nil {
-		return os.WriteFile(file, data, 0o600)
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if os.Rename(draft.Name(), file) != nil { // as when the file is a mount in a container
-		return os.WriteFile(file, data, 0o600)
-	}
-	return nil
+	return disk.WritePrivate(n.file, updated)
 }
 
 func (l *launch) levelLogins() (err error) {

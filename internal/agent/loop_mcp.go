@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/bench/bench/internal/clip"
 )
 
 // addMCPTools offers the model a server's tools. Only a URL will do: a command
@@ -53,7 +55,7 @@ func mcpTool(session *mcp.ClientSession, name string) tool {
 		} else if err != nil {
 			return refusal("%v", err)
 		}
-		out := &clipped{limit: maxOutput}
+		out := clip.EndsBuffer(maxOutput)
 		for _, part := range result.Content {
 			if text, ok := part.(*mcp.TextContent); ok {
 				_, _ = io.WriteString(out, text.Text+"\n")

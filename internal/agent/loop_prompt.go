@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
@@ -29,7 +30,7 @@ func (l *loop) readGuidance(ctx context.Context) (loopGuidance, error) {
 	if [ -f "$f" ]; then printf '\0%s\0' "$f"; tr -d '\0' <"$f"; fi
 done`
 	var g loopGuidance
-	found, err := l.sh(ctx, commandTime, &clipped{limit: textfile.MaxSize}, "", script, loopRulesFile, loopSkillsDir)
+	found, err := l.sh(ctx, commandTime, clip.EndsBuffer(textfile.MaxSize), "", script, loopRulesFile, loopSkillsDir)
 	if err != nil {
 		return g, err
 	} else if found.failed {

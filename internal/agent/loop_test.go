@@ -70,16 +70,6 @@ func FuzzBenchStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { checkSound(t, parseText(benchRound+text, record.Observed{}), "bench") })
 }
 
-func TestClippedKeepsBothEnds(t *testing.T) {
-	c := &clipped{limit: 8}
-	_, _ = c.Write([]byte("abcdefgh"))
-	same(t, "at the limit", c.String(), "abcdefgh")
-	for range 100 {
-		_, _ = c.Write([]byte("12345"))
-	}
-	same(t, "past it", c.String(), "abcd\n[500 bytes left out]\n2345")
-}
-
 func TestStandInReadsHelpAndGuidance(t *testing.T) {
 	const help = `Usage: seek [OPTIONS] [pattern]
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
 )
@@ -101,7 +102,7 @@ func (l *loop) bash(ctx context.Context, args bashArgs) (toolResult, error) {
 	}
 	limit := cmp.Or(time.Duration(max(args.Timeout, 0))*time.Second, commandTime)
 	const script = `command -v bash >/dev/null && exec bash -c "$1"; exec sh -c "$1"`
-	return l.sh(ctx, limit, &clipped{limit: maxOutput}, "", script, args.Command)
+	return l.sh(ctx, limit, clip.EndsBuffer(maxOutput), "", script, args.Command)
 }
 
 func fitsArgument(text string) bool {
@@ -133,12 +134,12 @@ func (l *loop) onFile(ctx context.Context, stdin, script string, args ...string)
 	if !fitsArgument(args[0]) {
 		return refusal("give the path of a file")
 	}
-	result, err := l.sh(ctx, commandTime, &clipped{limit: maxRead}, stdin, script, args...)
+	result, err := l.sh(ctx, commandTime, clip.EndsBuffer(maxRead), stdin, script, args...)
 	result.exitCode = nil
 	return result, err
 }
 
-func (l *loop) sh(ctx context.Context, limit time.Duration, out *clipped, stdin, script string, args ...string) (toolResult, error) {
+func (l *loop) sh(ctx context.Context, limit time.Duration, out *clip.Buffer, stdin, script string, args ...string) (toolResult, error) {
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	code, err := l.Box.Run(timed, sandbox.Command{

@@ -3,12 +3,11 @@ package agent
 import (
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/record"
 )
 
@@ -23,8 +22,6 @@ func tail(file *os.File) string {
 	return string(data)
 }
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
-
 // WithoutTracing returns stderr less the lines that an agent printed only to be measured.
 func WithoutTracing(stderr string) string {
 	lines := strings.SplitAfter(stderr, "\n")
@@ -36,7 +33,7 @@ func WithoutTracing(stderr string) string {
 func lastWords(stderr string) string {
 	const lines = 3
 	var words []string
-	for line := range strings.Lines(colours().ReplaceAllString(WithoutTracing(stderr), "")) {
+	for line := range strings.Lines(printable.WithoutEscapes(WithoutTracing(stderr))) {
 		line = strings.TrimSpace(line)
 		notice := func(start string) bool { return strings.HasPrefix(line, start) }
 		if len(line) > 2 && !slices.ContainsFunc([]string{"at ", "Warning:", "WARNING:", "YOLO mode", "Reading prompt", "Ripgrep is"}, notice) {

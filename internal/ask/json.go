@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
-	"github.com/bench/bench/internal/taskcmd"
 )
 
 // tries is how often a model is asked for one value, or waited for.
@@ -52,7 +52,7 @@ func JSON[T any](ctx context.Context, m *Model, system, prompt string, check fun
 			return none, exchange, fault.Environment("%s gave %w in %d tries: %w", m.name, ErrUnanswered, tries, err)
 		}
 		var again Prompt
-		again.Quote("your last answer", taskcmd.Clip(text, 20_000))
+		again.Quote("your last answer", clip.Ends(text, 20_000))
 		again.Say(fmt.Sprintf("That cannot be used: %v. Answer again in full, with the JSON alone.", err))
 		retry = "\n" + again.String()
 	}

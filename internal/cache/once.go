@@ -110,11 +110,7 @@ func addVersion(entry string, fill func(dir string) error) (string, error) {
 	if err := fill(dir); err != nil {
 		return "", err
 	}
-	draft := filepath.Join(entry, currentFile+".new")
-	if err := os.WriteFile(draft, []byte(version), 0o600); err != nil {
-		return "", err
-	}
-	if err := os.Rename(draft, filepath.Join(entry, currentFile)); err != nil {
+	if err := disk.WritePrivate(filepath.Join(entry, currentFile), []byte(version)); err != nil {
 		return "", err
 	}
 	if _, ok := claimCurrent(entry); !ok {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/shell"
-	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -149,7 +149,7 @@ func (b *blindfold) step(s transcript.Step) (transcript.Step, bool) {
 		}
 		return s, true
 	}
-	s.Output = taskcmd.Clip(s.OwnOutput(), stepsSize) // first, since blinding is slow on megabytes
+	s.Output = clip.Ends(s.OwnOutput(), stepsSize) // first, since blinding is slow on megabytes
 	switch s.Tool {
 	case "":
 		s.Text = b.words(s.Text)

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/clip"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -28,7 +29,7 @@ type exhibit struct{ title, text string }
 func gather(rec *replay.Recording, run *record.Run, b *blindfold) ([]exhibit, error) {
 	var steps excerpt
 	var lastShown string // in the agent's own words, if the last step that is shown is a message
-	trace, err := rec.Steps(run, func(s transcript.Step) {
+	trace, err := readrun.Steps(rec.Experiment, run, rec.Transcript, func(s transcript.Step) {
 		if shown, ok := b.step(s); ok {
 			steps.add(stepExhibit(shown, steps.seen+1))
 			lastShown = s.Text
@@ -39,7 +40,7 @@ func gather(rec *replay.Recording, run *record.Run, b *blindfold) ([]exhibit, er
 	}
 	var answer []exhibit
 	if text := strings.TrimSpace(trace.Answer); text != "" {
-		answer = []exhibit{{"the final answer", taskcmd.Clip(text, answerSize)}}
+		answer = []exhibit{{"the final answer", clip.Ends(text, answerSize)}}
 		if strings.TrimSpace(lastShown) == text {
 			steps.dropLast()
 		}
@@ -78,7 +79,7 @@ func (x *excerpt) add(e exhibit) {
 	if len(x.kept) == maxExhibits {
 		x.kept = slices.Delete(x.kept, maxExhibits/2, maxExhibits/2+1)
 	}
-	x.kept = append(x.kept, exhibit{taskcmd.Clip(e.title, 200), taskcmd.Clip(e.text, changesSize)})
+	x.kept = append(x.kept, exhibit{clip.Ends(e.title, 200), clip.Ends(e.text, changesSize)})
 }
 
 // dropLast removes the last exhibit, which is shown elsewhere.
@@ -106,7 +107,7 @@ func share(exhibits []exhibit, size int) int {
 func (x *excerpt) fit(size int) []exhibit {
 	limit := share(x.kept, size)
 	for i := range x.kept {
-		x.kept[i].text = taskcmd.Clip(x.kept[i].text, limit)
+		x.kept[i].text = clip.Ends(x.kept[i].text, limit)
 	}
 	if missing := x.seen - len(x.kept); missing > 0 {
 		return slices.Insert(x.kept, maxExhibits/2, exhibit{title: fmt.Sprintf("%d more, left out", missing)})

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/resultdir"
-	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -48,7 +48,7 @@ func changedFiles(changes []record.Change, diff string, b *blindfold) []exhibit 
 		for i, file := range files {
 			// Clipping adds a note, for which there is always room.
 			if cost := min(len(file.text), limit); cost <= size && (len(shown) < maxExhibits || len(shown)-start < maxExhibits/10) {
-				shown = append(shown, exhibit{file.title, taskcmd.Clip(file.text, limit)})
+				shown = append(shown, exhibit{file.title, clip.Ends(file.text, limit)})
 				size, room = size-cost, room-cost
 			} else {
 				leftOut = append(leftOut, picked[i])
@@ -81,7 +81,7 @@ func describeLeftOut(changes []record.Change) string {
 		paths := groups[group]
 		fmt.Fprintf(&text, "%s %s, such as: %s\n", prose.Count(len(paths), "file"), group, strings.Join(paths[:min(len(paths), named)], " "))
 	}
-	return taskcmd.Clip(text.String(), size)
+	return clip.Ends(text.String(), size)
 }
 
 // describeChange has the file's name in the text, since only that can be quoted to show that a file was made.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/shell"
-	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -62,7 +62,7 @@ func (w Work) runGrader(ctx context.Context, trace *TraceFile, sources []source)
 		return out.String()
 	}
 
-	stdout, stderr := &tail.Writer{Max: graderOutput}, &tail.Writer{Max: graderOutput}
+	stdout, stderr := &clip.Buffer{Tail: graderOutput}, &clip.Buffer{Tail: graderOutput}
 	// No login shell: a profile would reset PATH.
 	c.Args = []string{"/bin/sh", "-c", command, g.shell}
 	printed := counter{Writer: stdout}
@@ -70,7 +70,7 @@ func (w Work) runGrader(ctx context.Context, trace *TraceFile, sources []source)
 	limited, cancel := context.WithTimeout(ctx, graderTime)
 	defer cancel()
 	g.code, err = box.Run(limited, c)
-	g.stdout, g.stderr = stdout.String(), stderr.String()
+	g.stdout, g.stderr = stdout.Trimmed(), stderr.Trimmed()
 	switch late := ctx.Err() == nil && limited.Err() != nil; {
 	case late && g.runsAgentsCode():
 		return decided(false, "%s: still running after %s", firstLine(command), graderTime)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/record"
 )
 
@@ -74,7 +74,7 @@ func (h hearing) checkEvidence(d decision) error {
 	for _, quote := range d.Quotes {
 		if !h.holds(quote) {
 			return fmt.Errorf("no evidence for criterion %d: the quote %q is not in the record, or too short to show anything",
-				d.Number, taskcmd.Clip(quote, 200))
+				d.Number, clip.Ends(quote, 200))
 		}
 	}
 	return nil
@@ -125,9 +125,9 @@ func (h hearing) result(d decision) record.CheckResult {
 	if err := h.checkEvidence(d); err != nil {
 		return broken("the judge gave %v", err)
 	}
-	result := decided(true, "%s", taskcmd.Clip(strings.Join(d.Quotes, "\n"), evidenceSize))
+	result := decided(true, "%s", clip.Ends(strings.Join(d.Quotes, "\n"), evidenceSize))
 	if !*d.Met {
-		result = decided(false, "%s", taskcmd.Clip(d.Reason, evidenceSize))
+		result = decided(false, "%s", clip.Ends(d.Reason, evidenceSize))
 		result.Differences = d.Differences
 		if len(d.Differences) == 0 {
 			result.Differences = []record.Difference{{Location: "the run", Expected: h.criteria[d.Number-1].Judge, Actual: cmp.Or(d.Reason, "not met")}}

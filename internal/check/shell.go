@@ -12,8 +12,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/suites"
@@ -39,14 +39,14 @@ func (w Work) Cleanup(ctx context.Context) error {
 
 func runAll(ctx context.Context, box *sandbox.Box, c sandbox.Command, commands []string) error {
 	for _, command := range commands {
-		output := &tail.Writer{Max: evidenceSize}
+		output := &clip.Buffer{Tail: evidenceSize}
 		c.Stdout, c.Stderr = output, output
 		code, err := taskcmd.Shell(ctx, box, c, command)
 		if err == nil && code != 0 {
 			err = fmt.Errorf("exit code %d", code)
 		}
 		if err != nil {
-			return errors.Join(fmt.Errorf("%s: %w", firstLine(command), err), outputError(output.String()))
+			return errors.Join(fmt.Errorf("%s: %w", firstLine(command), err), outputError(output.Trimmed()))
 		}
 	}
 	return nil

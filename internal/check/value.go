@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/record"
 )
 
@@ -33,7 +33,7 @@ func hasValue(text string, want record.JSONValue) record.CheckResult {
 	if !got.Exists() {
 		return decided(false, "%s has no %s", want.File, want.Path)
 	}
-	where, shown := cmp.Or(want.Path, "the value"), taskcmd.Clip(strings.TrimSpace(got.Raw), 200)
+	where, shown := cmp.Or(want.Path, "the value"), clip.Ends(strings.TrimSpace(got.Raw), 200)
 	if want.Equals != nil && !sameValue(got, gjson.ParseBytes(want.Equals)) {
 		return decided(false, "%s: %s is %s, not %s", want.File, where, shown, want.Equals)
 	}

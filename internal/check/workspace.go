@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/textfile"
@@ -76,7 +77,7 @@ func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
 			result = checkFile(w.Workspace, check.JSON.File, func(text string) record.CheckResult { return hasValue(text, *check.JSON) })
 		}
 		result.Name = check.Name
-		result.Evidence = taskcmd.Clip(result.Evidence, evidenceSize)
+		result.Evidence = clip.Ends(result.Evidence, evidenceSize)
 		o.Checks = append(o.Checks, result)
 	}
 	slices.Sort(o.TestsEdited)
@@ -129,7 +130,7 @@ func decided(passed bool, format string, args ...any) record.CheckResult {
 }
 
 func broken(format string, args ...any) record.CheckResult {
-	return record.CheckResult{Error: taskcmd.Clip(fmt.Sprintf(format, args...), evidenceSize)}
+	return record.CheckResult{Error: clip.Ends(fmt.Sprintf(format, args...), evidenceSize)}
 }
 
 func negatedIf(not bool, result record.CheckResult) record.CheckResult {
@@ -164,7 +165,7 @@ func checkFile(ws *workspace.Workspace, name string, check func(text string) rec
 
 func contains(text string, want record.Contains) record.CheckResult {
 	if !strings.Contains(text, want.Text) {
-		return decided(false, "%s lacks %q; it holds %q", want.File, want.Text, taskcmd.Clip(text, 200))
+		return decided(false, "%s lacks %q; it holds %q", want.File, want.Text, clip.Ends(text, 200))
 	}
 	if want.Match == "" {
 		return decided(true, "%s holds %q", want.File, want.Text)
@@ -175,7 +176,7 @@ func contains(text string, want record.Contains) record.CheckResult {
 	}
 	at := pattern.FindStringIndex(text)
 	if at == nil {
-		return decided(false, "%s does not match %s; it holds %q", want.File, want.Match, taskcmd.Clip(text, 200))
+		return decided(false, "%s does not match %s; it holds %q", want.File, want.Match, clip.Ends(text, 200))
 	}
-	return decided(true, "%s holds %q", want.File, taskcmd.Clip(text[at[0]:at[1]], 200))
+	return decided(true, "%s holds %q", want.File, clip.Ends(text[at[0]:at[1]], 200))
 }

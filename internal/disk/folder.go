@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bench/bench/internal/clip"
 )
 
 // draftMark is in the name of every file and folder that is still being written.
@@ -19,7 +21,7 @@ func draftOf(base string) string { return draftPrefix(base) + rand.Text()[:8] }
 
 func draftPrefix(base string) string {
 	const longest = 200 // bytes, which leaves room within a file's name
-	return "." + strings.ToValidUTF8(base[:min(len(base), longest)], "") + draftMark
+	return "." + clip.Start(base, longest) + draftMark
 }
 
 // IsDraft reports whether a file or folder of this name is unfinished output.

@@ -40,11 +40,31 @@ func WriteFile(path string, write func(io.Writer) error) (err error) {
 		}
 		return errors.Join(write(file), file.Close())
 	}
+	removeDrafts(filepath.Dir(path), filepath.Base(path))
+	return replacePath(path, 0o666, write)
+}
+
+// WritePrivate replaces a file that only the user may read, and flushes it to
+// the disk. If the folder takes no new file, or the file cannot be renamed over
+// (it may be a mount in a container), the file is written in place.
+func WritePrivate(path string, data []byte) error {
+	var writeErr error
+	err := replacePath(path, 0o600, func(w io.Writer) error {
+		_, err := w.Write(data)
+		writeErr = errors.Join(err, w.(*os.File).Sync())
+		return writeErr
+	})
+	if err != nil && writeErr == nil {
+		return os.WriteFile(path, data, 0o600)
+	}
+	return err
+}
+
+func replacePath(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	root, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	removeDrafts(filepath.Dir(path), filepath.Base(path))
-	return Replace(root, filepath.Base(path), 0o666, write)
+	return Replace(root, filepath.Base(path), mode, write)
 }

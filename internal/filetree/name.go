@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/bench/bench/internal/clip"
 )
 
 // maxName leaves room for a name to be part of a longer one, such as a run's.
@@ -18,7 +20,7 @@ func SafeName(candidates ...string) string {
 			return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("._-", r)
 		})
 		name := strings.Join(words, "-")
-		if name = strings.Trim(strings.ToValidUTF8(name[:min(len(name), maxName)], ""), "-."); name != "" {
+		if name = strings.Trim(clip.Start(name, maxName), "-."); name != "" {
 			return name
 		}
 	}

@@ -2,10 +2,10 @@ package measure
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/bench/bench/internal/printable"
 )
 
 const (
@@ -19,8 +19,6 @@ type complaint struct {
 	program string // who made it, if the output says
 }
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
 // complaints finds the error messages in the step's output. Each has a colon
 // after its first word or two, so the search leaps from colon to colon.
 func (a *action) complaints() []complaint {
@@ -33,7 +31,7 @@ func (a *action) complaints() []complaint {
 		var line string
 		line, rest = lineAt(rest, colon)
 		if line = line[:min(len(line), maxComplaint)]; strings.HasPrefix(line, "\x1b") {
-			line = colours().ReplaceAllString(line, "")
+			line = printable.WithoutEscapes(line)
 		}
 		head, message, _ := strings.Cut(line, ":")
 		if head == "Usage" && len(found) > 0 && found[len(found)-1].program == "" {

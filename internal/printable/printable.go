@@ -1,25 +1,29 @@
-// Package printable keeps the words of agents and tools from acting on a
-// terminal, or reordering the text around them.
+// Package printable makes the output of agents and tools safe to show: it
+// removes what would control a terminal or reorder the text around it.
 package printable
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
-// escapes matches a terminal's control sequences and its operating system commands (ECMA-48).
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])`)
-})
-
 // Text drops terminal escapes, and control characters other than line ends and tabs.
-func Text(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = escapes().ReplaceAllString(text, "")
+func Text(text string) string { return strings.Map(keep, WithoutEscapes(text)) }
+
+// WithoutEscapes drops a terminal's escape sequences, such as colours.
+func WithoutEscapes(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
 	}
-	return strings.Map(keep, text)
+	// A sequence that is never closed would hide all the text after it, so
+	// each line is stripped by itself.
+	lines := strings.Split(strings.ToValidUTF8(text, "\uFFFD"), "\n")
+	for i, line := range lines {
+		lines[i] = ansi.Strip(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func keep(r rune) rune {

@@ -3,8 +3,8 @@ package render
 import (
 	"strings"
 	"sync"
-	"unicode/utf8"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/secret"
 )
@@ -35,8 +35,5 @@ func Clip(text string, limit int) (clipped string, cut bool) {
 	} else if text = Clean(text); len(text) <= limit {
 		return text, false
 	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…", true
+	return clip.Start(text, limit) + "…", true
 }

@@ -42,7 +42,7 @@ func (w *bubblewrap) run(ctx context.Context, j *job) (int, error) {
 	if err != nil {
 		return -1, fault.Environment("cannot prepare the sandbox: %w", err)
 	}
-	cmd := exec.Command(w.program, slices.Concat([]string{"--args", "3", "--", shell, "-c", `"$@"; exit`, "sh"}, j.Args)...)
+	cmd := exec.Command(w.program, slices.Concat([]string{"--args", "3", "--", shellPath, "-c", `"$@"; exit`, "sh"}, j.Args)...)
 	// The job's variables go with the options: LD_PRELOAD must not reach bwrap itself.
 	cmd.Env = []string{w.mark}
 	reports, err := startWithOptions(j, cmd, options)

@@ -23,7 +23,7 @@ func (s *Sandbox) selfCheck(ctx context.Context) error {
 	if err == nil && code == 0 || err != nil && !errors.Is(err, errNotStarted) {
 		return err
 	}
-	remedy := "Check that the image exists and has " + shell + ", and that " + s.name + " can run it"
+	remedy := "Check that the image exists and has " + shellPath + ", and that " + s.name + " can run it"
 	switch s.name {
 	case "bubblewrap":
 		remedy = "It needs user namespaces, which Ubuntu 24.04 and most containers forbid: allow them (docs/sandbox.md says how), or " + otherSandboxes
@@ -55,6 +55,6 @@ func (s *Sandbox) probe(ctx context.Context, c Contents, overlay bool, script st
 	}
 	defer b.Close()
 	var out bytes.Buffer
-	code, err := b.Run(ctx, Command{Args: append([]string{shell, "-c", script, "sh"}, args...), Stdout: &out, Stderr: &out})
+	code, err := b.Run(ctx, Command{Args: append([]string{shellPath, "-c", script, "sh"}, args...), Stdout: &out, Stderr: &out})
 	return strings.TrimSpace(out.String()), code, err
 }

@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/shell"
 )
 
 // A container runs each command in a new docker or podman container. The image
@@ -96,7 +97,7 @@ func (c *container) args(j *job, name, env string) []string {
 		network = "none"
 	}
 	args := append([]string{
-		"run", "--rm", "--interactive", "--name", name, "--network", network, "--workdir", j.Dir, "--entrypoint", shell,
+		"run", "--rm", "--interactive", "--name", name, "--network", network, "--workdir", j.Dir, "--entrypoint", shellPath,
 		"--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable", "--log-driver=none",
 	}, c.user...)
 	mounts := []Mount{{j.box.written, workPath, true}, {j.own.home, homePath, true}, {j.own.tmp, tmpPath, true}, {env, envPath, false}}
@@ -123,17 +124,16 @@ func bindOption(host, at string, writable bool) string {
 }
 
 func envScript(j *job) ([]byte, error) {
-	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 	var script bytes.Buffer
 	for _, v := range j.Env {
 		name, value, _ := strings.Cut(v, "=")
 		if !syntax.ValidName(name) {
 			return nil, fmt.Errorf("%q is no name for a variable; use letters, digits and _", name)
 		}
-		fmt.Fprintf(&script, "export %s=%s\n", name, quote(value))
+		fmt.Fprintf(&script, "export %s=%s\n", name, shell.Quote(value))
 	}
 	if len(j.Path) > 0 {
-		fmt.Fprintf(&script, "export PATH=%s:\"$PATH\"\n", quote(strings.Join(j.Path, ":")))
+		fmt.Fprintf(&script, "export PATH=%s:\"$PATH\"\n", shell.Quote(strings.Join(j.Path, ":")))
 	}
 	fmt.Fprintf(&script, "export %s=\"$PATH\"\n", pathCopyVar)
 	return script.Bytes(), nil

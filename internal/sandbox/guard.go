@@ -9,7 +9,7 @@ import (
 	"github.com/bench/bench/internal/fault"
 )
 
-const shell = "/bin/sh"
+const shellPath = "/bin/sh"
 
 // markVar is set to a random value for a command, and so for all that it
 // starts. It finds those that left the command's process group.
@@ -25,14 +25,14 @@ type guard struct {
 // startGuard starts a guard. Its script finds args in $1 and on, and in $group
 // any line that was written to the pipe.
 func startGuard(script string, args ...string) (*guard, error) {
-	cmd := exec.Command(shell, append([]string{"-c", "read -r group; read -r _\n" + script, "guard"}, args...)...)
+	cmd := exec.Command(shellPath, append([]string{"-c", "read -r group; read -r _\n" + script, "guard"}, args...)...)
 	cmd.SysProcAttr = ownSession()
 	pipe, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return nil, fault.Environment("cannot start %s: %w", shell, err)
+		return nil, fault.Environment("cannot start %s: %w", shellPath, err)
 	}
 	return &guard{cmd, pipe}, nil
 }

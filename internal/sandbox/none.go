@@ -35,7 +35,7 @@ func runOnHost(ctx context.Context, j *job, wrapper []string) (int, error) {
 	}
 	defer g.finish()
 	// The shell looks the program up on the job's PATH, where exec would use ours.
-	args := slices.Concat(wrapper, []string{shell, "-c", `exec "$@"`, "sh"}, j.Args)
+	args := slices.Concat(wrapper, []string{shellPath, "-c", `exec "$@"`, "sh"}, j.Args)
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = j.Dir
 	cmd.Env = append(j.environ(j.box.sandbox.policy.searchPath()), markVar+"="+mark)

@@ -45,7 +45,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func script(text string) Command { return Command{Args: []string{shell, "-c", text}} }
+func script(text string) Command { return Command{Args: []string{shellPath, "-c", text}} }
 
 // output runs c, which must succeed.
 func output(t testing.TB, b *Box, c Command) string {

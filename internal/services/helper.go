@@ -6,28 +6,37 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/bench/bench/internal/sandbox"
 )
 
-// helperFlag makes any program that holds this package act as a helper.
+// The mcp command and the bridge to a service run inside the sandbox, which may
+// have no interpreter. So the running program is mounted there, and started
+// with helperFlag as its first argument.
 const helperFlag = "--bench-services-helper"
 
-// The mcp command and the bridge must run inside the sandbox, where no
-// interpreter can be counted on, so the running program is mounted there. A
-// subcommand would serve bench alone; this serves users of the Go API too.
-func init() {
+// canBeHelper says that this program calls RunHelper. A copy of one that does
+// not would run its own main inside the sandbox.
+var canBeHelper atomic.Bool
+
+var errNoHelper = errors.New("tasks with MCP servers or services need a call to runner.RunHelper() at the start of main")
+
+// RunHelper acts as the mcp command or the bridge and exits, if this process was
+// started to be one. Otherwise it returns at once.
+func RunHelper() {
+	canBeHelper.Store(true)
 	if len(os.Args) < 5 || os.Args[1] != helperFlag {
 		return
 	}
-	if err := help(os.Args[2], os.Args[3:]); err != nil {
+	if err := runRole(os.Args[2], os.Args[3:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func help(role string, args []string) error {
+func runRole(role string, args []string) error {
 	switch {
 	case role == "mcp":
 		c := command{gateway: args[0], servers: strings.Split(args[1], ","), out: os.Stdout}
@@ -39,6 +48,9 @@ func help(role string, args []string) error {
 }
 
 func helperMount() (sandbox.Mount, error) {
+	if !canBeHelper.Load() {
+		return sandbox.Mount{}, errNoHelper
+	}
 	self, err := os.Executable()
 	return sandbox.Mount{Host: self, At: sandbox.Root + "/mcp/helper"}, err
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/internal/tail"
 )
 
 // logSize is how much of a program's output an error shows.
@@ -15,14 +15,14 @@ const logSize = 2000
 type process struct {
 	// alive ends when the program does, with a cause that says how.
 	alive context.Context
-	log   *tail.Writer
+	log   *clip.Buffer
 }
 
 func (s *Services) spawn(box *sandbox.Box, c sandbox.Command) process {
 	// Not the caller's context: that may bound only the start.
 	running, stop := context.WithCancel(context.Background())
 	alive, ended := context.WithCancelCause(context.Background())
-	p := process{alive, &tail.Writer{Max: logSize}}
+	p := process{alive, &clip.Buffer{Tail: logSize}}
 	c.Stderr = p.log
 	if c.Stdout == nil {
 		c.Stdout = p.log
@@ -58,7 +58,7 @@ func (p process) await(parent context.Context, ready func(context.Context) error
 	case ctx.Err() != nil:
 		err = errSlow
 	}
-	if log := p.log.String(); log != "" {
+	if log := p.log.Trimmed(); log != "" {
 		return fmt.Errorf("%w; its output ends:\n%s", err, log)
 	}
 	return err

@@ -17,12 +17,11 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/internal/tail"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/suites"
 )
 
@@ -113,18 +112,10 @@ func (s *Services) openGateway() (err error) {
 
 // writeScript writes a program that adds its arguments to a command.
 func writeScript(path string, command ...string) error {
-	script := "#!/bin/sh\nexec"
-	for _, word := range command {
-		quoted, err := syntax.Quote(word, syntax.LangPOSIX)
-		if err != nil {
-			return err
-		}
-		script += " " + quoted
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(script+` "$@"`+"\n"), 0o755)
+	return os.WriteFile(path, []byte("#!/bin/sh\nexec "+shell.Quote(command...)+` "$@"`+"\n"), 0o755)
 }
 
 // Connect starts the stdio servers in the run's workspace, and returns when
@@ -141,11 +132,11 @@ func (s *Services) Connect(ctx context.Context, box *sandbox.Box) error {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
 	defer cancel()
-	output := &tail.Writer{Max: logSize}
+	output := &clip.Buffer{Tail: logSize}
 	code, err := box.Run(ctx, sandbox.Command{Args: []string{"/bin/sh", "-c", "mcp list"}, Clean: true, Stderr: output})
 	if err == nil && code != 0 {
 		return fault.Environment("the mcp program does not work in the %s sandbox "+
-			"(a container needs a Linux host, and a bench built with CGO_ENABLED=0): %s", s.sb.Name(), output)
+			"(a container needs a Linux host, and a bench built with CGO_ENABLED=0): %s", s.sb.Name(), output.Trimmed())
 	}
 	return err
 }

@@ -16,6 +16,20 @@ import (
 	"github.com/bench/bench/suites"
 )
 
+func TestMain(m *testing.M) {
+	RunHelper()
+	m.Run()
+}
+
+func TestAProgramThatCannotBeTheHelperIsToldWhatToCall(t *testing.T) {
+	canBeHelper.Store(false)
+	defer canBeHelper.Store(true)
+	_, err := Start(t.Context(), nil, suites.Task{MCP: []suites.MCPServer{{Name: "library"}}}, nil)
+	if err == nil || !strings.Contains(err.Error(), "runner.RunHelper()") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // library serves two pages of tools and a resource, to whoever has the token.
 func library(t *testing.T, versions ...string) string {
 	server := mcp.NewServer(&mcp.Implementation{Name: "library"}, &mcp.ServerOptions{PageSize: 1, Instructions: "Be quiet.", SupportedProtocolVersions: versions})

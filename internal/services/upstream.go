@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/suites"
 )
 
@@ -34,7 +34,7 @@ func (s *Services) connect(ctx context.Context, box *sandbox.Box, server suites.
 
 func (s *Services) connectAs(ctx context.Context, box *sandbox.Box, server suites.MCPServer, version string) (err error) {
 	var transport mcp.Transport
-	p := process{context.Background(), &tail.Writer{}}
+	p := process{context.Background(), &clip.Buffer{}}
 	if server.URL != "" {
 		transport, err = s.httpTransport(server)
 	} else {

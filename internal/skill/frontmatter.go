@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -69,7 +70,7 @@ func (f *frontMatter) parse(source string) {
 	seen := map[string]bool{}
 	for _, entry := range f.Entries() {
 		if seen[entry.Key] {
-			f.add(warning(entry.Place.Line, "front-matter", "%q is given twice, for which some agents drop a skill", clip(entry.Key, 64)))
+			f.add(warning(entry.Place.Line, "front-matter", "%q is given twice, for which some agents drop a skill", clip.Start(entry.Key, 64)))
 			break
 		}
 		seen[entry.Key] = true

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -73,7 +74,7 @@ func (index nameIndex) lookUp(before, word, after string) (string, Mention) {
 	}
 	// In other letters, a name of one word is just that word: PDF, or Review.
 	if name := index[lower]; word == name || strings.Contains(word, "-") ||
-		strings.HasPrefix(strings.ToLower(clip(strings.TrimLeft(clip(after, 16), "`*_\"' "), 5)), "skill") {
+		strings.HasPrefix(strings.ToLower(clip.Start(strings.TrimLeft(clip.Start(after, 16), "`*_\"' "), 5)), "skill") {
 		return name, ByName
 	}
 	return "", ByName

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -26,7 +27,7 @@ func (s *Skill) lintName() []Problem {
 	switch {
 	case name == "":
 	case !validName().MatchString(name):
-		return []Problem{warning(line, "name", "the name %q may have only lower-case letters, digits and single hyphens between them", clip(name, maxName))}
+		return []Problem{warning(line, "name", "the name %q may have only lower-case letters, digits and single hyphens between them", clip.Start(name, maxName))}
 	case s.Name != folderName(s.Dir) && s.Dir != s.home.Dir:
 		return []Problem{warning(line, "name", "the name %q differs from the folder's, %q; agents disagree on which counts", s.Name, folderName(s.Dir))}
 	}
@@ -49,7 +50,7 @@ func (s *Skill) lintKeys() []Problem {
 		}
 		// Other keys are common and harmless, unless one is a slip.
 		if near := yamlfile.Nearest(entry.Key, absent); near != "" {
-			problems = append(problems, warning(line, "key", "agents ignore the key %q; did you mean %q?", clip(entry.Key, maxName), near))
+			problems = append(problems, warning(line, "key", "agents ignore the key %q; did you mean %q?", clip.Start(entry.Key, maxName), near))
 		}
 		switch {
 		case entry.Key == "description" && entry.Value.Commented():

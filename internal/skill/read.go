@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
@@ -99,15 +100,12 @@ func firstParagraph(body string) string {
 		var words []string
 		for line := range strings.Lines(paragraph) {
 			if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "```") {
-				words = append(words, strings.Fields(clip(line, 1000))...)
+				words = append(words, strings.Fields(clip.Start(line, 1000))...)
 			}
 		}
 		if len(words) > 0 {
-			return strings.TrimSpace(clip(strings.Join(words, " "), 200))
+			return strings.TrimSpace(clip.Start(strings.Join(words, " "), 200))
 		}
 	}
 	return ""
 }
-
-// clip cuts text to at most n bytes, between characters.
-func clip(text string, n int) string { return strings.ToValidUTF8(text[:min(len(text), n)], "") }

@@ -125,6 +125,6 @@ func runBuild(ctx context.Context, sb *sandbox.Sandbox, dir, command string, env
 	}
 	defer box.Close()
 	tree := sandbox.Mount{Host: dir, At: builtPath, Writable: true}
-	c := sandbox.Command{Args: shell(command), Env: env, Dir: box.Inside(tree), Mounts: []sandbox.Mount{tree}}
+	c := sandbox.Command{Args: shellArgs(command), Env: env, Dir: box.Inside(tree), Mounts: []sandbox.Mount{tree}}
 	return runLogged(ctx, box, c, buildTimeout)
 }

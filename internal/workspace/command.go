@@ -5,19 +5,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/secret"
-	"github.com/bench/bench/internal/tail"
 )
 
-func shell(command string) []string { return []string{"/bin/sh", "-c", command} }
+func shellArgs(command string) []string { return []string{"/bin/sh", "-c", command} }
 
 // runLogged runs c, and if it fails returns an error that ends as its output did.
 func runLogged(ctx context.Context, box *sandbox.Box, c sandbox.Command, limit time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	log := &tail.Writer{Max: 8 << 10}
+	log := &clip.Buffer{Tail: 8 << 10}
 	if c.Stderr = log; c.Stdout == nil {
 		c.Stdout = log
 	}
@@ -32,29 +32,13 @@ func runLogged(ctx context.Context, box *sandbox.Box, c sandbox.Command, limit t
 }
 
 // lastLines returns the end of a log, without the values of the variables in env.
-func lastLines(log *tail.Writer, env []string) string {
+func lastLines(log *clip.Buffer, env []string) string {
 	const shown = 30
-	lines := strings.Split(log.String(), "\n")
+	lines := strings.Split(log.Trimmed(), "\n")
 	var values []string
 	for _, v := range env {
 		_, value, _ := strings.Cut(v, "=")
 		values = append(values, value)
 	}
 	return secret.WithoutLogins(secret.New(values...).String("  " + strings.Join(lines[max(0, len(lines)-shown):], "\n  ")))
-}
-
-// A boundedText keeps the start of what is written to it.
-type boundedText struct {
-	strings.Builder
-	limit int
-	full  func() // called when the limit is passed
-}
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	room := b.limit - b.Len()
-	b.Builder.Write(p[:min(len(p), room)])
-	if len(p) > room {
-		b.full()
-	}
-	return len(p), nil
 }

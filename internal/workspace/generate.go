@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/cache"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/layers"
@@ -86,8 +87,8 @@ func (t *Target) generate(ctx context.Context, sb *sandbox.Sandbox, command stri
 	}
 	limited, stop := context.WithCancel(ctx)
 	defer stop()
-	printed := &boundedText{limit: textfile.MaxSize, full: stop}
-	err = runLogged(limited, box, sandbox.Command{Args: shell(command), Env: env, Stdout: printed}, generateTimeout)
+	printed := &clip.Buffer{Head: textfile.MaxSize, Full: stop}
+	err = runLogged(limited, box, sandbox.Command{Args: shellArgs(command), Env: env, Stdout: printed}, generateTimeout)
 	if ctx.Err() == nil && limited.Err() != nil {
 		err = fault.Environment("it printed more than the limit of %d MiB", textfile.MaxSize>>20)
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bench/bench/internal/clip"
+	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -60,7 +62,7 @@ func askHelp(ctx context.Context, box *sandbox.Box, command []string, flags ...s
 	usage := ""
 	for _, flag := range flags {
 		limited, stop := context.WithTimeout(ctx, helpTimeout)
-		out := &boundedText{limit: maxHelp, full: stop}
+		out := &clip.Buffer{Head: maxHelp, Full: stop}
 		code, err := box.Run(limited, sandbox.Command{
 			Args: append(slices.Clip(command), flag), Env: []string{"NO_COLOR=1", "PAGER=cat", "COLUMNS=100"}, Stdout: out, Stderr: out,
 		})
@@ -69,7 +71,7 @@ func askHelp(ctx context.Context, box *sandbox.Box, command []string, flags ...s
 		if err != nil && !gaveUp {
 			return "", err
 		}
-		text := strings.TrimSpace(styling().ReplaceAllString(strings.ToValidUTF8(out.String(), ""), ""))
+		text := strings.TrimSpace(overstrikes().ReplaceAllString(printable.WithoutEscapes(out.Trimmed()), ""))
 		if code == 0 && text != "" {
 			return text, nil
 		}
@@ -80,8 +82,8 @@ func askHelp(ctx context.Context, box *sandbox.Box, command []string, flags ...s
 	return usage, nil
 }
 
-// styling matches colours, a manual's overstrikes, and carriage returns.
-var styling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]|.\x08|\r") })
+// overstrikes matches carriage returns, and the backspaces with which man makes text bold.
+var overstrikes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(".\x08|\r") })
 
 var subcommandLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\s{1,6}([a-z][a-z0-9_-]*)(?:[:,]\s|\s\s|\t|$)`)

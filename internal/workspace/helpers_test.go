@@ -126,7 +126,7 @@ func workspace(t testing.TB, s *Stage, task suites.Task, l Layout) *Workspace {
 func run(t testing.TB, w *Workspace, script string) string {
 	t.Helper()
 	var out strings.Builder
-	if code, err := w.Box.Run(t.Context(), sandbox.Command{Args: shell(script), Stdout: &out, Stderr: &out}); code != 0 || err != nil {
+	if code, err := w.Box.Run(t.Context(), sandbox.Command{Args: shellArgs(script), Stdout: &out, Stderr: &out}); code != 0 || err != nil {
 		t.Fatalf("%s: exit code %d, %v\n%s", script, code, err, &out)
 	}
 	return strings.TrimSpace(out.String())

@@ -12,11 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/shell"
 )
 
 // A program is one that the target puts first on PATH.
@@ -203,7 +202,7 @@ func linkProgram(link, built, inside, file string) error {
 	}
 	target := path.Join(filepath.ToSlash(inside), file)
 	if command := interpreter(e.Host); command != "" && e.Mode()&0o100 == 0 {
-		script := fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", command, shellquote.Join(target))
+		script := fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", command, shell.Quote(target))
 		return os.WriteFile(link, []byte(script), 0o755)
 	}
 	return os.Symlink(target, link)

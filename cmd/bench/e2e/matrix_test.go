@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/replay"
 )
 
 // recordMatrix writes a simulated recording of 2,016 runs with long transcripts:
@@ -59,7 +59,7 @@ func recordMatrix(t *testing.T, dir string) {
 }
 
 func saveRun(w *resultdir.Writer, e *record.Experiment, run *record.Run, transcript []byte) error {
-	if _, err := replay.Measure(e, run, bytes.NewReader(transcript), nil); err != nil {
+	if _, err := readrun.Measure(e, run, bytes.NewReader(transcript), nil); err != nil {
 		return err
 	}
 	draft, err := w.NewDraft()

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
-	"github.com/bench/bench/replay"
 )
 
 // decodeOnly is the least that any analyser written in Python must do.
@@ -108,7 +108,7 @@ func (l *lab) multiply(from, to string, runs int) {
 				_, err := io.WriteString(w, transcript.String())
 				return err
 			}))
-			must(replay.Measure(e, &run, strings.NewReader(transcript.String()), nil))
+			must(readrun.Measure(e, &run, strings.NewReader(transcript.String()), nil))
 			return draft.SaveRun(&run)
 		})
 	}

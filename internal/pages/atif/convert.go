@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/report"
@@ -23,7 +24,7 @@ func convert(r *report.Report, run *record.Run) (*trajectory, error) {
 	main.Steps = []step{{ID: 1, Time: run.Started, Source: "user", Message: prompt}}
 	// A stream does not say which subagent took a step, so they share one trajectory.
 	sub := &trajectory{Schema: version, ID: run.ID + "-subagents", Agent: who}
-	trace, err := r.Recording.Steps(run, func(s transcript.Step) {
+	trace, err := readrun.Steps(r.Recording.Experiment, run, r.Recording.Transcript, func(s transcript.Step) {
 		if s.Subagent {
 			sub.add(s)
 		} else {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/ask"
-	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/record"
 )
 
@@ -41,13 +41,13 @@ func (s *search) brief(help string) string {
 		q.Quote("the guidance", best.skill.Text)
 	}
 	if help != "" {
-		q.Quote("the help of the tool that the tasks are about", taskcmd.Clip(help, briefHelp))
+		q.Quote("the help of the tool that the tasks are about", clip.Ends(help, briefHelp))
 	}
 	told := 0
 	for _, task := range best.recording.Experiment.Tasks {
 		if trouble := best.trouble(task.Name); trouble != "" && told < briefTasks {
 			told++
-			q.Quote("a task", taskcmd.Clip(task.Prompt, briefText))
+			q.Quote("a task", clip.Ends(task.Prompt, briefText))
 			q.Quote("what went wrong on it", trouble)
 		}
 	}
@@ -63,7 +63,7 @@ func (t *Trial) trouble(task string) string {
 	var lines []string
 	for _, f := range t.Failures {
 		if f.Task == task {
-			lines = append(lines, fmt.Sprintf("The check %q failed in %d of %d runs: %s", f.Check, f.Failed, f.Runs, taskcmd.Clip(f.Evidence, briefText)))
+			lines = append(lines, fmt.Sprintf("The check %q failed in %d of %d runs: %s", f.Check, f.Failed, f.Runs, clip.Ends(f.Evidence, briefText)))
 		}
 	}
 	own := slices.DeleteFunc(slices.Clone(t.stumbles), func(s stumble) bool { return s.task != task })

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/measure"
-	"github.com/bench/bench/internal/taskcmd"
+	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -76,16 +77,16 @@ func stumbles(rec *replay.Recording) ([]stumble, error) {
 		if !run.Counts() || run.Metrics[record.HelpCalls]+run.Metrics[record.Errors] == 0 {
 			continue
 		}
-		_, err := rec.Steps(run, func(s transcript.Step) {
+		_, err := readrun.Steps(rec.Experiment, run, rec.Transcript, func(s transcript.Step) {
 			if !s.Help && !s.Error {
 				return
 			}
-			key := [2]string{run.Task, taskcmd.Clip(cmp.Or(s.Command, s.Name+" "+s.Input), 400)}
+			key := [2]string{run.Task, clip.Ends(cmp.Or(s.Command, s.Name+" "+s.Input), 400)}
 			if i, ok := at[key]; ok {
 				all[i].times++
 			} else if kept[run.Task]++; kept[run.Task] <= maxStumbles {
 				at[key] = len(all)
-				all = append(all, stumble{run.Task, cmp.Or(s.Topic, string(s.Tool)), s.Help, key[1], taskcmd.Clip(s.Output, 600), 1})
+				all = append(all, stumble{run.Task, cmp.Or(s.Topic, string(s.Tool)), s.Help, key[1], clip.Ends(s.Output, 600), 1})
 			}
 		})
 		if err != nil {

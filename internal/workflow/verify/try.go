@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/tail"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -90,18 +90,18 @@ func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task s
 	if i := slices.IndexFunc(r.Guidance, isSkill); i >= 0 {
 		c.Env = append(c.Env, "SKILL="+path.Join(box.Work, runner.SkillsDir, r.Guidance[i].Name))
 	}
-	stdout, output := &tail.Writer{Max: outputSize}, &tail.Writer{Max: outputSize}
+	stdout, output := &clip.Buffer{Tail: outputSize}, &clip.Buffer{Tail: outputSize}
 	c.Stdout, c.Stderr = io.MultiWriter(stdout, output), output
 	code, err := taskcmd.Shell(ctx, box, c, task.Solution)
 	switch {
 	case err != nil:
 		return call, "", err
 	case code != 0:
-		return call, "", &taskFailure{fmt.Sprintf("its solution ends with exit code %d", code), taskcmd.Clip(output.String(), 2000)}
+		return call, "", &taskFailure{fmt.Sprintf("its solution ends with exit code %d", code), clip.Ends(output.Trimmed(), 2000)}
 	}
 	return transcript.Step{
-		Tool: transcript.ToolBash, Command: task.Solution, Output: output.String() + "\n", ExitCode: &code, Outcome: record.Succeeded,
-	}, stdout.String(), nil
+		Tool: transcript.ToolBash, Command: task.Solution, Output: output.Trimmed() + "\n", ExitCode: &code, Outcome: record.Succeeded,
+	}, stdout.Trimmed(), nil
 }
 
 func isSkill(s *skill.Skill) bool { return s.Kind == record.Skill }

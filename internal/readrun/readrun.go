@@ -1,4 +1,8 @@
-package replay
+// Package readrun reads one run's raw transcript: it joins the parser to the meter.
+//
+// The runner and replay both get their figures here, so the two cannot disagree.
+// It is apart from package measure so that the statistics link no parser.
+package readrun
 
 import (
 	"bufio"
@@ -33,7 +37,7 @@ func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(
 			each(step)
 		}
 	})
-	if err := copyText(parser, stream); err != nil && !unparsed(err) {
+	if err := copyText(parser, stream); err != nil && !Unparsed(err) {
 		return transcript.Trace{}, err
 	}
 	trace, err := parser.Close()
@@ -41,8 +45,24 @@ func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(
 		meter.Start(trace)
 	}
 	meter.Finish(trace)
-	if unparsed(err) && run.Observed.Stop != nil {
+	if Unparsed(err) && run.Observed.Stop != nil {
 		err = nil
+	}
+	return trace, err
+}
+
+// Steps reads the transcript of a stored run again, and hands each marked step
+// to each. It does not change run. open is usually a recording's Transcript method.
+func Steps(e *record.Experiment, run *record.Run, open func(*record.Run) (io.ReadCloser, error), each func(transcript.Step)) (transcript.Trace, error) {
+	file, err := open(run)
+	if err != nil {
+		return transcript.Trace{}, err
+	}
+	defer file.Close()
+	scratch := *run
+	trace, err := Measure(e, &scratch, file, each)
+	if Unparsed(err) {
+		err = nil // it has no steps, and loading the recording has said why
 	}
 	return trace, err
 }
@@ -65,6 +85,7 @@ func copyText(w io.Writer, r io.Reader) error {
 	return b.Flush()
 }
 
-func unparsed(err error) bool {
+// Unparsed reports whether err says that a transcript is empty or in no known format.
+func Unparsed(err error) bool {
 	return errors.Is(err, agent.ErrEmpty) || errors.Is(err, agent.ErrUnknownFormat)
 }
