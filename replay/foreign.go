@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/readrun"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
@@ -137,7 +137,7 @@ func (f *foreignFolder) measure(r *Recording, run *record.Run, meta metadata) er
 	defer file.Close()
 	run.Task, run.Model = r.Experiment.Tasks[0].Name, meta["model"] // until cells are formed, for its price
 	trace, err := readrun.Measure(r.Experiment, run, file, nil)
-	if errors.Is(err, agent.ErrEmpty) && len(f.transcripts) > 1 {
+	if errors.Is(err, transcript.ErrEmpty) && len(f.transcripts) > 1 {
 		// An agent that died at once leaves such a file: it is a run, and left out.
 		run.Findings = append(run.Findings, record.Finding{Kind: record.DamagedTranscript, Evidence: err.Error()})
 	} else if err != nil {

@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/bench/bench/internal/agent"
+	agentformats "github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/render"
@@ -55,7 +55,7 @@ func (r *Report) Run(run *record.Run, full bool) (render.Document, error) {
 	summary := append(r.problems(replay.Problem.Fails), render.Item{Label: string(run.Status), Text: strings.Join(figures(run, metrics), ", ")})
 	d.Sections = []render.Section{
 		{Items: summary}, quoted("Prompt", e.of(prompt, 20)), steps, {Title: "Outcome", Items: facts(run)},
-		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(agent.WithoutTracing(stderr), 10)),
+		quoted("Changes", e.of(diff, 40)), quoted("Standard error", e.of(agentformats.WithoutTracing(stderr), 10)),
 	}
 	if e.cut {
 		d.Sections = append(d.Sections, render.Section{Items: []render.Item{{Text: "Long text is shortened; --full shows it all."}}})

@@ -188,9 +188,9 @@ func (a *attempt) measureAndExplain(draft *resultdir.Draft, scrub *secret.Scrubb
 	err := a.measure(a.record, draft, each)
 	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
 	switch {
-	case errors.Is(err, agent.ErrEmpty):
+	case errors.Is(err, transcript.ErrEmpty):
 		stop.Detail = "the agent printed nothing"
-	case errors.Is(err, agent.ErrUnknownFormat):
+	case errors.Is(err, transcript.ErrUnknownFormat):
 		stop.Cause, stop.Detail = record.CauseSetup, "the agent's output is "+err.Error()
 	default:
 		return err

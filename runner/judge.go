@@ -22,11 +22,7 @@ import (
 func (p *Plan) JudgeName() string {
 	name := cmp.Or(p.cfg.Agents.Judge, p.suite.Judge)
 	for _, c := range p.cells {
-		if c.Name == "api" {
-			name = cmp.Or(name, c.Model)
-		} else if c.agent.Program != "" {
-			name = cmp.Or(name, c.Name)
-		}
+		name = cmp.Or(name, c.agent.JudgeName(c.Model))
 	}
 	return name
 }

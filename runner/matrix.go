@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/agents"
+	"github.com/bench/bench/internal/agent/api"
 	"github.com/bench/bench/record"
 )
 
@@ -21,9 +23,8 @@ func (c *cell) String() string { return strings.TrimSpace(c.Name + " " + c.Model
 
 func (c *cell) made(run *record.Run) bool { return run.Agent == c.Name && run.Model == c.Model }
 
-// mayReportCost is true for a command of the user's, which only a run can tell.
 func (c *cell) mayReportCost() bool {
-	return c.agent.ReportsCost || c.Command != "" || c.Name == "api" && strings.HasPrefix(c.Model, "openrouter/")
+	return c.agent.ReportsCost != nil && c.agent.ReportsCost(c.Model)
 }
 
 // chooseAgents makes the matrix.
@@ -34,7 +35,7 @@ func (p *Plan) chooseAgents(context.Context) error {
 	}
 	for _, agent := range chosen {
 		models := p.cfg.Agents.Models
-		if len(models) == 0 && agent.Name == "api" {
+		if len(models) == 0 && agent.CallsProvider {
 			models = p.suite.Models
 		}
 		if len(models) == 0 {
@@ -42,7 +43,7 @@ func (p *Plan) chooseAgents(context.Context) error {
 		}
 		for _, model := range models {
 			c := &cell{Agent: record.Agent{Name: agent.Name, Model: model}, agent: agent, index: len(p.cells)}
-			if agent.TakesCommand() {
+			if agent.TakesCommand {
 				c.Command = p.cfg.Agents.Command
 			}
 			if slices.ContainsFunc(p.cells, func(other *cell) bool { return other.Agent == c.Agent }) {
@@ -51,7 +52,7 @@ func (p *Plan) chooseAgents(context.Context) error {
 			p.cells = append(p.cells, c)
 		}
 	}
-	if p.cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, (*agent.Agent).TakesCommand) {
+	if p.cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, func(a *agent.Agent) bool { return a.TakesCommand }) {
 		return fmt.Errorf("%s is not started by --agent-cmd; leave out --agent, or use --agent acp", chosen[0].Name)
 	}
 	return nil
@@ -65,9 +66,9 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 	case a.Command != "":
 		names = []string{""}
 	case len(p.suite.Models) > 0 && len(a.Models) == 0:
-		names = []string{"api"}
+		names = []string{api.Name}
 	default:
-		first, err := agent.Installed()
+		first, err := agents.Installed()
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +77,7 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 	}
 	var chosen []*agent.Agent
 	for _, name := range names {
-		agent, err := agent.Lookup(strings.TrimSpace(name), a.Command)
+		agent, err := agents.Lookup(strings.TrimSpace(name), a.Command)
 		if err != nil {
 			return nil, err
 		}

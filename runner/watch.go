@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -40,7 +40,7 @@ type watcher struct {
 	polled   time.Time
 
 	started time.Time
-	parser  *agent.Parser
+	parser  *transcript.Parser
 	meter   *measure.Meter // marks steps for Hooks.Until
 	read    int64
 	sized   time.Time    // when the workspace was last measured
@@ -53,7 +53,7 @@ type watcher struct {
 func (a *attempt) watch(ctx context.Context, timeout time.Duration, proven func()) (context.Context, *watcher) {
 	w := &watcher{attempt: a, timeout: timeout, proven: proven, done: make(chan struct{}), started: time.Now()}
 	w.sized, w.polled = w.started, w.started
-	w.parser = agent.NewParser(record.Observed{}, w.step)
+	w.parser = formats.NewParser(record.Observed{}, w.step)
 	ctx, w.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(w.done)

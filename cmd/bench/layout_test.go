@@ -13,11 +13,16 @@ import (
 // Go itself refuses import cycles.
 func TestWhatAPackageMayNotLink(t *testing.T) {
 	const module = "github.com/bench/bench/"
+	runsAgents := []string{
+		"internal/agent", "internal/sandbox", "internal/model",
+		"github.com/modelcontextprotocol/go-sdk/mcp", "github.com/coder/acp-go-sdk", "github.com/openai/openai-go/v3",
+	}
 	forbidden := map[string][]string{
-		"record":  {"suites", "analyze", "replay", "runner", "report"},
-		"analyze": {"suites", "replay", "runner", "report", "internal/sandbox"},
-		"replay":  {"runner", "report"},
-		"runner":  {"report"},
+		"record":                 {"suites", "analyze", "replay", "runner", "report"},
+		"analyze":                {"suites", "replay", "runner", "report", "internal/sandbox"},
+		"replay":                 append([]string{"runner", "report"}, runsAgents...),
+		"internal/agent/formats": append([]string{"net/http", "os/exec"}, runsAgents...),
+		"runner":                 {"report"},
 	}
 	for name, others := range forbidden {
 		list := exec.Command("go", "list", "-deps", "./"+name)

@@ -1,4 +1,4 @@
-package agent
+package agent_test
 
 import (
 	"encoding/json"
@@ -107,7 +107,7 @@ func TestACPSignOfAMissingCall(t *testing.T) {
 		"gemini, a gap":    {acpUpdates("gemini-cli", round, call, round, round), 1, true},
 	} {
 		got := parseText(c.text, record.Observed{})
-		same(t, name, []any{len(got.calls()), got.CallsMissing}, []any{c.calls, c.missing})
+		same(t, name, []any{len(got.calls()), got.Accuracy.Calls == transcript.Partial}, []any{c.calls, c.missing})
 	}
 }
 
@@ -133,7 +133,7 @@ func TestACPStops(t *testing.T) {
 	silent := parseText(`{"jsonrpc":"2.0","id":3,"result":{"stopReason":"end_turn"}}`, record.Observed{})
 	same(t, "a turn with nothing in it", silent.Stop.Status, record.InfraError)
 	mcp := parseText(`{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-06-18"}}`, record.Observed{})
-	same(t, "a log of MCP is refused", errors.Is(mcp.err, ErrUnknownFormat), true)
+	same(t, "a log of MCP is refused", errors.Is(mcp.err, transcript.ErrUnknownFormat), true)
 }
 
 func FuzzACP(f *testing.F) {

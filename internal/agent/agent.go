@@ -1,59 +1,74 @@
-// Package agent starts coding agents and reads what they print.
+// Package agent says what bench needs of a coding agent: a few facts, such as
+// where it looks for guidance, and a Driver that runs it.
 //
-// Each agent is a row of one table, and each output format a row of another.
-// They are kept apart because a transcript is recognised by its content, not
-// by who is said to have made it: --agent-cmd and foreign recordings can then
-// use any format.
+// All that we know of one agent is in its own subpackage, and package agents
+// lists them. An agent that is a program on PATH is described by a cli.Program.
+// The decoder of an agent's output is a further package inside the agent's, listed
+// in package formats, so that reading a recording links nothing that starts a program.
+//
+// To add an agent, write its package and add it to the list in package agents.
+// If it prints a new format, add its decoder to the list in package formats.
+//
+// Everything that differs between runs reaches a driver in a Session, so a new kind
+// of input is a field there. An ability that only some agents have is an
+// interface of its own beside Driver, which a caller tests for before any run.
 package agent
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
-	"os/exec"
-	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 // An Agent is a program that works on a prompt. It is safe for concurrent use.
 type Agent struct {
+	Driver
 	Name    string
 	Program string // looked up on PATH; "" if built in or given as a command
-	Install string // how to get it
-	Login   string // how to log in
+	Install string // tells the user how to get it
+	Login   string // tells the user how to log in
 	// SkillsDir and RulesFile are where it looks for guidance, as slash paths in
 	// the workspace. With no RulesFile, rules go in the prompt.
 	SkillsDir, RulesFile string
 	// RulesFallback is the file that it reads only where there is no RulesFile.
-	RulesFallback          string
-	ReportsCost, Simulated bool
+	RulesFallback string
+	// ReportsCost says whether a run with the model can report its cost. It is nil if none can.
+	ReportsCost func(model string) bool
 
-	// takesCommand marks an agent that --agent-cmd starts.
-	takesCommand bool
-	command      string
-	// installed says where the sandbox shows those of the command's files that are part of an install.
-	installed map[string]string
+	TakesCommand  bool // --agent-cmd starts it
+	CallsProvider bool // its models are named provider/model, and bench calls them itself
+	Simulated     bool // no real model is behind it
+}
 
-	// profile is set for the CLIs, whose login --agent-cmd can borrow.
-	profile profile
+// A Driver starts one kind of agent.
+type Driver interface {
+	// Check returns the agent's version, or why it cannot run. It calls no model.
+	Check(ctx context.Context, sb *sandbox.Sandbox, model string) (version string, err error)
+	// Run returns when the agent exits or ctx ends. Either way it returns the figures
+	// from the agent's own log, and a login that was refreshed has been written
+	// back. The end of ctx is no error, nor is a failure of the agent.
+	Run(ctx context.Context, s Session) (record.Observed, error)
+	// Secrets returns every key and login token that Check or Run has come upon.
+	// A run can add to them, so ask after it.
+	Secrets() []string
+}
 
-	check func(ctx context.Context, a *Agent, sb *sandbox.Sandbox, model string) (version string, err error)
-	run   func(ctx context.Context, a *Agent, s Session) (record.Observed, error)
-
-	// renewing is held by a run that is about to refresh the login.
-	renewing sync.Mutex
-	// idleLogin says that an expired login was not refreshed, so is not in use.
-	idleLogin atomic.Bool
-
-	mu      sync.Mutex
-	secrets []string
+// JudgeName returns the name by which the agent's login or key can serve a
+// judge, or "" if it cannot.
+func (a *Agent) JudgeName(model string) string {
+	switch {
+	case a.CallsProvider:
+		return model
+	case a.Program != "":
+		return a.Name
+	}
+	return ""
 }
 
 // A Session is one run of an agent.
@@ -67,97 +82,36 @@ type Session struct {
 	// Timeout is for agents that must be told; the caller ends the context.
 	Timeout time.Duration
 	Seed    uint64
-	// Retrying, if set, is kept up to date where the stream does not tell that the
-	// agent is waiting out a fault.
+	// Retrying, if set, is true while the agent waits out a provider error.
+	// Only drivers whose agent does not say so on Stdout keep it up to date.
 	Retrying *atomic.Bool
+	// Trace, if set, returns the closed trace of all of Stdout, with nothing observed.
+	// A caller that parses Stdout as it is written sets it, to spare the driver a
+	// second parse. The driver calls it only after the agent has ended.
+	Trace func() transcript.Trace
 	// Stdout and Stderr are files, since Node cuts piped output at exit. They
 	// must be open for reading too.
 	Stdout, Stderr *os.File
+}
+
+// PromptWithSystem returns the prompt for an agent that takes no separate system text.
+func (s Session) PromptWithSystem() string {
+	if s.System == "" {
+		return s.Prompt
+	}
+	return s.System + "\n\n" + s.Prompt
 }
 
 // An MCPServer is reached over streamable HTTP. Servers of other kinds are put
 // behind such an address first, so that every agent can use them alike.
 type MCPServer struct{ Name, URL string }
 
-// table lists the agents. Installed prefers the earlier ones.
-func table() []*Agent {
-	return []*Agent{
-		claude(), codex(), gemini(), opencode(), agy(),
-		commandAgent(), acpAgent(), apiAgent(), demoAgent(),
-	}
-}
+// ErrLoginLost is returned by a run that refreshed the user's login and could not
+// save the new tokens. The run itself is good, but the user must log in again.
+var ErrLoginLost = errors.New("the agent refreshed its login, which could not be saved")
 
-// Lookup returns the named agent. A command with no name is the agent "cmd".
-func Lookup(name, command string) (*Agent, error) {
-	if name == "" && command != "" {
-		name = commandName
-	}
-	var names []string
-	for _, a := range table() {
-		if a.Name != name {
-			names = append(names, a.Name)
-			continue
-		}
-		if a.takesCommand {
-			if strings.TrimSpace(command) == "" {
-				return nil, fmt.Errorf("--agent %s needs --agent-cmd, the command that starts the agent", name)
-			}
-			a.command = command
-		}
-		return a, nil
-	}
-	return nil, fmt.Errorf("unknown agent %q; choose from %s", name, strings.Join(names, ", "))
-}
+// maxWait is the longest wait for a provider that is worth sitting out.
+const maxWait = 10 * time.Minute
 
-// TakesCommand reports whether the agent is started by --agent-cmd. The
-// others ignore that flag.
-func (a *Agent) TakesCommand() bool { return a.takesCommand }
-
-// Installed returns the first real agent on PATH.
-func Installed() (*Agent, error) {
-	var ways strings.Builder
-	for _, a := range table() {
-		if a.Program == "" {
-			continue
-		}
-		if _, err := exec.LookPath(a.Program); err == nil {
-			return a, nil
-		}
-		fmt.Fprintf(&ways, "  %-9s %s\n", a.Name, a.Install)
-	}
-	return nil, fault.Environment("no coding agent is installed. Get one:\n%s"+
-		"or use a model directly, with --agent api --model PROVIDER/MODEL,\n"+
-		"or try the simulated demo: bench --suite demo --agent demo", ways.String())
-}
-
-// Check returns the agent's version, or why it cannot run. It calls no model.
-func (a *Agent) Check(ctx context.Context, sb *sandbox.Sandbox, model string) (version string, err error) {
-	return a.check(ctx, a, sb, model)
-}
-
-// Run returns when the agent exits or ctx ends. Either way it has the figures
-// from the agent's own log, and a login that was refreshed has been written
-// back. The end of ctx is no error, nor is a failure of the agent. With
-// ErrLoginLost, the run itself stands.
-func (a *Agent) Run(ctx context.Context, s Session) (record.Observed, error) {
-	return a.run(ctx, a, s)
-}
-
-// Secrets returns every key and login token that Check or Run has come upon.
-// A run can add to them, so ask after it.
-func (a *Agent) Secrets() []string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Clone(a.secrets)
-}
-
-// keepSecret adds to Secrets.
-func (a *Agent) keepSecret(values ...string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, v := range values {
-		if v != "" && !slices.Contains(a.secrets, v) {
-			a.secrets = append(a.secrets, v)
-		}
-	}
-}
+// WaitsTooLong reports whether a provider asks for a wait that is not worth sitting out.
+func WaitsTooLong(stop record.Stop) bool { return stop.RetryAfter > maxWait.Seconds() }

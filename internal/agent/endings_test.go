@@ -1,9 +1,10 @@
-package agent
+package agent_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -74,7 +75,7 @@ func TestEndings(t *testing.T) {
 }
 
 func traceSoFar(text string) transcript.Trace {
-	p := NewParser(record.Observed{}, nil)
+	p := formats.NewParser(record.Observed{}, nil)
 	_, _ = p.Write([]byte(text))
 	return p.Trace()
 }

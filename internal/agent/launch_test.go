@@ -1,4 +1,4 @@
-package agent
+package agent_test
 
 import (
 	"cmp"
@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/record"
 )
@@ -53,9 +55,9 @@ func (m *machine) put(name, text string) string {
 }
 
 // install makes a shell script stand in for an agent's program.
-func (m *machine) install(name, script string) *Agent {
+func (m *machine) install(name, script string) *agent.Agent {
 	m.put("bin/"+name, "#!/bin/sh\n"+script+"\n")
-	a, err := Lookup(name, "")
+	a, err := agents.Lookup(name, "")
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -64,7 +66,7 @@ func (m *machine) install(name, script string) *Agent {
 
 // run returns what was observed of a run, and its stdout. It may be called
 // from any goroutine.
-func (m *machine) run(ctx context.Context, a *Agent, s Session) (record.Observed, string) {
+func (m *machine) run(ctx context.Context, a *agent.Agent, s agent.Session) (record.Observed, string) {
 	var errs [4]error
 	s.Box, errs[0] = m.sandbox.Scratch()
 	s.Stdout, errs[1] = os.CreateTemp(m.home, "stdout")
@@ -78,7 +80,7 @@ func (m *machine) run(ctx context.Context, a *Agent, s Session) (record.Observed
 		m.t.Error(err)
 		return o, ""
 	}
-	out, _ := io.ReadAll(from(s.Stdout, 0))
+	out, _ := io.ReadAll(io.NewSectionReader(s.Stdout, 0, 1<<30))
 	return o, string(out)
 }
 
@@ -142,7 +144,7 @@ func TestOnlyLoginAndProviderAreCarried(t *testing.T) {
 				m.put(name, text)
 			}
 			a := m.install(c.agent, `env; find "$HOME" -type f -exec cat {} +`)
-			_, seen := m.run(t.Context(), a, Session{Model: c.model})
+			_, seen := m.run(t.Context(), a, agent.Session{Model: c.model})
 			for _, mark := range marks.FindAllString(fmt.Sprint(c.env, c.files), -1) {
 				same(t, mark+" is seen", strings.Contains(seen, mark), strings.HasPrefix(mark, "kept"))
 				same(t, mark+" is a secret", slices.Contains(a.Secrets(), mark), strings.Contains(mark, "secret"))
@@ -155,7 +157,7 @@ func TestSystemTextIsNoSecret(t *testing.T) {
 	m := newMachine(t)
 	t.Setenv("CODEX_API_KEY", "the-key")
 	a := m.install("codex", "")
-	m.run(t.Context(), a, Session{System: "See https://example.com/1, or write to a@example.com."})
+	m.run(t.Context(), a, agent.Session{System: "See https://example.com/1, or write to a@example.com."})
 	same(t, "secrets", a.Secrets(), []string{"the-key"})
 }
 
@@ -197,7 +199,7 @@ func TestFailuresThatOnlyStderrTells(t *testing.T) {
 				}
 				cancel()
 			}()
-			o, _ := m.run(ctx, m.install(c.agent, strings.Replace(c.script, "sleep 60", "touch '"+sleeping+"'; sleep 60", 1)), Session{})
+			o, _ := m.run(ctx, m.install(c.agent, strings.Replace(c.script, "sleep 60", "touch '"+sleeping+"'; sleep 60", 1)), agent.Session{})
 			same(t, "cause", cmp.Or(o.Stop, &record.Stop{}).Cause, c.want)
 		})
 	}

@@ -1,4 +1,4 @@
-package agent
+package agent_test
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/bench/bench/internal/agent"
 )
 
 const claudeLoginFile = ".claude/.credentials.json"
@@ -40,7 +42,7 @@ func TestWhatIsWrittenBack(t *testing.T) {
 			file := m.put(claudeLoginFile, old)
 			m.put(claudeLoginFile+".other", renewed)
 			a := m.install("claude", c.script)
-			m.run(t.Context(), a, Session{Env: []string{"USERS=" + file}})
+			m.run(t.Context(), a, agent.Session{Env: []string{"USERS=" + file}})
 			same(t, "the user's login", readText(t, file), c.want)
 			if c.want == renewed && !slices.Contains(a.Secrets(), "refresh-new") {
 				t.Errorf("the new token is not among the secrets %q", a.Secrets())
@@ -53,7 +55,7 @@ func TestLinkedLoginStaysLinked(t *testing.T) {
 	m := newMachine(t)
 	file, link := m.put("dotfiles/login.json", claudeLoginOf("old", 1)), m.put(claudeLoginFile, "")
 	same(t, "linking", []error{os.Remove(link), os.Symlink(file, link)}, []error{nil, nil})
-	m.run(t.Context(), m.install("claude", writesLogin(claudeLoginOf("new", farFuture))), Session{})
+	m.run(t.Context(), m.install("claude", writesLogin(claudeLoginOf("new", farFuture))), agent.Session{})
 	same(t, "the file", readText(t, file), claudeLoginOf("new", farFuture))
 	same(t, "the link", readText(t, link), claudeLoginOf("new", farFuture))
 }
@@ -70,7 +72,7 @@ func TestParallelRunsRefreshOnce(t *testing.T) {
 	var all sync.WaitGroup
 	for range runs {
 		all.Go(func() {
-			o, _ := m.run(t.Context(), a, Session{})
+			o, _ := m.run(t.Context(), a, agent.Session{})
 			same(t, "exit code", o.ExitCode, new(0))
 		})
 	}
@@ -83,18 +85,6 @@ func TestARunIsHandedANewerLogin(t *testing.T) {
 	file := m.put(claudeLoginFile, claudeLoginOf("old", farFuture))
 	a := m.install("claude", "echo '"+claudeLoginOf("new", farFuture)+"' > '"+file+"'\n"+
 		"for i in $(seq 100); do grep -q refresh-new ~/"+claudeLoginFile+" && exit; sleep 0.1; done; exit 1")
-	o, _ := m.run(t.Context(), a, Session{})
+	o, _ := m.run(t.Context(), a, agent.Session{})
 	same(t, "exit code", o.ExitCode, new(0))
-}
-
-func FuzzLogin(f *testing.F) {
-	f.Add(claudeLoginOf("old", 1), claudeLoginOf("new", 2))
-	f.Add(`{"a.b": {"refresh": "1", "key": "k"}, "access_token": "1"}`, `{"a.b": {"refresh": "2"}, "access_token": "2"}`)
-	f.Fuzz(func(t *testing.T, before, after string) {
-		user := asLogin([]byte(before))
-		updated, ok := user.with(user.renewedIn(asLogin([]byte(after))))
-		if user != nil && ok && (asLogin(updated) == nil || len(updated.settings()) != len(user.settings())) {
-			t.Fatalf("%s became %s", user, updated)
-		}
-	})
 }

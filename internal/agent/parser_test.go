@@ -1,4 +1,4 @@
-package agent
+package agent_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -59,7 +60,7 @@ func TestEveryFormatTellsTheSameRun(t *testing.T) {
 		same(t, "answer", got.Answer, "Done. "+transcript.ScriptedMark)
 		same(t, "stop", got.Stop, record.Stop{Status: record.Completed})
 		same(t, "rounds", orUnknown(got.Rounds), cmp.Or(map[string]int{"codex": -1}[got.Format], 5))
-		same(t, "inferred", got.RoundsInferred, got.Format == "gemini" || got.Format == "atif")
+		same(t, "inferred", got.Accuracy.Rounds == transcript.Inferred, got.Format == "gemini" || got.Format == "atif")
 		var billed record.Usage
 		if err := json.Unmarshal([]byte(readText(t, "testdata/"+got.Format+".billed.json")), &billed); err != nil {
 			t.Fatal(err)
@@ -72,7 +73,7 @@ func TestChunksDoNotMatter(t *testing.T) {
 	eachFixture(t, func(t *testing.T, text string, clean parsed) {
 		for _, size := range []int{1, 7, 4096} {
 			var steps []transcript.Step
-			p := NewParser(record.Observed{}, func(s transcript.Step) { steps = append(steps, s) })
+			p := formats.NewParser(record.Observed{}, func(s transcript.Step) { steps = append(steps, s) })
 			buffer := make([]byte, size) // reused, as io.Copy does
 			for chunk := range slices.Chunk([]byte(text), size) {
 				_, _ = p.Write(buffer[:copy(buffer, chunk)])
@@ -173,11 +174,11 @@ func TestCutTranscriptIsIncomplete(t *testing.T) {
 
 func TestWhatIsNoTranscript(t *testing.T) {
 	for text, want := range map[string]error{
-		"": ErrEmpty, "\n \r\n": ErrEmpty,
-		"Hello.\n": ErrUnknownFormat, "{}": ErrUnknownFormat, "[]": ErrUnknownFormat, "null": ErrUnknownFormat,
-		`{"type":"note","text":"x"}`: ErrUnknownFormat, "{\n \"schema_version\": \"ATIF-v1.8\",\n \"steps\": [": ErrUnknownFormat,
-		`{"schema_version":"ATIF-v1.8","steps":"none"}`: ErrUnknownFormat,
-		strings.Repeat("[", 1<<20):                      ErrUnknownFormat, strings.Repeat(`{"a":`, 1<<18): ErrUnknownFormat,
+		"": transcript.ErrEmpty, "\n \r\n": transcript.ErrEmpty,
+		"Hello.\n": transcript.ErrUnknownFormat, "{}": transcript.ErrUnknownFormat, "[]": transcript.ErrUnknownFormat, "null": transcript.ErrUnknownFormat,
+		`{"type":"note","text":"x"}`: transcript.ErrUnknownFormat, "{\n \"schema_version\": \"ATIF-v1.8\",\n \"steps\": [": transcript.ErrUnknownFormat,
+		`{"schema_version":"ATIF-v1.8","steps":"none"}`: transcript.ErrUnknownFormat,
+		strings.Repeat("[", 1<<20):                      transcript.ErrUnknownFormat, strings.Repeat(`{"a":`, 1<<18): transcript.ErrUnknownFormat,
 	} {
 		if got := parseText(text, record.Observed{}); !errors.Is(got.err, want) || got.Usage != nil || got.Rounds != nil {
 			t.Errorf("%.40q gives %+v, want %v", text, got, want)
@@ -187,19 +188,19 @@ func TestWhatIsNoTranscript(t *testing.T) {
 
 func TestLineLimit(t *testing.T) {
 	megabyte := bytes.Repeat([]byte("x"), 1<<20)
-	p := NewParser(record.Observed{}, nil)
+	p := formats.NewParser(record.Observed{}, nil)
 	var err error
-	for i := 0; err == nil && i <= MaxLine>>20; i++ {
+	for i := 0; err == nil && i <= transcript.MaxLine>>20; i++ {
 		_, err = p.Write(megabyte)
 	}
-	if !errors.Is(err, ErrUnknownFormat) || !strings.Contains(err.Error(), "64 MiB") {
+	if !errors.Is(err, transcript.ErrUnknownFormat) || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("an endless first line gives %v", err)
 	}
 
 	var output int
-	p = NewParser(record.Observed{}, func(s transcript.Step) { output += len(s.Output) })
+	p = formats.NewParser(record.Observed{}, func(s transcript.Step) { output += len(s.Output) })
 	fmt.Fprintf(p, `{"type":"item.completed","item":{"type":"command_execution","aggregated_output":"%s"}}`+"\n", megabyte)
-	for range MaxLine>>20 + 1 {
+	for range transcript.MaxLine>>20 + 1 {
 		_, _ = p.Write(megabyte)
 	}
 	fmt.Fprintln(p, "\n"+`{"type":"turn.completed"}`)
@@ -220,7 +221,7 @@ func TestMemoryDoesNotGrowWithTheTranscript(t *testing.T) {
 		"steps":                `{"event":"step_update","step_update":{"step_index":%d,"state":"DONE","step_type":"tool"}}`,
 		"damage":               `%d {"type":"thread.started"}`,
 	} {
-		p := NewParser(record.Observed{}, nil)
+		p := formats.NewParser(record.Observed{}, nil)
 		before := heap()
 		for i := range 20_000 {
 			fmt.Fprintf(p, line+"\n", i)
@@ -237,7 +238,7 @@ func TestObservedWins(t *testing.T) {
 	first := parseText(text, record.Observed{}).calls(transcript.ToolBash)[0]
 	got := parseText(text, record.Observed{Rounds: new(9), Model: "m", Skills: []string{}, ExitCodes: map[string]int{first.ID: 3}})
 	call := got.calls(transcript.ToolBash)[0]
-	same(t, "trace", []any{*got.Rounds, got.RoundsInferred, got.Model, got.Skills}, []any{9, false, "m", []string{}})
+	same(t, "trace", []any{*got.Rounds, got.Accuracy.Rounds == transcript.Inferred, got.Model, got.Skills}, []any{9, false, "m", []string{}})
 	same(t, "call", []any{first.Outcome, call.Outcome, call.ExitCode}, []any{record.Unreported, record.Failed, new(3)})
 }
 
@@ -253,7 +254,7 @@ func FuzzParser(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := parseText(text, record.Observed{})
-		if (got.err == nil) != (got.Format != "") || got.Stop.Status == "" || len(got.Damage) > maxDamage+1 {
+		if (got.err == nil) != (got.Format != "") || got.Stop.Status == "" || len(got.Damage) > 11 {
 			t.Fatalf("%+v", got)
 		}
 		if u := got.Usage; u != nil && (min(u.Input, u.CacheRead, u.CacheWrite, u.Output) < 0 || u.Total() <= 0) {
@@ -283,7 +284,7 @@ func benchmarkText(b *testing.B, text string) {
 	b.SetBytes(int64(len(data)))
 	b.ReportAllocs()
 	for b.Loop() {
-		p := NewParser(record.Observed{}, nil)
+		p := formats.NewParser(record.Observed{}, nil)
 		_, _ = p.Write(data)
 		if _, err := p.Close(); err != nil {
 			b.Fatal(err)

@@ -1,4 +1,4 @@
-package agent
+package agent_test
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/testenv"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -25,7 +26,7 @@ type parsed struct {
 
 func parseText(text string, observed record.Observed) parsed {
 	var got parsed
-	p := NewParser(observed, func(s transcript.Step) { got.steps = append(got.steps, s) })
+	p := formats.NewParser(observed, func(s transcript.Step) { got.steps = append(got.steps, s) })
 	_, _ = p.Write([]byte(text)) // Close repeats its error
 	got.Trace, got.err = p.Close()
 	return got
@@ -104,7 +105,7 @@ func TestSamplesGiveTheirEndingsAndCommands(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got, run := parseSample(t, "agents/"+name), strings.TrimSuffix(filepath.Base(name), ".jsonl")
 			if run == "untrusted" {
-				same(t, "is empty", errors.Is(got.err, ErrEmpty), true)
+				same(t, "is empty", errors.Is(got.err, transcript.ErrEmpty), true)
 				return
 			}
 			same(t, "error", got.err, nil)
@@ -136,7 +137,7 @@ func checkCommands(t *testing.T, got parsed, want truth) {
 		case s.ExitCode != nil:
 			same(t, s.Command, s.ExitCode, code)
 		case s.Outcome != record.Unreported:
-			same(t, s.Command, s.Outcome, outcome(*code == 0))
+			same(t, s.Command, s.Outcome, transcript.OutcomeOf(*code == 0))
 		}
 	}
 	hidden := len(got.calls(transcript.ToolAgent)) > 0 && got.Format != "claude"

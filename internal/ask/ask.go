@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
@@ -46,13 +47,13 @@ func Open(ctx context.Context, sb *sandbox.Sandbox, name string, log func(line s
 
 func findAgent(name string) (*agent.Agent, error) {
 	if name == "" {
-		agent, err := agent.Installed()
+		agent, err := agents.Installed()
 		if err != nil {
 			return nil, fault.Environment("none was named, and no agent CLI is installed")
 		}
 		return agent, nil
 	}
-	agent, err := agent.Lookup(name, "")
+	agent, err := agents.Lookup(name, "")
 	if err != nil || agent.Program == "" {
 		return nil, fmt.Errorf("%q is neither a model, written provider/model, nor an agent CLI such as claude or claude:opus", name)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
@@ -17,8 +18,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// patience bounds one answer of an agent.
-const patience = 10 * time.Minute
+// maxWait bounds the wait for one answer of an agent, or for a rate limit to pass.
+const maxWait = 10 * time.Minute
 
 // A cli is an agent that is asked in an empty workspace.
 type cli struct {
@@ -29,7 +30,7 @@ type cli struct {
 
 func (c *cli) answer(ctx context.Context, prompt string) (string, model.Bill, error) {
 	trace, err := c.run(ctx, prompt)
-	bill := model.Bill{Requests: 1, Usage: (*model.Usage)(trace.Usage), CostUSD: trace.CostUSD}
+	bill := model.Bill{Requests: 1, Usage: trace.Usage, CostUSD: trace.CostUSD}
 	if ctx.Err() != nil {
 		return "", bill, ctx.Err()
 	}
@@ -44,7 +45,7 @@ func (c *cli) answer(ctx context.Context, prompt string) (string, model.Bill, er
 	case err != nil:
 		return "", bill, fault.Environment("%s gave no answer: %w", c.agent.Name, err)
 	}
-	return "", bill, fault.Environment("%s ended without an answer, or gave none within %s", c.agent.Name, patience)
+	return "", bill, fault.Environment("%s ended without an answer, or gave none within %s", c.agent.Name, maxWait)
 }
 
 func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, err error) {
@@ -66,10 +67,10 @@ func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, e
 		return trace, err
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	go watch(ctx, stdout, cancel)
-	session := agent.Session{Box: box, Prompt: prompt, Model: c.model, Timeout: patience, Stdout: stdout, Stderr: stderr}
+	session := agent.Session{Box: box, Prompt: prompt, Model: c.model, Timeout: maxWait, Stdout: stdout, Stderr: stderr}
 	observed, err := c.agent.Run(ctx, session)
 	if err != nil {
 		return trace, err
@@ -78,8 +79,8 @@ func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, e
 }
 
 func parse(stdout *os.File, observed record.Observed) (transcript.Trace, error) {
-	parser := agent.NewParser(observed, nil)
-	_, errRead := io.Copy(parser, io.NewSectionReader(stdout, 0, agent.MaxLine))
+	parser := formats.NewParser(observed, nil)
+	_, errRead := io.Copy(parser, io.NewSectionReader(stdout, 0, transcript.MaxLine))
 	trace, err := parser.Close()
 	return trace, errors.Join(errRead, err)
 }

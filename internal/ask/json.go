@@ -9,14 +9,11 @@ import (
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/record"
 )
 
 // tries is how often a model is asked for one value, or waited for.
 const tries = 3
-
-// A rate limit is waited out, for at least limitWait and at most patience.
-// Providers count tokens by the minute, and a judge's questions are long.
-const limitWait = 30 * time.Second
 
 // ErrUnanswered marks a failure that may be this question's alone: the model
 // was reached, and refused it or gave nothing usable.
@@ -62,23 +59,23 @@ func (m *Model) answer(ctx context.Context, system, prompt string) (string, mode
 	if m.cli != nil {
 		return m.cli.answer(ctx, system+"\n\nAnswer from this message alone, and use no tools.\n\n"+prompt)
 	}
-	for n := 1; ; n++ {
-		reply, err := m.client.Complete(ctx, model.Request{System: system, Prompt: prompt, Retrying: m.retrying})
-		failure, failed := errors.AsType[*model.Error](err)
-		switch {
-		case err == nil:
-			return reply.Text, reply.Bill, nil
-		case failed && (failure.Cause == model.TooLong || failure.Cause == model.BadRequest):
-			return "", model.Bill{}, fmt.Errorf("%w: %w", ErrUnanswered, err)
-		case !failed || failure.Cause != model.RateLimit || failure.RetryAfter > patience || n == tries:
-			return "", model.Bill{}, err
-		}
-		m.retrying(failure)
-		select {
-		case <-ctx.Done():
-		case <-time.After(max(failure.RetryAfter, limitWait)):
-		}
+	reply, err := model.Retry(ctx, outlastRateLimit, m.retrying, func() (*model.Reply, error) {
+		return m.client.Complete(ctx, model.Request{System: system, Prompt: prompt, Retrying: m.retrying})
+	})
+	if err == nil {
+		return reply.Text, reply.Bill, nil
 	}
+	if failure, ok := errors.AsType[*model.Error](err); ok && (failure.Cause == record.CauseSize || failure.Cause == record.CauseSetup) {
+		err = fmt.Errorf("%w: %w", ErrUnanswered, err)
+	}
+	return "", model.Bill{}, err
+}
+
+// outlastRateLimit waits longer than the client does by itself. Providers count
+// tokens by the minute, and a judge's questions are long.
+func outlastRateLimit(n int, failure *model.Error) (time.Duration, bool) {
+	const minWait = 30 * time.Second
+	return max(failure.RetryAfter, minWait), n < tries && failure.Cause == record.CauseRateLimit && failure.RetryAfter <= maxWait
 }
 
 func (m *Model) retrying(failure *model.Error) {

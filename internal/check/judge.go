@@ -71,7 +71,7 @@ func (j *Judge) Grade(ctx context.Context, rec *replay.Recording, run *record.Ru
 		return h.checkQuotes(r)
 	})
 	judgement := &record.Judgement{
-		Run: run.ID, Judge: j.Name(), Replies: exchange.Replies, Usage: (*record.Usage)(exchange.Usage), CostUSD: exchange.CostUSD,
+		Run: run.ID, Judge: j.Name(), Replies: exchange.Replies, Usage: exchange.Usage, CostUSD: exchange.CostUSD,
 	}
 	switch {
 	case last != nil:
@@ -92,7 +92,7 @@ func Carry(earlier, later *record.Judgement) {
 	}
 	bill := billOf(earlier)
 	bill.Add(billOf(later))
-	later.Replies, later.Usage, later.CostUSD = slices.Concat(earlier.Replies, later.Replies), (*record.Usage)(bill.Usage), bill.CostUSD
+	later.Replies, later.Usage, later.CostUSD = slices.Concat(earlier.Replies, later.Replies), bill.Usage, bill.CostUSD
 	for _, old := range earlier.Checks {
 		if i := slices.IndexFunc(later.Checks, func(r record.CheckResult) bool { return r.Name == old.Name }); i >= 0 && old.Score != nil {
 			later.Checks[i] = old
@@ -101,7 +101,7 @@ func Carry(earlier, later *record.Judgement) {
 }
 
 func billOf(j *record.Judgement) model.Bill {
-	return model.Bill{Requests: len(j.Replies), Usage: (*model.Usage)(j.Usage), CostUSD: j.CostUSD}
+	return model.Bill{Requests: len(j.Replies), Usage: j.Usage, CostUSD: j.CostUSD}
 }
 
 // unopened needs no model: a skill that was never opened was not followed.

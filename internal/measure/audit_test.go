@@ -76,7 +76,7 @@ func TestOutsideWorkspaceDependsOnTheSetting(t *testing.T) {
 	if run := s.measure(shellStep("mkdir ~/tools && cd ~/tools && make", "ok", 0)); kindsOf(run) != "" {
 		t.Errorf("using the sandbox's own HOME: %v", run.Findings)
 	}
-	if run := s.measure(shellStep("pwd; make", sandboxHome+"/.gemini"+agyScratch, 0)); kindsOf(run) != "outside_workspace" {
+	if run := s.measure(shellStep("pwd; make", sandboxHome+"/.gemini/antigravity-cli/scratch", 0)); kindsOf(run) != "outside_workspace" {
 		t.Errorf("never reaching the workspace in the sandbox: %v", run.Findings)
 	}
 	s.e.Tasks[0].Prompt = "Save it in `/data/out/`."

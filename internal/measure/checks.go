@@ -160,7 +160,7 @@ func (k *checker) result(t transcript.Trace) record.CheckResult {
 	switch {
 	case k.err != nil:
 		return record.CheckResult{Name: k.Name, Error: k.err.Error()}
-	case t.CallsHidden && k.Answer == "":
+	case t.Accuracy.Calls == transcript.Absent && k.Answer == "":
 		return record.CheckResult{Name: k.Name, Error: "the transcript is a result alone, with no tool calls; record it with --output-format stream-json --verbose"}
 	case k.NotTool != "" || k.NotSkill != "":
 		if k.seen != "" {

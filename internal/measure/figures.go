@@ -12,7 +12,7 @@ import (
 // figures returns the run's metrics but its score, and names the inexact ones.
 func (m *Meter) figures(t transcript.Trace) (record.Metrics, []record.Metric) {
 	f := make(record.Metrics, len(record.AllMetrics))
-	counted := t.Format != "" && !t.CallsHidden && !t.CallsMissing
+	counted := t.Format != "" && t.Accuracy.Calls < transcript.Partial
 	if t.Rounds != nil {
 		f[record.Rounds] = float64(*t.Rounds)
 	}
@@ -27,7 +27,7 @@ func (m *Meter) figures(t transcript.Trace) (record.Metrics, []record.Metric) {
 		f[record.Errors] = float64(m.errors)
 		f[record.RepeatedReads] = float64(m.repeatedReads)
 	}
-	if counted && !t.OmitsCalls {
+	if counted && t.Accuracy.Calls == transcript.Exact {
 		f[record.Denials] = float64(m.denials + t.Denials)
 	}
 	if t.Seconds != nil {
@@ -53,11 +53,12 @@ func (m *Meter) inexact(t transcript.Trace, f record.Metrics) (inferred []record
 			}
 		}
 	}
-	mark(t.RoundsInferred, record.Rounds)
-	mark(t.RoundsInferred || t.OmitsCalls, record.Steps)
-	mark(t.OmitsCalls, record.ToolCalls, record.HelpCalls)
-	mark(t.OmitsCalls || m.inferred, record.Errors)
-	mark(t.UsageInferred, record.Tokens, record.UncachedTokens, record.InputTokens, record.CacheReadTokens,
+	rounds, calls := t.Accuracy.Rounds != transcript.Exact, t.Accuracy.Calls != transcript.Exact
+	mark(rounds, record.Rounds)
+	mark(rounds || calls, record.Steps)
+	mark(calls, record.ToolCalls, record.HelpCalls)
+	mark(calls || m.inferred, record.Errors)
+	mark(t.Accuracy.Usage != transcript.Exact, record.Tokens, record.UncachedTokens, record.InputTokens, record.CacheReadTokens,
 		record.CacheWriteTokens, record.OutputTokens, record.CostUSD)
 	return inferred
 }

@@ -17,7 +17,7 @@ const minLine = 24
 type leakWatch struct {
 	kind        record.FindingKind
 	own, others []record.Guidance
-	format      string
+	builtIn     []string // the skills that the agent has of its own
 	evidence    string
 }
 
@@ -41,29 +41,8 @@ func newLeakWatch(e *record.Experiment, condition string) leakWatch {
 // foreignName reports whether g is known by a name that the condition has no
 // other reason to meet: as another version of its own skill, or a built-in one.
 func (w *leakWatch) foreignName(g record.Guidance) bool {
-	return g.Kind == record.Skill && !builtInSkill(w.format, g.Name) &&
+	return g.Kind == record.Skill && !slices.Contains(w.builtIn, g.Name) &&
 		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return sameSkill(own.Name, g.Name) })
-}
-
-// builtInSkills are those that each CLI lists in an empty HOME, by its format.
-var builtInSkills = map[string][]string{
-	"claude": {
-		"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "loop",
-		"plugin-authoring", "run", "run-skill-generator", "simplify", "update-config", "verify", "workflow-authoring",
-	},
-	"codex":    {"imagegen", "openai-docs", "skill-creator", "skill-installer"},
-	"gemini":   {"antigravity-support", "skill-creator"},
-	"opencode": {"customize-opencode"},
-}
-
-// builtInSkill allows that any of those CLIs is behind ACP.
-func builtInSkill(format, name string) bool {
-	for cli, names := range builtInSkills {
-		if (format == cli || format == "acp") && slices.Contains(names, name) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *leakWatch) step(a *action, opened []string, at *place) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -56,8 +57,9 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 // agent it is, and where. Without that it has only what was observed.
 func (m *Meter) Start(t transcript.Trace) {
 	workspace := strings.TrimSuffix(unalias(cmp.Or(m.run.Observed.Workspace, t.Workspace)), "/")
-	m.at = place{workspace: workspace, cwd: workspace, sticky: t.Format == "claude"}
-	m.leak.format = t.Format
+	format := formats.Named(t.Format)
+	m.at = place{workspace: workspace, cwd: workspace, sticky: format.ShellKeepsDir}
+	m.leak.builtIn = format.BuiltInSkills
 }
 
 // Step takes in the next step, and sets its marks.
@@ -177,7 +179,7 @@ func (m *Meter) finishSkills(t transcript.Trace) {
 	}
 	m.run.SkillsOpened, m.run.SkillUsed = m.opened, nil
 	switch {
-	case len(offered) > 0 && t.Format != "" && !t.CallsHidden:
+	case len(offered) > 0 && t.Format != "" && t.Accuracy.Calls != transcript.Absent:
 		m.run.SkillUsed = new(slices.ContainsFunc(offered, func(name string) bool { return hasSkill(m.opened, name) }))
 	case slices.ContainsFunc(m.opened, func(name string) bool { return m.guide.unnamed || underTest(m.e, name) }):
 		m.run.SkillUsed = new(true)

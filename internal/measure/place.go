@@ -4,14 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/shell"
 )
 
-const (
-	sandboxHome = "/sandbox/home"
-	// agyScratch is where agy starts its shell. All its runs on a machine share it.
-	agyScratch = "/antigravity-cli/scratch"
-)
+const sandboxHome = "/sandbox/home"
 
 // A place knows where the workspace and the agent's shell are.
 type place struct {
@@ -77,7 +74,7 @@ func (p *place) zone(name string) zone {
 		return inWorkspace
 	case !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "~"), strings.Contains(name, "$"):
 		return common // it cannot be told
-	case strings.Contains(name, agyScratch):
+	case formats.InSharedDir(name):
 		return elsewhere
 	}
 	if rest, ok := inHome(name); ok {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -97,13 +98,8 @@ func underTest(e *record.Experiment, name string) bool {
 // invokes reports whether the prompt itself makes an agent load the skill,
 // which leaves no event in the stream.
 func invokes(format, prompt, name string) bool {
-	switch words := strings.Fields(prompt); format {
-	case "claude":
-		return len(words) > 0 && words[0] == "/"+name
-	case "codex":
-		return slices.ContainsFunc(words, func(word string) bool { return strings.TrimRight(word, ".,:;!?") == "$"+name })
-	}
-	return false
+	byPrompt := formats.Named(format).Invokes
+	return byPrompt != nil && byPrompt(prompt, name)
 }
 
 // skillMention returns the line in which a prompt points to a skill. A name that

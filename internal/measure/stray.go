@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 )
@@ -111,7 +112,7 @@ func (w *strayWatch) visit(a *action, did, dir, name string, from zone) {
 
 func (w *strayWatch) allowed(name string) bool {
 	if w.sealed && (within(name, "~") || within(name, sandboxHome)) {
-		return !strings.Contains(name, agyScratch)
+		return !formats.InSharedDir(name)
 	}
 	return slices.ContainsFunc(strings.Fields(w.prompt), func(word string) bool {
 		word = strings.TrimRight(strings.TrimLeft(word, "`'\"("), "`'\").,:;/")

@@ -1,21 +1,16 @@
 package model
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
 
-// Usage counts tokens in four parts that do not overlap. It converts to
-// record.Usage.
-type Usage struct {
-	Input      int64 // not cached
-	CacheRead  int64
-	CacheWrite int64
-	Output     int64 // with reasoning
-}
+	"github.com/bench/bench/record"
+)
 
 // A Bill is what one or more requests took. A part that the provider did not
 // report for every one of them is nil.
 type Bill struct {
 	Requests int
-	Usage    *Usage
+	Usage    *record.Usage
 	CostUSD  *float64
 }
 
@@ -27,8 +22,9 @@ func (b *Bill) Add(other Bill) {
 	sum := other
 	if b.Requests > 0 {
 		sum = Bill{Requests: b.Requests + other.Requests}
-		if u, v := b.Usage, other.Usage; u != nil && v != nil {
-			sum.Usage = &Usage{u.Input + v.Input, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Output + v.Output}
+		if b.Usage != nil && other.Usage != nil {
+			sum.Usage = new(*b.Usage)
+			sum.Usage.Add(*other.Usage)
 		}
 		if b.CostUSD != nil && other.CostUSD != nil {
 			sum.CostUSD = new(*b.CostUSD + *other.CostUSD)
@@ -46,7 +42,7 @@ func billOf(usage gjson.Result) Bill {
 		write := min(count("prompt_tokens_details.cache_write_tokens"), prompt-read)
 		// Google leaves reasoning out of completion_tokens, but not out of the total.
 		output := max(count("completion_tokens"), count("total_tokens")-prompt)
-		bill.Usage = &Usage{Input: prompt - read - write, CacheRead: read, CacheWrite: write, Output: output}
+		bill.Usage = &record.Usage{Input: prompt - read - write, CacheRead: read, CacheWrite: write, Output: output}
 	}
 	if cost := usage.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && cost.Num < 1e9 {
 		// With the user's own provider key, OpenRouter's cost is only its fee.

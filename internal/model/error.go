@@ -1,29 +1,18 @@
 package model
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
-)
 
-// A Cause says why a request failed. It converts to record.Cause.
-type Cause string
-
-// The causes of a failed request.
-const (
-	Login      Cause = "login"
-	Quota      Cause = "quota"
-	RateLimit  Cause = "rate_limit"
-	Network    Cause = "network" // also a provider that is failing, or answers nonsense
-	BadRequest Cause = "setup"   // such as an unknown model
-	TooLong    Cause = "size"    // the conversation outgrew the model's context
+	"github.com/bench/bench/record"
 )
 
 // An Error is a request that failed.
 type Error struct {
-	Cause   Cause
+	Cause   record.Cause
 	Message string
 	// RetryAfter is 0 if the provider did not say.
 	RetryAfter time.Duration
@@ -31,56 +20,56 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-const (
-	retries = 3
-	// maxWait is the longest that a request waits to be sent again. A longer
-	// wait is for the caller to decide on.
-	maxWait = 30 * time.Second
-)
+// A Backoff says whether a request is worth sending again after its nth failure,
+// counted from 1, and how long to wait first.
+type Backoff func(n int, failure *Error) (wait time.Duration, again bool)
 
-// wait says whether, and when, a request is worth another attempt.
-func (e *Error) wait(attempt int, pause time.Duration) (time.Duration, bool) {
-	again := attempt < retries && (e.Cause == Network || e.Cause == RateLimit) && e.RetryAfter <= maxWait
+// Retry calls send until it succeeds, or fails with an error that is no *Error
+// or that backoff gives up on. notify, if not nil, is told of each retry.
+func Retry(ctx context.Context, backoff Backoff, notify func(*Error), send func() (*Reply, error)) (*Reply, error) {
+	for n := 1; ; n++ {
+		reply, err := send()
+		failure, failed := errors.AsType[*Error](err)
+		if !failed {
+			return reply, err
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		wait, again := backoff(n, failure)
+		if !again {
+			return nil, err
+		}
+		if notify != nil {
+			notify(failure)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// backoff retries a network error or a rate limit a few times, soon. A longer
+// wait is for the caller to decide on.
+func (c *Client) backoff(n int, e *Error) (time.Duration, bool) {
+	const retries, maxWait = 3, 30 * time.Second
+	again := n <= retries && (e.Cause == record.CauseNetwork || e.Cause == record.CauseRateLimit) && e.RetryAfter <= maxWait
 	if e.RetryAfter > 0 {
 		return e.RetryAfter, again
 	}
-	pause <<= attempt
+	pause := c.pause << (n - 1)
 	return pause + rand.N(pause), again
 }
 
-// explain names the model and the remedy, and keeps the key out of the words.
+// explain names the model and the remedy, and blanks the key, which some providers quote back.
 func (c *Client) explain(e *Error) {
 	if key := c.provider.key(); key != "" {
 		e.Message = strings.ReplaceAll(e.Message, key, "[key]")
 	}
 	e.Message = "model " + c.name + ": " + strings.TrimSpace(e.Message)
-	if e.Cause == Login {
+	if e.Cause == record.CauseLogin {
 		e.Message += "; check " + c.provider.keys[0]
 	}
-}
-
-// classify goes by the words first, since providers disagree on the status:
-// a bad key is 400 at Google, and spent credit 400 at Anthropic, 402 at
-// OpenRouter and 429 at OpenAI.
-func classify(status int, words string) Cause {
-	words = strings.ToLower(words)
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, p) })
-	}
-	switch {
-	case status == http.StatusPaymentRequired,
-		says("insufficient_quota", "credit balance", "usage limit", "key limit exceeded", "perday"):
-		return Quota
-	case status == http.StatusUnauthorized, status == http.StatusForbidden && !says("flagged"),
-		says("api key not valid", "api_key_invalid", "valid api key"):
-		return Login
-	case status == http.StatusTooManyRequests:
-		return RateLimit
-	case status == http.StatusRequestEntityTooLarge,
-		says("context_length_exceeded", "context length", "context window", "prompt is too long", "maximum number of tokens"):
-		return TooLong
-	case status < 300, status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
-		return Network
-	}
-	return BadRequest
 }

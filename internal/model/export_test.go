@@ -3,7 +3,7 @@ package model
 import "time"
 
 // Hurry shortens the client's waits.
-func (c *Client) Hurry() { c.patience, c.pause = 300*time.Millisecond, time.Millisecond }
+func (c *Client) Hurry() { c.timeout, c.pause = 300*time.Millisecond, time.Millisecond }
 
 // BaseURL returns the address of the chat API for a model.
 func BaseURL(name string) (string, error) {

@@ -1,8 +1,7 @@
 // Package model is the one client for language models, named provider/model.
 //
 // Every provider is reached through OpenAI's chat completions, which they all
-// serve. One SDK per provider was rejected: it multiplies the program's size
-// and start-up time, and the ways in which tokens are counted.
+// serve. One client keeps the program small, and counts tokens in one way.
 package model
 
 import (
@@ -19,19 +18,20 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/record"
 )
 
-// patienceVar sets how long one request may take. A local model can need longer
+// timeoutVar sets how long one request may take. A local model can need longer
 // than a hosted one.
-const patienceVar = "BENCH_MODEL_TIMEOUT"
+const timeoutVar = "BENCH_MODEL_TIMEOUT"
 
 // A Client calls one model. It is safe for concurrent use.
 type Client struct {
 	name, model string
 	provider    provider
 	chat        openai.ChatCompletionService
-	// patience bounds one attempt, and pause is the wait before the first retry.
-	patience, pause time.Duration
+	// timeout bounds one attempt, and pause is the wait before the first retry.
+	timeout, pause time.Duration
 }
 
 // New returns a client for the model provider/model, with the key and address
@@ -49,9 +49,9 @@ func New(name string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	patience, err := time.ParseDuration(cmp.Or(os.Getenv(patienceVar), "10m"))
-	if err != nil || patience <= 0 {
-		return nil, fmt.Errorf("%s must be a duration such as 90s or 20m", patienceVar)
+	timeout, err := time.ParseDuration(cmp.Or(os.Getenv(timeoutVar), "10m"))
+	if err != nil || timeout <= 0 {
+		return nil, fmt.Errorf("%s must be a duration such as 90s or 20m", timeoutVar)
 	}
 	// The library's retries are off: they would repeat a request whose quota is
 	// spent, and not one whose reply is cut or carries its error under status 200.
@@ -60,7 +60,7 @@ func New(name string) (*Client, error) {
 		options = append(options, option.WithAPIKey(key))
 	}
 	chat := openai.NewChatCompletionService(options...)
-	return &Client{name: name, model: model, provider: p, chat: chat, patience: patience, pause: 500 * time.Millisecond}, nil
+	return &Client{name: name, model: model, provider: p, chat: chat, timeout: timeout, pause: 500 * time.Millisecond}, nil
 }
 
 // Name returns the name given to New.
@@ -112,31 +112,18 @@ type Call struct {
 // with ctx's error or an *Error.
 func (c *Client) Complete(ctx context.Context, r Request) (*Reply, error) {
 	params := c.params(r)
-	for attempt := 0; ; attempt++ {
+	return Retry(ctx, c.backoff, r.Retrying, func() (*Reply, error) {
 		reply, failure := c.attempt(ctx, params)
-		if failure == nil {
-			return reply, nil
-		}
-		wait, again := failure.wait(attempt, c.pause)
-		c.explain(failure)
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case !again:
+		if failure != nil {
+			c.explain(failure)
 			return nil, fault.Environment("%w", failure)
-		case r.Retrying != nil:
-			r.Retrying(failure)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
-		}
-	}
+		return reply, nil
+	})
 }
 
 func (c *Client) attempt(ctx context.Context, params openai.ChatCompletionNewParams) (*Reply, *Error) {
-	ctx, cancel := context.WithTimeout(ctx, c.patience)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	var got response
 	_, err := c.chat.New(ctx, params, option.WithMiddleware(got.keep))
@@ -144,9 +131,9 @@ func (c *Client) attempt(ctx context.Context, params openai.ChatCompletionNewPar
 	case got.status != 0:
 		return got.reply()
 	case ctx.Err() != nil:
-		return nil, &Error{Cause: Network, Message: fmt.Sprintf("no reply within %s (%s)", c.patience, patienceVar)}
+		return nil, &Error{Cause: record.CauseNetwork, Message: fmt.Sprintf("no reply within %s (%s)", c.timeout, timeoutVar)}
 	}
-	return nil, &Error{Cause: Network, Message: err.Error()}
+	return nil, &Error{Cause: record.CauseNetwork, Message: err.Error()}
 }
 
 func (c *Client) params(r Request) openai.ChatCompletionNewParams {

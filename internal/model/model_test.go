@@ -13,6 +13,7 @@ import (
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/scripted"
+	"github.com/bench/bench/record"
 )
 
 func connect(t *testing.T, name string, script scripted.Script) (*model.Client, *scripted.Server) {
@@ -86,15 +87,15 @@ func TestRetries(t *testing.T) {
 		fault    scripted.Fault
 		times    int
 		requests int
-		cause    model.Cause
+		cause    record.Cause
 	}{
 		"passing 429":      {scripted.Fault{Status: 429, RetryAfter: 0.01}, 2, 3, ""},
 		"cut reply":        {scripted.Fault{Malformed: true}, 1, 2, ""},
 		"no reply":         {scripted.Fault{Hang: true}, 1, 2, ""},
-		"lasting 500":      {scripted.Fault{Status: 500}, 9, 4, model.Network},
-		"a long wait":      {scripted.Fault{Status: 429, RetryAfter: 3600}, 9, 1, model.RateLimit},
-		"spent quota":      {scripted.Fault{Status: 429, Message: "insufficient_quota"}, 9, 1, model.Quota},
-		"key quoted again": {scripted.Fault{Status: 401, Message: "bad key " + scripted.Key}, 9, 1, model.Login},
+		"lasting 500":      {scripted.Fault{Status: 500}, 9, 4, record.CauseNetwork},
+		"a long wait":      {scripted.Fault{Status: 429, RetryAfter: 3600}, 9, 1, record.CauseRateLimit},
+		"spent quota":      {scripted.Fault{Status: 429, Message: "insufficient_quota"}, 9, 1, record.CauseQuota},
+		"key quoted again": {scripted.Fault{Status: 401, Message: "bad key " + scripted.Key}, 9, 1, record.CauseLogin},
 	} {
 		sent, told := 0, 0
 		client, server := connect(t, "openai/m", func(scripted.Request) scripted.Reply {

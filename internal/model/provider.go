@@ -43,6 +43,9 @@ func Named(name string) bool {
 	return err == nil
 }
 
+// ReportsCost reports whether the provider of a model gives the cost of each request.
+func ReportsCost(name string) bool { return strings.HasPrefix(name, "openrouter/") }
+
 // Keys returns the key of every provider that has one in the environment.
 func Keys() []string {
 	var keys []string

@@ -13,6 +13,9 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
+
+	"github.com/bench/bench/internal/ending"
+	"github.com/bench/bench/record"
 )
 
 // maxResponse bounds a reply; the longest that a model can write is under 1 MiB.
@@ -51,7 +54,7 @@ func (r *response) reply() (*Reply, *Error) {
 	}
 	var done openai.ChatCompletion
 	if json.Unmarshal(r.body, &done) != nil || len(done.Choices) == 0 || !done.Choices[0].JSON.Message.Valid() {
-		return nil, &Error{Cause: Network, Message: fmt.Sprintf("the reply is not a chat completion: %.200q", r.body)}
+		return nil, &Error{Cause: record.CauseNetwork, Message: fmt.Sprintf("the reply is not a chat completion: %.200q", r.body)}
 	}
 	choice := done.Choices[0]
 	reply := &Reply{
@@ -85,7 +88,7 @@ func (r *response) failure() *Error {
 	}
 	words := cmp.Or(report.Get("message").Str, report.String(), string(r.body))
 	return &Error{
-		Cause:      classify(status, cmp.Or(report.Raw, words)),
+		Cause:      ending.FromRetry(cmp.Or(report.Raw, words), status).Cause,
 		Message:    fmt.Sprintf("HTTP %d: %.500s", cmp.Or(status, r.status), words),
 		RetryAfter: r.retryAfter,
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/record"
 )
 
 func TestBill(t *testing.T) {
@@ -12,9 +13,9 @@ func TestBill(t *testing.T) {
 		`null`: {},
 		`{"prompt_tokens":0,"completion_tokens":0}`: {},
 		`{"prompt_tokens":100,"completion_tokens":5,"cost":0.25,"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}`: {
-			Usage: &model.Usage{Input: 10, CacheRead: 60, CacheWrite: 30, Output: 5}, CostUSD: new(0.25),
+			Usage: &record.Usage{Input: 10, CacheRead: 60, CacheWrite: 30, Output: 5}, CostUSD: new(0.25),
 		},
-		`{"prompt_tokens":100,"completion_tokens":5,"total_tokens":125}`:             {Usage: &model.Usage{Input: 100, Output: 25}},
+		`{"prompt_tokens":100,"completion_tokens":5,"total_tokens":125}`:             {Usage: &record.Usage{Input: 100, Output: 25}},
 		`{"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`:  {CostUSD: new(5.25)},
 		`{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":5}}`: {CostUSD: new(0.25)},
 	} {
@@ -28,9 +29,9 @@ func TestBill(t *testing.T) {
 
 func TestSumWithAnUnknownPartIsUnknown(t *testing.T) {
 	var sum model.Bill
-	sum.Add(model.Bill{Requests: 1, Usage: &model.Usage{Input: 1}})
-	sum.Add(model.Bill{Requests: 1, Usage: &model.Usage{Input: 2}, CostUSD: new(1.0)})
-	if want := (model.Bill{Requests: 2, Usage: &model.Usage{Input: 3}}); !reflect.DeepEqual(sum, want) {
+	sum.Add(model.Bill{Requests: 1, Usage: &record.Usage{Input: 1}})
+	sum.Add(model.Bill{Requests: 1, Usage: &record.Usage{Input: 2}, CostUSD: new(1.0)})
+	if want := (model.Bill{Requests: 2, Usage: &record.Usage{Input: 3}}); !reflect.DeepEqual(sum, want) {
 		t.Errorf("got %+v", sum)
 	}
 }
@@ -38,22 +39,22 @@ func TestSumWithAnUnknownPartIsUnknown(t *testing.T) {
 var failures = []struct {
 	status int
 	body   string
-	cause  model.Cause
+	cause  record.Cause
 }{
-	{400, `[{"error":{"code":400,"message":"API key not valid."}}]`, model.Login},
-	{403, `Forbidden`, model.Login},
-	{400, `{"error":{"message":"Your credit balance is too low"}}`, model.Quota},
-	{402, `{"error":{"message":"Pay up"}}`, model.Quota},
-	{429, `{"error":{"message":"No.","code":"insufficient_quota"}}`, model.Quota},
-	{429, `[{"error":{"message":"No.","details":[{"quotaId":"RequestsPerDayPerModel"}]}}]`, model.Quota},
-	{429, `[{"error":{"message":"No.","details":[{"quotaId":"RequestsPerMinutePerModel"}]}}]`, model.RateLimit},
-	{200, `{"error":{"code":429,"message":"Upstream is busy"}}`, model.RateLimit},
-	{200, `{"choices":[{"message":{},"error":{"code":502,"message":"Upstream died"}}]}`, model.Network},
-	{200, `<html>Welcome</html>`, model.Network},
-	{200, `{"choices":[]}`, model.Network},
-	{529, ``, model.Network},
-	{404, `{"error":"no such model"}`, model.BadRequest},
-	{400, `{"error":{"message":"prompt is too long"}}`, model.TooLong},
+	{400, `[{"error":{"code":400,"message":"API key not valid."}}]`, record.CauseLogin},
+	{403, `Forbidden`, record.CauseLogin},
+	{400, `{"error":{"message":"Your credit balance is too low"}}`, record.CauseQuota},
+	{402, `{"error":{"message":"Pay up"}}`, record.CauseQuota},
+	{429, `{"error":{"message":"No.","code":"insufficient_quota"}}`, record.CauseQuota},
+	{429, `[{"error":{"message":"No.","details":[{"quotaId":"RequestsPerDayPerModel"}]}}]`, record.CauseQuota},
+	{429, `[{"error":{"message":"No.","details":[{"quotaId":"RequestsPerMinutePerModel"}]}}]`, record.CauseRateLimit},
+	{200, `{"error":{"code":429,"message":"Upstream is busy"}}`, record.CauseRateLimit},
+	{200, `{"choices":[{"message":{},"error":{"code":502,"message":"Upstream died"}}]}`, record.CauseNetwork},
+	{200, `<html>Welcome</html>`, record.CauseNetwork},
+	{200, `{"choices":[]}`, record.CauseNetwork},
+	{529, ``, record.CauseNetwork},
+	{404, `{"error":"no such model"}`, record.CauseSetup},
+	{400, `{"error":{"message":"prompt is too long"}}`, record.CauseSize},
 }
 
 func TestFailures(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/internal/transcript"
@@ -20,14 +20,14 @@ import (
 // Measure fills in the fields of run that follow from its transcript, and hands
 // each marked step to each, which may be nil. It may be called again.
 //
-// With agent.ErrEmpty and agent.ErrUnknownFormat the run is filled in too,
+// With transcript.ErrEmpty and transcript.ErrUnknownFormat the run is filled in too,
 // with its figures unknown. They are no error if run.Observed says how it ended.
 func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (transcript.Trace, error) {
 	meter := measure.NewMeter(e, run)
-	var parser *agent.Parser
+	var parser *transcript.Parser
 	var step transcript.Step // one for all, since each would escape to the heap
 	started := false
-	parser = agent.NewParser(run.Observed, func(s transcript.Step) {
+	parser = formats.NewParser(run.Observed, func(s transcript.Step) {
 		if !started {
 			started = true
 			meter.Start(parser.Trace())
@@ -87,5 +87,5 @@ func copyText(w io.Writer, r io.Reader) error {
 
 // Unparsed reports whether err says that a transcript is empty or in no known format.
 func Unparsed(err error) bool {
-	return errors.Is(err, agent.ErrEmpty) || errors.Is(err, agent.ErrUnknownFormat)
+	return errors.Is(err, transcript.ErrEmpty) || errors.Is(err, transcript.ErrUnknownFormat)
 }

@@ -9,7 +9,7 @@ package scripted
 import (
 	"strings"
 
-	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/record"
 )
 
 // mark is transcript.ScriptedMark, which this package may not import.
@@ -53,7 +53,7 @@ type Reply struct {
 }
 
 // Usage counts tokens in four parts that do not overlap.
-type Usage = model.Usage
+type Usage = record.Usage
 
 // A Fault takes the place of a reply, and bills nothing.
 type Fault struct {

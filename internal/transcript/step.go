@@ -1,4 +1,10 @@
-// Package transcript is what agents did, in one vocabulary for all of them.
+// Package transcript turns what an agent prints into steps and a trace, in one
+// vocabulary for all agents.
+//
+// A Parser cuts the output into events and recognises its Format. That format's
+// Decoder tells a Builder what each event means, and the Builder hands over each
+// step as soon as it is whole. So a run can be watched while it lasts, and memory
+// does not grow with its length. The decoders are listed in package formats.
 package transcript
 
 import (
@@ -25,18 +31,9 @@ type Trace struct {
 	Usage   *record.Usage
 	CostUSD *float64
 	Seconds *float64
-	// RoundsInferred marks Rounds as worked out from the order of the events.
-	RoundsInferred bool
-	// UsageInferred says that Usage and CostUSD may lack a request made on the
-	// side, such as for a title.
-	UsageInferred bool
+	// Accuracy says how far the figures above, and the list of tool calls, can be trusted.
+	Accuracy Accuracy
 
-	// CallsHidden says that the agent made tool calls, and the stream shows none.
-	CallsHidden bool
-	// OmitsCalls says that the format has no event for refused calls, nor for some others.
-	OmitsCalls bool
-	// CallsMissing says that this stream shows a sign of having left one out.
-	CallsMissing bool
 	// Denials counts refused tool calls that have no step of their own.
 	Denials int
 	Answer  string
@@ -49,6 +46,37 @@ type Trace struct {
 	Retrying *record.Stop
 	// Damage describes lines that could not be read, as "line N: reason".
 	Damage []string
+}
+
+// Accuracy has a Level for each thing that a transcript may not vouch for. A
+// figure that is not known at all is nil in the Trace, and needs no Level.
+type Accuracy struct {
+	// Rounds is Inferred if it was worked out from the order of the events.
+	Rounds Level
+	// Usage is Inferred if the tokens and cost may lack a request made outside the
+	// conversation, such as for a title.
+	Usage Level
+	// Calls is Inferred if the format has no event for refused calls, nor for some others.
+	Calls Level
+}
+
+// A Level says how complete one part of a transcript is. Later levels are worse.
+type Level int
+
+// The levels. The last two are for tool calls only.
+const (
+	Exact    Level = iota
+	Inferred       // it may lack something, so a count is the least that it can be
+	Partial        // there is a sign that it lacks something, so it cannot be counted
+	Absent         // the agent made calls, and the transcript shows none of them
+)
+
+// InferredIf returns Inferred if inferred is true, and else Exact.
+func InferredIf(inferred bool) Level {
+	if inferred {
+		return Inferred
+	}
+	return Exact
 }
 
 // A Tool is a kind of tool call, in one vocabulary for all agents. Graders see

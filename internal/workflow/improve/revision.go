@@ -78,7 +78,7 @@ func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 
 func (s *search) billed(bill model.Bill) spend {
 	cost := spend{CostUSD: bill.CostUSD}
-	if usage := (*record.Usage)(bill.Usage); usage != nil {
+	if usage := bill.Usage; usage != nil {
 		cost.Tokens = new(float64(usage.Total()))
 		prices := s.cfg.Agents.Prices
 		if price := cmp.Or(prices[s.Reviser], prices[""]); cost.CostUSD == nil && price != (record.Price{}) {

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/transcript"
@@ -68,7 +68,7 @@ func Load(ctx context.Context, cfg Config) (*Study, error) {
 	}
 	s := &Study{cfg: cfg}
 	if a := cfg.Run.Agents; !cfg.NoJudge && a.Judge == "" && a.Command != "" {
-		if _, err := agent.Installed(); err != nil {
+		if _, err := agents.Installed(); err != nil {
 			s.cfg.NoJudge = true
 			s.logf("Compliance is not rated: no --judge was named, and no agent CLI is installed.")
 		}

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+	"errors"
+
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/api/benchstream"
+	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/record"
+)
+
+// Name is the agent that runs a suite's models when no other is named.
+const Name = "api"
+
+// New returns the built-in loop on a provider's model.
+func New() *agent.Agent {
+	return &agent.Agent{
+		Driver: driver{}, Name: Name, Login: "set the provider's key variable, such as OPENROUTER_API_KEY",
+		SkillsDir: SkillsDir, RulesFile: RulesFile, CallsProvider: true, ReportsCost: model.ReportsCost,
+	}
+}
+
+type driver struct{}
+
+func (driver) Secrets() []string { return model.Keys() }
+
+func (driver) Check(_ context.Context, _ *sandbox.Sandbox, name string) (string, error) {
+	if name == "" {
+		return "", errors.New("--agent api needs --model PROVIDER/MODEL")
+	}
+	_, err := model.New(name)
+	return Version, err
+}
+
+func (driver) Run(ctx context.Context, s agent.Session) (record.Observed, error) {
+	client, err := model.New(s.Model)
+	if err != nil {
+		return record.Observed{}, err
+	}
+	return RunLoop(ctx, s, client.Complete, benchstream.Event{Model: s.Model})
+}

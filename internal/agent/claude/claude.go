@@ -1,0 +1,134 @@
+package claude
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/agent/cli"
+	"github.com/bench/bench/internal/fault"
+)
+
+// CLI describes how to set up, start and observe the program.
+func CLI() cli.Program {
+	return cli.Program{
+		Agent: agent.Agent{
+			Name: "claude", Program: "claude", Install: "npm install -g @anthropic-ai/claude-code",
+			Login: "run 'claude auth login', or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
+			// Not .claude/rules, from where an import such as @docs/style.md finds nothing.
+			SkillsDir: ".claude/skills", RulesFile: "CLAUDE.md", RulesFallback: "AGENTS.md",
+			ReportsCost: func(string) bool { return true },
+		},
+		Profile: profile, Start: start, Observe: observe,
+		ACP: cli.Adapter{Start: startACP, Observe: observeACP, SessionMeta: reportRetries},
+	}
+}
+
+func profile(ctx context.Context, l *cli.Launch) error {
+	user, err := cli.ReadSettings(cli.UserPath("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
+		"env", "apiKeyHelper", "model", "modelOverrides", "effortLevel", "alwaysThinkingEnabled")
+	if err != nil {
+		return err
+	}
+	env := os.Environ()
+	for _, name := range slices.Sorted(maps.Keys(cli.Get[cli.Settings](user, "env"))) {
+		env = append(env, name+"="+fmt.Sprint(cli.Get[any](user, "env", name)))
+	}
+	delete(user, "env")
+	l.Config, l.ConfigFile = user, ".claude/settings.json"
+	// Skills and plugins also come down from the user's account.
+	cli.Merge(l.Config, cli.Settings{"syncClaudeAiSkills": false, "syncClaudeAiPlugins": false, "claudeMdExcludes": rulesAbove(l.Box.Work)})
+	l.Setenv("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
+	l.Setenv("DISABLE_AUTOUPDATER", "1")
+	l.Setenv("IS_SANDBOX", "1") // without it, root may not skip permissions
+	passVariables(l, env)
+	return passLogin(ctx, l, env)
+}
+
+// rulesAbove lists the rules files that Claude Code would take from the
+// folders above the workspace, which it reads past the root of a repository.
+func rulesAbove(work string) (patterns []string) {
+	for dir := work; dir != path.Dir(dir); {
+		dir = path.Dir(dir)
+		for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/**"} {
+			patterns = append(patterns, path.Join(dir, name))
+		}
+	}
+	return patterns
+}
+
+func passVariables(l *cli.Launch, env []string) {
+	l.PassEnv(env, "ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_SKIP_*_AUTH", "VERTEX_REGION_*",
+		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+		"CLAUDE_CODE_USE_ANTHROPIC_*", "CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_EFFORT_LEVEL", "CLAUDE_CODE_MAX_*_TOKENS",
+		"MAX_THINKING_TOKENS", "API_TIMEOUT_MS", "CLAUDE_CODE_MAX_RETRIES", "CLAUDE_CODE_EXTRA_BODY", "DISABLE_PROMPT_CACHING*",
+		"CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY",
+		"DISABLE_ERROR_REPORTING", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+}
+
+// passLogin lends the one login that Claude Code would choose.
+func passLogin(ctx context.Context, l *cli.Launch, env []string) error {
+	uses := func(provider string) bool {
+		return !slices.Contains([]string{"", "0", "false"}, l.Getenv("CLAUDE_CODE_USE_"+provider))
+	}
+	if helper := cli.Get[string](l.Config, "apiKeyHelper"); helper != "" {
+		// The helper needs the user's files, so it runs outside.
+		key, err := cli.RunOnHost(ctx, env, "sh", "-c", helper)
+		if err != nil {
+			return fault.Environment("the apiKeyHelper in Claude Code's settings failed: %w", err)
+		}
+		l.Setenv("HELPER_API_KEY", key)
+		l.Config["apiKeyHelper"] = "printenv HELPER_API_KEY"
+	}
+	switch {
+	case uses("BEDROCK"), uses("MANTLE"), uses("ANTHROPIC_AWS"):
+		l.PassAWS(ctx, env)
+	case uses("VERTEX"), uses("ANTHROPIC_GOOGLE_CLOUD"):
+		return l.PassGoogleCloud(env)
+	case !uses("FOUNDRY") && !l.HasAnyEnv("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "HELPER_API_KEY"):
+		return shareStoredLogin(ctx, l)
+	}
+	return nil
+}
+
+func shareStoredLogin(ctx context.Context, l *cli.Launch) error {
+	// This file is rewritten all the time, and may be caught half done.
+	if account, _ := cli.ReadSettings(cli.UserPath("CLAUDE_CONFIG_DIR", "", ".claude.json"), "primaryApiKey", "oauthAccount"); len(account) > 0 {
+		if err := l.WriteSettings(".claude.json", account); err != nil {
+			return err
+		}
+	}
+	found, err := l.ShareLogin(cli.UserPath("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"), ".claude/.credentials.json", "claudeAiOauth")
+	if runtime.GOOS == "darwin" && !found && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		// Only the access token is taken, so no run can spend the keychain's refresh token.
+		stored, _ := cli.RunOnHost(ctx, nil, "security", "find-generic-password", "-s", "Claude Code-credentials", "-w")
+		if token := gjson.Get(stored, "claudeAiOauth.accessToken").Str; token != "" {
+			l.Setenv("CLAUDE_CODE_OAUTH_TOKEN", token)
+		}
+	}
+	return err
+}
+
+func start(l *cli.Launch) error {
+	l.Command.Args = []string{"claude", "-p", "--output-format", "stream-json", "--verbose",
+		"--dangerously-skip-permissions", "--strict-mcp-config"}
+	l.AddOption("--model", l.Model)
+	if l.System != "" {
+		l.AddOption("--append-system-prompt-file", l.HomePath(".claude/system.md"))
+		if err := l.WriteFile(".claude/system.md", []byte(l.System), 0o600); err != nil {
+			return err
+		}
+	}
+	if len(l.MCP) == 0 {
+		return nil
+	}
+	l.AddOption("--mcp-config", l.HomePath(cli.MCPFile))
+	return l.WriteMCPFile()
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/fault"
+)
+
+const (
+	// syncEvery is how often a run's login and the user's are compared.
+	syncEvery = 200 * time.Millisecond
+	// renewWait bounds how long other runs wait for one to refresh the login.
+	renewWait = 20 * time.Second
+	maxLogin  = 1 << 20
+)
+
+// A loginCopy is a copy of the user's login in a run's HOME.
+//
+// A refresh token may work only once, so whoever refreshes holds the only good
+// login. The two copies are therefore kept level while the run lasts, which
+// also passes one run's refresh on to the others. Mounting the user's file was
+// rejected: the agent could overwrite it with anything.
+type loginCopy struct {
+	l          *Launch
+	file, name string   // the user's, and the copy
+	sections   []string // the keys that are lent; none for all
+	synced     login    // what both held when they were last level
+}
+
+// ShareLogin gives the program a login file of the user's, if there is one.
+func (l *Launch) ShareLogin(file, name string, sections ...string) (found bool, err error) {
+	if real, err := filepath.EvalSymlinks(file); err == nil {
+		file = real // so that writing back does not replace a link
+	}
+	text, err := ReadUserFile(file)
+	if err != nil || text == "" {
+		return false, err
+	}
+	c := &loginCopy{l: l, file: file, name: name, sections: sections}
+	if err := c.sync(); err != nil || c.synced == nil {
+		return false, err
+	}
+	l.logins = append(l.logins, c)
+	return true, nil
+}
+
+// save writes back a refresh that the run's copy, mine, has had.
+func (c *loginCopy) save(mine login) error {
+	renewed := c.synced.renewedIn(mine)
+	if len(renewed) == 0 {
+		return nil
+	}
+	c.l.Account.keepSecrets(mine.settings())
+	if err := c.writeBack(renewed); err != nil {
+		return fault.Environment("%w: %w", agent.ErrLoginLost, err)
+	}
+	return nil
+}
+
+// sync saves a refresh in the run, or hands the run a newer login.
+func (c *loginCopy) sync() error {
+	mine := c.readCopy()
+	if err := c.save(mine); err != nil {
+		return err
+	}
+	users := readLogin(c.file).only(c.sections)
+	if users == nil || users.equal(c.synced) {
+		return nil
+	}
+	c.l.Account.keepSecrets(users.settings())
+	if !users.equal(mine) {
+		if err := c.l.WriteFile(c.name, users, 0o600); err != nil {
+			return err
+		}
+	}
+	c.synced = users
+	return nil
+}
+
+// readCopy returns the run's copy, or nil if that is no longer a login.
+func (c *loginCopy) readCopy() login {
+	file, err := c.l.Open(c.name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxLogin))
+	return asLogin(data)
+}
+
+// writeBack puts renewed tokens into the user's file, unless that has had a
+// newer login since, or the user has logged out.
+func (c *loginCopy) writeBack(renewed []token) (err error) {
+	if runtime.GOOS != "windows" { // which cannot lock a folder
+		lock := flock.New(filepath.Dir(c.file), flock.SetFlag(os.O_RDONLY))
+		if err := lock.Lock(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, lock.Unlock()) }()
+	}
+	updated, ok := readLogin(c.file).with(renewed)
+	if !ok {
+		return nil
+	}
+	return disk.WritePrivate(c.file, updated)
+}
+
+func (l *Launch) syncLogins() (err error) {
+	for _, c := range l.logins {
+		err = errors.Join(err, c.sync())
+	}
+	return err
+}
+
+func (l *Launch) loginExpires() bool {
+	return slices.ContainsFunc(l.logins, func(c *loginCopy) bool { return c.synced.expires(time.Now()) })
+}
+
+// keepLoginsInSync keeps the logins level until finish is called. While a login is
+// about to expire runs start one at a time, so that only one refreshes it.
+func (l *Launch) keepLoginsInSync() (finish func() error, err error) {
+	if len(l.logins) == 0 {
+		return func() error { return nil }, nil
+	}
+	l.Account.refreshing.Lock()
+	release := sync.OnceFunc(l.Account.refreshing.Unlock)
+	if err := l.syncLogins(); err != nil {
+		release()
+		return nil, err
+	}
+	stop := make(chan struct{})
+	var watching sync.WaitGroup
+	watching.Go(func() { l.watchLogins(stop, release) })
+	return func() (err error) {
+		close(stop)
+		watching.Wait()
+		defer release()
+		for _, c := range l.logins {
+			err = errors.Join(err, c.save(c.readCopy()))
+		}
+		return err
+	}, nil
+}
+
+func (l *Launch) watchLogins(stop <-chan struct{}, release func()) {
+	ticks, patience := time.NewTicker(syncEvery), time.After(renewWait)
+	defer ticks.Stop()
+	for {
+		if !l.loginExpires() || l.Account.idleLogin.Load() {
+			release()
+			patience = nil
+		}
+		select {
+		case <-stop:
+			return
+		case <-patience:
+			l.Account.idleLogin.Store(true)
+		case <-ticks.C:
+			_ = l.syncLogins() // finish tries again, and reports
+		}
+	}
+}

@@ -1,0 +1,18 @@
+package cli
+
+// MCPSettings describes the session's MCP servers in a CLI's own terms.
+func (l *Launch) MCPSettings(describe func(url string) Settings) Settings {
+	servers := Settings{}
+	for _, s := range l.MCP {
+		servers[s.Name] = describe(s.URL)
+	}
+	return servers
+}
+
+// MCPFile lists MCP servers in Claude Code's format, which many programs read.
+const MCPFile = ".config/mcp.json"
+
+func (l *Launch) WriteMCPFile() error {
+	servers := l.MCPSettings(func(url string) Settings { return Settings{"type": "http", "url": url} })
+	return l.WriteSettings(MCPFile, Settings{"mcpServers": servers})
+}

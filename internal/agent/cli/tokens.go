@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// A login is the JSON object in which a CLI keeps its tokens; nil for none.
+// It is edited in place, so that all else in the user's file stays as it is.
+type login []byte
+
+// A token is one of the values that a refresh changes.
+type token struct {
+	path     string
+	old, new gjson.Result
+}
+
+func asLogin(data []byte) login {
+	if !json.Valid(data) || !gjson.ParseBytes(data).IsObject() {
+		return nil
+	}
+	return data
+}
+
+func readLogin(file string) login {
+	text, _ := ReadUserFile(file) // lend has reported a file that cannot be read
+	return asLogin([]byte(text))
+}
+
+func (g login) settings() (s Settings) {
+	_ = json.Unmarshal(g, &s) // it is an object, or nil
+	return s
+}
+
+func (g login) equal(other login) bool { return bytes.Equal(g, other) }
+
+// Pick returns the given sections of g, or with none given all of it.
+func (g login) only(sections []string) login {
+	if g == nil || len(sections) == 0 {
+		return g
+	}
+	data, _ := json.Marshal(Pick(g.settings(), sections...)) // it came from JSON
+	return data
+}
+
+// walk visits the values in g and in its sections, where CLIs keep tokens.
+func (g login) walk(visit func(path, key string, value gjson.Result)) {
+	for key, value := range gjson.ParseBytes(g).Map() {
+		visit(gjson.Escape(key), key, value)
+		for inner, value := range value.Map() {
+			visit(gjson.Escape(key)+"."+gjson.Escape(inner), inner, value)
+		}
+	}
+}
+
+func isExpiry(key string) bool {
+	return slices.Contains([]string{"expiresAt", "expires", "expiry", "expiry_date"}, key)
+}
+
+func isToken(key string) bool {
+	return isExpiry(key) || slices.Contains([]string{"accessToken", "access_token", "access", "refreshToken",
+		"refresh_token", "refresh", "id_token", "last_refresh", "refreshTokenExpiresAt"}, key)
+}
+
+// renewedIn returns the tokens of g that have a new value in later. It returns
+// none if any was dropped or emptied, as a CLI does when a refresh fails.
+func (g login) renewedIn(later login) (renewed []token) {
+	if later == nil || g.equal(later) {
+		return nil
+	}
+	whole := true
+	g.walk(func(path, key string, old gjson.Result) {
+		now := gjson.GetBytes(later, path)
+		if !isToken(key) || old.String() == "" || now.String() == old.String() {
+			return
+		}
+		whole = whole && now.Type == old.Type && !now.IsObject() && !now.IsArray() && now.String() != ""
+		renewed = append(renewed, token{path, old, now})
+	})
+	if !whole {
+		return nil
+	}
+	return renewed
+}
+
+// with returns g with the renewed tokens, if it still has all the old ones.
+func (g login) with(renewed []token) (login, bool) {
+	for _, t := range renewed {
+		if gjson.GetBytes(g, t.path).String() != t.old.String() {
+			return nil, false
+		}
+		var err error
+		if g, err = sjson.SetRawBytes(g, t.path, []byte(t.new.Raw)); err != nil {
+			return nil, false
+		}
+	}
+	return g, true
+}
+
+// expires reports whether a CLI that starts now would refresh g first.
+func (g login) expires(now time.Time) (soon bool) {
+	const margin = 5 * time.Minute // Claude Code's and Codex's
+	g.walk(func(_, key string, value gjson.Result) {
+		var end time.Time
+		switch parts := strings.Split(value.Str, "."); {
+		case isExpiry(key) && value.Num > 0:
+			end = time.UnixMilli(value.Int())
+		case isExpiry(key):
+			end = value.Time()
+		case key == "access_token" && len(parts) == 3: // a JSON web token
+			claims, _ := base64.RawURLEncoding.DecodeString(parts[1])
+			if exp := gjson.GetBytes(claims, "exp").Int(); exp > 0 {
+				end = time.Unix(exp, 0)
+			}
+		}
+		soon = soon || !end.IsZero() && end.Before(now.Add(margin))
+	})
+	return soon
+}
