@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A Metric is a figure that a run can have. docs/metrics.md defines each.
+// A Metric is a figure that a run can have. docs/reports.md defines each.
 type Metric string
 
 // The metrics.

@@ -37,7 +37,7 @@ type GateResult struct {
 	Text string `json:"text"`
 }
 
-// ParseGate reads a rule. docs/gates.md has the forms.
+// ParseGate reads a rule. docs/ci.md has the forms.
 func ParseGate(rule string) (Gate, error) {
 	g, err := parseGate(strings.Trim(rule, " \t'\"")) // cmd.exe leaves single quotes on
 	g.Rule = rule

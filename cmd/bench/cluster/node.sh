@@ -4,11 +4,15 @@
 # The cluster has its own network (loopback alone), mounts and processes, and
 # ends with the command. It sees the machine read-only, kernel settings and
 # cgroups included, and keeps its state in memory.
+#
+# It needs Debian's containerd, runc, iproute2 and openssl, and on PATH conda-forge's
+# kubernetes-server, kubernetes-node, kubernetes-client and etcd. The tests make a
+# small image of their own; IMAGE=file.tar gives them a saved localhost/bench:test.
 set -eu
 
 if [ -z "${CLUSTER:-}" ]; then
 	for program in bwrap ip openssl containerd ctr runc etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kubectl; do
-		command -v $program >/dev/null || { echo "$program is not on PATH; see docs/cluster.md" >&2 && exit 1; }
+		command -v $program >/dev/null || { echo "$program is not on PATH; the top of $0 lists what is needed" >&2 && exit 1; }
 	done
 	[ "$(id -u)" = 0 ] || { echo "a kubelet needs root" >&2 && exit 1; }
 	exec bwrap --unshare-net --unshare-pid --unshare-ipc --unshare-uts --hostname node --die-with-parent --cap-add ALL \

@@ -10,7 +10,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A Event is a line of our own stream, which docs/transcripts.md describes. It
+// A Event is a line of our own stream, which docs/agents.md describes. It
 // is flat, and all but Type is optional, so that a shell script can print it.
 type Event struct {
 	Bench int    `json:"bench,omitempty"` // the stream's version, on its first line
