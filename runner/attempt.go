@@ -15,6 +15,7 @@ import (
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
@@ -30,10 +31,10 @@ const (
 type attempt struct {
 	*execution
 	job
-	record *record.Run
-	prompt string
-	output *output
-	scene  Scene
+	record   *record.Run
+	prompt   string
+	output   *output
+	instance *setup.Instance
 }
 
 // attempt sets a job up, runs its agent and grades it. Whatever the agent or
@@ -73,18 +74,19 @@ func (x *execution) attempt(ctx context.Context, j job, n int, proven func()) (*
 	return run, draft, nil
 }
 
-func (a *attempt) setUp(ctx context.Context) error {
+func (a *attempt) setUp(ctx context.Context) (err error) {
 	layout := workspace.Layout{
-		Guidance: a.condition.Guidance, InPrompt: a.cfg.Guidance.InPrompt,
+		InPrompt:  a.cfg.Guidance.InPrompt,
 		SkillsDir: a.cell.agent.SkillsDir, RulesFile: a.cell.agent.RulesFile, RulesFallback: a.cell.agent.RulesFallback,
 	}
+	condition := *a.condition
 	if choose := a.cfg.Hooks.Guidance; choose != nil {
-		layout.Guidance = choose(*a.task, layout.Guidance, a.seed)
+		condition.Components = choose(*a.task, condition.Components, a.seed)
 	}
-	if err := a.scene.set(ctx, a.Plan, *a.task, layout); err != nil {
+	if a.instance, err = a.setup.Open(ctx, *a.task, condition, layout); err != nil {
 		return err
 	}
-	a.prompt = paragraphs(a.scene.Workspace.Preamble, a.task.Prompt)
+	a.prompt = paragraphs(a.instance.Workspace.Preamble, a.task.Prompt)
 	return nil
 }
 
@@ -100,15 +102,13 @@ func (a *attempt) runAgent(ctx context.Context, proven func()) error {
 	a.tally.doing(a.id, "starting")
 	agentCtx, watch := a.watch(ctx, timeout, proven)
 	observed, err := a.cell.agent.Run(agentCtx, agent.Session{
-		Box: a.scene.Workspace.Box, Prompt: a.prompt, System: paragraphs(a.task.System, a.scene.services.System),
-		Model: a.cell.Model, Env: a.scene.Env, MCP: a.scene.services.Servers, Timeout: timeout, Seed: a.seed, Retrying: &watch.retrying,
+		Box: a.instance.Workspace.Box, Prompt: a.prompt, System: paragraphs(a.task.System, a.instance.Services.System),
+		Model: a.cell.Model, Env: a.instance.Env, MCP: a.instance.Services.Servers, Timeout: timeout, Seed: a.seed, Retrying: &watch.retrying,
 		Stdout: a.output.stdout.File, Stderr: a.output.stderr.File,
 	})
 	watch.finish(ctx, &observed)
-	observed.Workspace, observed.Version = a.scene.Workspace.Box.Work, a.cell.Version
-	if a.target != nil {
-		observed.Target = a.target.Commit
-	}
+	observed.Workspace, observed.Version = a.instance.Workspace.Box.Work, a.cell.Version
+	observed.Target = a.instance.Commit
 	a.record.Observed = observed
 	if errors.Is(err, agent.ErrLoginLost) {
 		a.warnIf(err) // even if the experiment is already stopping for another reason
@@ -143,7 +143,7 @@ func (a *attempt) keep(ctx context.Context) (*resultdir.Draft, error) {
 		return nil, err
 	}
 	defer trace.Close()
-	if err := a.measureAndExplain(draft, scrub, trace.Step); err != nil || a.scene.Workspace == nil {
+	if err := a.measureAndExplain(draft, scrub, trace.Step); err != nil || a.instance.Workspace == nil {
 		return draft, err
 	}
 	if err := a.addChanges(draft, scrub); err != nil {
@@ -154,13 +154,13 @@ func (a *attempt) keep(ctx context.Context) (*resultdir.Draft, error) {
 		a.warnIf(a.keepWorkspace(scrub))
 	}
 	var outcome check.Outcome
-	work := a.scene.Work(*a.task)
+	work := a.instance.Work()
 	if run.Counts() {
 		outcome = work.Check(ctx, trace)
 		a.warnIf(outcome.Warning)
 	}
 	a.warnIf(work.Cleanup(ctx))
-	a.warnIf(a.scene.Close()) // its services may hold a port that the untouched workspace needs
+	a.warnIf(a.instance.Close()) // its services may hold a port that the untouched workspace needs
 	passesUntouched := len(outcome.Checks) > 0 && allPassed(outcome.Checks) && a.untouched[a.task.Name]()
 	withdraw()
 	if len(outcome.Checks) > 0 {
@@ -204,7 +204,7 @@ func (a *attempt) measureAndExplain(draft *resultdir.Draft, scrub *secret.Scrubb
 
 func (a *attempt) addChanges(draft *resultdir.Draft, scrub *secret.Scrubber) error {
 	var diff strings.Builder
-	changes, err := a.scene.Workspace.Changes(&diff)
+	changes, err := a.instance.Workspace.Changes(&diff)
 	a.warnIf(err) // the figures are worth keeping without them
 	for i := range changes {
 		changes[i].Path = scrub.String(changes[i].Path)
@@ -243,7 +243,7 @@ func (a *attempt) warnIf(err error) {
 }
 
 func (a *attempt) close() {
-	a.warnIf(a.scene.Close())
+	a.warnIf(a.instance.Close())
 	if a.output != nil {
 		a.output.close()
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/suites"
 )
@@ -15,7 +16,7 @@ type job struct {
 	id        string
 	cell      *cell
 	task      *suites.Task
-	condition *Condition
+	condition *conditions.Condition
 	block     int
 	repeat    int
 	seed      uint64
@@ -38,7 +39,7 @@ func (p *Plan) sequence() *sequence {
 		plan:       p,
 		cells:      slugs(p.cells, (*cell).String),
 		tasks:      slugs(p.suite.Tasks, func(t suites.Task) string { return t.Name }),
-		conditions: slugs(p.conditions, func(c Condition) string { return c.Name }),
+		conditions: slugs(p.conditions, func(c conditions.Condition) string { return c.Name }),
 	}
 }
 
@@ -97,4 +98,14 @@ func slug(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(strings.ToUpper(name)), func(r rune) bool { return r == '.' || r == '-' })
 	safe := filetree.SafeName(strings.Join(words, " "))
 	return filetree.SafeName(safe[:min(len(safe), 48)], "x")
+}
+
+// unique returns name, with a number if it is taken, and takes it.
+func unique(name string, taken map[string]bool) string {
+	free := name
+	for n := 2; taken[free]; n++ {
+		free = name + "-" + strconv.Itoa(n)
+	}
+	taken[free] = true
+	return free
 }

@@ -14,8 +14,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -79,13 +78,7 @@ type Guidance struct {
 	AA       bool
 	InPrompt bool
 	// Conditions stands in place of all the above but InPrompt. The first is the baseline.
-	Conditions []Condition
-}
-
-// A Condition is one arm of an experiment.
-type Condition struct {
-	Name     string
-	Guidance []*skill.Skill
+	Conditions []conditions.Condition
 }
 
 // Agents says who does the tasks, and who judges them.
@@ -128,7 +121,7 @@ type Hooks struct {
 
 	Kind record.Kind // empty for KindCompare
 	// Guidance returns what one run is given, in place of its condition's.
-	Guidance func(task suites.Task, own []*skill.Skill, seed uint64) []*skill.Skill
+	Guidance func(task suites.Task, own []conditions.Component, seed uint64) []conditions.Component
 	// Until ends a run, as completed, at the first step for which it is true.
 	Until func(task record.Task, step transcript.Step) bool
 }
@@ -157,7 +150,7 @@ func (c *Config) setDefaults() {
 }
 
 func (c *Config) check() error {
-	d, g := c.Design, c.Guidance
+	d := c.Design
 	for _, rule := range []struct {
 		broken bool
 		text   string
@@ -169,13 +162,11 @@ func (c *Config) check() error {
 		{c.Limits.Jobs < 0, "--jobs must be at least 1"},
 		{!(c.Limits.MaxCost >= 0), "--max-cost must be more than 0"},
 		{c.Limits.MaxTokens < 0, "--max-tokens must be more than 0"},
-		{c.Target.NoBuild && c.Target.Build != "", "--build and --no-build exclude each other"},
-		{g.AA && g.Placebo, "--aa and --placebo exclude each other"},
 		{d.Auto && c.Shard != "", "--runs auto needs all results to decide when to stop, so it cannot be sharded; give --runs a number"},
 	} {
 		if rule.broken {
 			return errors.New(rule.text)
 		}
 	}
-	return cmp.Or(d.Primary.CheckEffort(), sandbox.Options{Kind: c.Sandbox, Image: c.Image}.Check())
+	return d.Primary.CheckEffort()
 }

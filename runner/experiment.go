@@ -51,15 +51,16 @@ func (p *Plan) describe(context.Context) error {
 		Design:  p.cfg.Design,
 		Prices:  p.cfg.Agents.Prices,
 		Shard:   p.shard,
-		Notes:   slices.Concat(p.stage.Notes, p.guidanceNotes()),
-
-		OmittedTasks: p.omitted,
+		Notes:   slices.Clone(p.setup.Notes),
+	}
+	if p.cfg.Output.Within == "" { // improve splits the suite by design, and its result is for the held-out tasks
+		e.OmittedTasks = p.setup.Omitted
 	}
 	for _, arg := range p.cfg.Output.Args {
 		e.Args = append(e.Args, scrub.String(arg))
 	}
-	if p.target != nil {
-		e.Target = new(p.target.Target)
+	if p.setup.Target != nil {
+		e.Target = new(p.setup.Target.Target)
 		e.Target.Build = scrub.String(e.Target.Build)
 	}
 	if p.judge != nil {
@@ -70,22 +71,9 @@ func (p *Plan) describe(context.Context) error {
 		agent.Command = scrub.String(agent.Command)
 		e.Agents = append(e.Agents, agent)
 	}
-	for _, c := range p.conditions {
-		condition := record.Condition{Name: c.Name}
-		for _, skill := range c.Guidance {
-			g := skill.Guidance()
-			g.InPrompt, g.Text = p.cfg.Guidance.InPrompt, scrub.String(g.Text)
-			if !g.Local {
-				g.Source = scrub.String(g.Source) // it can be a command
-			}
-			files, err := p.describeFiles(skill)
-			if err != nil {
-				return err
-			}
-			g.Files = files
-			condition.Guidance = append(condition.Guidance, g)
-		}
-		e.Conditions = append(e.Conditions, condition)
+	var err error
+	if e.Conditions, err = p.setup.DescribeConditions(scrub, e.Kind != record.KindTrigger); err != nil {
+		return err
 	}
 	for _, task := range p.suite.Tasks {
 		task.Prompt = scrub.String(task.Prompt)

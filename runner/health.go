@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/record"
@@ -75,7 +76,7 @@ func (h *health) note(j job, run *record.Run) error {
 	counts := h.leftOut[j.cell.index]
 	counts[run.Condition]++
 	enough := max(4/len(h.plan.conditions), 1)
-	if slices.ContainsFunc(h.plan.conditions, func(c Condition) bool { return counts[c.Name] < enough }) {
+	if slices.ContainsFunc(h.plan.conditions, func(c conditions.Condition) bool { return counts[c.Name] < enough }) {
 		return nil
 	}
 	return fault.Environment("every run of %s fails; the last, %s, was %s", j.cell, run.ID, describeStop(run))

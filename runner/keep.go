@@ -19,7 +19,7 @@ const workspacesDir = "workspaces"
 // keepWorkspace copies the workspace as the agent left it, less any secrets. A
 // copy that fails is removed, since it may still hold them, or have filled the disk.
 func (a *attempt) keepWorkspace(scrub *secret.Scrubber) error {
-	if a.scene.Workspace.Size() > maxWritten {
+	if a.instance.Workspace.Size() > maxWritten {
 		return fmt.Errorf("the workspace is not kept: the run wrote more than %d GiB", maxWritten>>30)
 	}
 	dir := filepath.Join(a.Dir, workspacesDir, a.id)
@@ -36,7 +36,7 @@ func (a *attempt) copyWorkspace(dir string, scrub *secret.Scrubber) error {
 	if err := disk.Remove(dir); err != nil {
 		return err
 	}
-	if err := a.scene.Workspace.Keep(dir); err != nil {
+	if err := a.instance.Workspace.Keep(dir); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)

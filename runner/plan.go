@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check"
-	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/suites"
@@ -22,19 +23,15 @@ type Plan struct {
 	// Warnings are what the user should know before spending money.
 	Warnings []string
 
-	cfg        Config
-	shard      *record.Shard
-	env        []string // granted, as NAME=value
+	cfg   Config
+	shard *record.Shard
+	setup *setup.Setup
+	// suite is the setup's, less the criteria that turn out to need no judge.
 	suite      *suites.Suite
-	omitted    []string         // the suite's tasks that --only leaves out
-	named      [][]*skill.Skill // what each of the user's or the suite's sources holds
-	conditions []Condition
-	underTest  []*skill.Skill
-	unblanked  string // see names
+	conditions []conditions.Condition
 	sandbox    *sandbox.Sandbox
 	cells      []*cell
-	target     *workspace.Target
-	stage      *workspace.Stage
+	unblanked  string // see names
 	judge      *check.Judge
 	// noJudge is why the suite's judge is not to be had. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
@@ -51,17 +48,51 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{cfg: cfg}
-	// The quick steps come first: a typing slip should not wait for a build.
-	for _, step := range []func(context.Context) error{
-		p.chooseShard, p.checkFolder, p.loadSuite, p.grantEnv, p.chooseAgents, p.openSandbox, p.checkAgents,
-		p.findJudge, p.buildTarget, p.makeConditions, p.setStage, p.describe, p.chooseFolder,
-	} {
-		if err := step(ctx); err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
+	if err := p.prepare(ctx); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// prepare takes the quick steps first, so that a typing slip does not wait for a build.
+func (p *Plan) prepare(ctx context.Context) error {
+	if err := p.chooseShard(ctx); err != nil {
+		return err
+	}
+	if err := p.checkFolder(ctx); err != nil {
+		return err
+	}
+	inputs, err := setup.Load(ctx, p.cfg.setupOptions())
+	if err != nil {
+		return err
+	}
+	p.suite = inputs.Suite
+	p.warn(inputs.Warnings)
+	if err := p.chooseAgents(ctx); err != nil {
+		return err
+	}
+	if p.sandbox, err = p.openSandbox(ctx, inputs); err != nil {
+		return err
+	}
+	if err := p.checkAgents(ctx); err != nil {
+		return err
+	}
+	if err := p.findJudge(ctx); err != nil {
+		return err
+	}
+	if p.setup, err = inputs.Build(ctx, p.sandbox); err != nil {
+		return err
+	}
+	p.conditions = p.setup.Conditions
+	p.warn(p.setup.Warnings)
+	if err := p.describe(ctx); err != nil {
+		return err
+	}
+	if err := p.chooseFolder(ctx); err != nil {
+		return err
 	}
 	p.tally = newTally(p)
-	return p, nil
+	return nil
 }
 
 // Run prepares an experiment and runs it. See Plan.Run for its results.
@@ -77,8 +108,8 @@ func Run(ctx context.Context, cfg Config) (*replay.Recording, error) {
 // Close removes the plan's temporary files.
 func (p *Plan) Close() error {
 	var errs []error
-	if p.stage != nil {
-		errs = append(errs, p.stage.Close())
+	if p.setup != nil {
+		errs = append(errs, p.setup.Close())
 	}
 	if p.sandbox != nil {
 		errs = append(errs, p.sandbox.Close())
@@ -89,56 +120,38 @@ func (p *Plan) Close() error {
 // Ready returns the reason why Run would fail before its first agent, if any.
 func (p *Plan) Ready() error { return cmp.Or(p.suite.Ready(), p.noJudge) }
 
-func (p *Plan) openSandbox(ctx context.Context) (err error) {
-	options := sandbox.Options{Kind: p.cfg.Sandbox, Image: p.cfg.Image, Hide: p.hidden()}
-	if t := p.suite.Target; t != nil {
-		if path, local := gitrepo.LocalPath(t.Repo); local {
-			options.Hide = append(options.Hide, path)
-		}
-	}
-	p.sandbox, err = sandbox.Open(ctx, options)
-	if err != nil && p.cfg.Sandbox == "auto" && p.onlyDemo() {
+// openSandbox lets the built-in demo go without a sandbox on a machine that has none.
+func (p *Plan) openSandbox(ctx context.Context, inputs *setup.Inputs) (*sandbox.Sandbox, error) {
+	sb, err := inputs.OpenSandbox(ctx)
+	onlyDemo := inputs.OnlyDemo() && len(p.cells) == 1 && p.cells[0].agent.Name == "demo"
+	if err != nil && p.cfg.Sandbox == "auto" && onlyDemo {
 		p.warnf("no sandbox works here, so the demo, which runs only bench's own code, goes without one")
-		p.sandbox, err = sandbox.Open(ctx, sandbox.Options{Kind: "none"})
+		return sandbox.Open(ctx, sandbox.Options{Kind: "none"})
 	}
-	return err
+	return sb, err
 }
 
-// onlyDemo reports whether all that will run is the built-in demo.
-func (p *Plan) onlyDemo() bool {
-	t, g := p.cfg.Tasks, p.cfg.Guidance
-	return p.suite.Origin.Source == "demo" && !p.suite.Origin.Local &&
-		len(p.cells) == 1 && p.cells[0].agent.Name == "demo" &&
-		p.cfg.Target.Target == suites.Target{} && len(t.Prompts) == 0 && t.Questions == "" &&
-		len(g.Skills) == 0 && g.Command == "" && g.Baseline == "" && g.Conditions == nil
-}
-
-func (p *Plan) buildTarget(ctx context.Context) (err error) {
-	if p.suite.Target == nil {
-		return nil
+func (p *Plan) warn(warnings []string) {
+	for _, warning := range warnings {
+		p.warnf("%s", warning)
 	}
-	p.target, err = workspace.Build(ctx, p.sandbox, *p.suite.Target, workspace.BuildOptions{
-		Fresh:    p.cfg.Target.Fresh,
-		NoBuild:  p.cfg.Target.NoBuild,
-		Env:      p.env,
-		Progress: func(line string) { p.cfg.logf("%s", line) },
-		Earlier:  p.resumed().Target,
-	})
-	return err
 }
 
-// resumed returns the header of the experiment that goes on; an empty one for a
-// new experiment. chooseFolder reports one that cannot be read.
-func (p *Plan) resumed() *record.Experiment {
-	if out := p.cfg.Output; out.Resume {
-		if e, err := Stored(out.Dir); err == nil {
-			return e
-		}
+func (c *Config) setupOptions() setup.Options {
+	o := setup.Options{
+		Tasks: setup.Tasks(c.Tasks), Target: setup.Target(c.Target), Guidance: setup.Guidance(c.Guidance),
+		Sandbox: c.Sandbox, Image: c.Image, Env: c.Env, Results: cmp.Or(c.Output.Within, c.Output.Dir), Log: c.Hooks.Log,
 	}
-	return &record.Experiment{}
-}
-
-func (p *Plan) setStage(context.Context) (err error) {
-	p.stage, err = workspace.NewStage(p.sandbox, p.target, p.suite.Tasks, p.underTest, p.hidden()...)
-	return err
+	if !c.Output.Resume {
+		return o
+	}
+	e, err := Stored(c.Output.Dir)
+	if err != nil {
+		return o // chooseFolder reports a header that cannot be read
+	}
+	o.ResumedTarget = e.Target
+	if slices.Contains(e.Args, "--baseline-skill="+c.Guidance.Baseline) && len(e.Conditions) > 0 && len(e.Conditions[0].Guidance) > 0 {
+		o.ResumedBaseline = skill.CommitOf(e.Conditions[0].Guidance[0].Origin)
+	}
+	return o
 }

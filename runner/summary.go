@@ -56,7 +56,7 @@ func (p *Plan) Summary() Summary {
 		if p.cfg.Target.Repo != "" && disk.Exists(p.cfg.Target.Repo) {
 			target.Repo = p.cfg.Target.Repo
 		} else if e.Suite.Local {
-			target.Repo = p.target.Repo
+			target.Repo = p.setup.Target.Repo
 		}
 		s.Target = &target
 	}
@@ -84,7 +84,7 @@ func (p *Plan) ConsentTo(runs int) string {
 	if p.paid() && runs > askAbove {
 		reasons = append(reasons, fmt.Sprintf("the plan may make %d paid agent runs", runs))
 	}
-	for _, skill := range p.underTest {
+	for _, skill := range p.setup.UnderTest {
 		if skill.Remote {
 			reasons = append(reasons, fmt.Sprintf("the skill %s comes from %s, and the agent will follow it with your login and the network open",
 				skill.Name, skill.Origin.Source))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/workspace"
@@ -31,17 +32,17 @@ func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
 	if slices.ContainsFunc(task.Checks, needsAgent) {
 		return false
 	}
-	var scene Scene
-	defer scene.Close()
 	trace, err := check.NewTraceFile(task, &record.Run{Task: task.Name})
 	if err != nil {
 		return false
 	}
 	defer trace.Close()
-	if err := scene.set(ctx, p, task, workspace.Layout{}); err != nil {
+	instance, err := p.setup.Open(ctx, task, conditions.Plain(), workspace.Layout{})
+	defer instance.Close()
+	if err != nil {
 		return false
 	}
-	work := scene.Work(task)
+	work := instance.Work()
 	results := work.Check(ctx, trace).Checks
 	_ = work.Cleanup(ctx) // the runs report a cleanup that fails
 	return allPassed(results)

@@ -136,7 +136,7 @@ func (w *watcher) poll() bool {
 	case late:
 		w.stop = &record.Stop{Status: record.Limit, Cause: record.CauseTimeout, Detail: "no result after " + w.timeout.String()}
 	case time.Since(w.sized) > time.Second:
-		if w.scene.Workspace.Size() > maxWritten {
+		if w.instance.Workspace.Size() > maxWritten {
 			w.stop = &record.Stop{Status: record.Limit, Cause: record.CauseSize, Detail: fmt.Sprintf("wrote more than %d GiB", maxWritten>>30)}
 		}
 		w.sized = time.Now()

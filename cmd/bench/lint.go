@@ -8,7 +8,9 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
@@ -71,7 +73,7 @@ func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews ski
 	if reviews, err = skill.Lint(ctx, sources...); err != nil {
 		return nil, err
 	}
-	tool, err := runner.BuildTool(ctx, cfg)
+	tool, err := setup.BuildTool(ctx, workflow.SetupOptions(cfg))
 	if tool != nil && err == nil {
 		reviews.CheckFlags(*tool)
 	}

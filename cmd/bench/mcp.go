@@ -10,7 +10,8 @@ import (
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/runner"
+	"github.com/bench/bench/internal/setup"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/suites"
 )
 
@@ -32,31 +33,31 @@ run there the mcp program that agents find on their PATH. It calls no model.`,
 			if schema {
 				args = append(args, "--schema")
 			}
-			rehearsal, err := r.rehearse(cmd)
+			s, err := r.setUp(cmd)
 			if err != nil {
 				return err
 			}
-			defer rehearsal.Close()
-			return tryMCP(cmd, rehearsal, args)
+			defer s.Close()
+			return tryMCP(cmd, s, args)
 		},
 	}
-	addFlags(cmd, flagGroup{"Tasks", r.rehearsalFlags}, flagGroup{"Target", r.targetFlags})
+	addFlags(cmd, flagGroup{"Tasks", r.setupFlags}, flagGroup{"Target", r.targetFlags})
 	cmd.Flags().BoolVar(&schema, "schema", false, "list each tool's input schema too")
 	return cmd
 }
 
-func tryMCP(cmd *cobra.Command, r *runner.Rehearsal, args []string) error {
-	i := slices.IndexFunc(r.Suite.Tasks, func(t suites.Task) bool { return len(t.MCP) > 0 })
+func tryMCP(cmd *cobra.Command, s *setup.Setup, args []string) error {
+	i := slices.IndexFunc(s.Suite.Tasks, func(t suites.Task) bool { return len(t.MCP) > 0 })
 	if i < 0 {
-		return fmt.Errorf("suite %s has no MCP servers", r.Suite.Name)
+		return fmt.Errorf("suite %s has no MCP servers", s.Suite.Name)
 	}
-	scene, err := r.Scene(cmd.Context(), r.Suite.Tasks[i])
+	instance, err := s.Open(cmd.Context(), s.Suite.Tasks[i], s.Conditions[0], workspace.DefaultLayout())
+	defer instance.Close()
 	if err != nil {
 		return err
 	}
-	defer scene.Close()
 	var stdout, stderr strings.Builder
-	code, err := scene.Workspace.Box.Run(cmd.Context(), sandbox.Command{Args: append([]string{"mcp"}, args...), Stdout: &stdout, Stderr: &stderr})
+	code, err := instance.Workspace.Box.Run(cmd.Context(), sandbox.Command{Args: append([]string{"mcp"}, args...), Stdout: &stdout, Stderr: &stderr})
 	if err != nil {
 		return err
 	}

@@ -30,12 +30,12 @@ task's solution command. It calls no model, and exits 1 if a check is faulty.`,
 			} else if len(args) > 0 {
 				r.config.Tasks.Suite = args[0]
 			}
-			rehearsal, err := r.rehearse(cmd)
+			s, err := r.setUp(cmd)
 			if err != nil {
 				return err
 			}
-			defer rehearsal.Close()
-			result, err := verify.Suite(cmd.Context(), rehearsal, r.config.Limits.Jobs)
+			defer s.Close()
+			result, err := verify.Suite(cmd.Context(), s, r.config.Limits.Jobs)
 			if err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ task's solution command. It calls no model, and exits 1 if a check is faulty.`,
 			return nil
 		},
 	}
-	addFlags(cmd, flagGroup{"Tasks", r.rehearsalFlags}, flagGroup{"Target", r.targetFlags}, flagGroup{"Results", func(f *pflag.FlagSet) {
+	addFlags(cmd, flagGroup{"Tasks", r.setupFlags}, flagGroup{"Target", r.targetFlags}, flagGroup{"Results", func(f *pflag.FlagSet) {
 		f.Var(countValue(&r.config.Limits.Jobs), "jobs", "the `number` of tasks at once (default: by processors)")
 		formatFlag(f, &format, "table", "markdown", "json")
 	}})

@@ -77,3 +77,22 @@ func filler(start string, size int) string {
 	}
 	return b.String()[:max(size, len(start))]
 }
+
+// FromComponents returns the guidance behind the components of a condition. A
+// component that this package did not load is made from the text that it describes.
+func FromComponents[C interface{ Guidance() record.Guidance }](components []C) ([]*Skill, error) {
+	all := make([]*Skill, len(components))
+	for i, c := range components {
+		if loaded, ok := any(c).(*Skill); ok {
+			all[i] = loaded
+			continue
+		}
+		g := c.Guidance()
+		made, err := FromText(g.Kind, g.Name, g.Text)
+		if err != nil {
+			return nil, err
+		}
+		all[i] = made
+	}
+	return all, nil
+}

@@ -33,6 +33,9 @@ type Layout struct {
 	Path   []string
 }
 
+// DefaultLayout returns the places that most agents read, for a workspace that has no agent.
+func DefaultLayout() Layout { return Layout{SkillsDir: ".agents/skills", RulesFile: "AGENTS.md"} }
+
 func (l Layout) inPrompt(g *skill.Skill) bool {
 	return l.InPrompt || g.Kind == record.Rules && l.RulesFile == "" || g.Kind == record.Skill && l.SkillsDir == ""
 }

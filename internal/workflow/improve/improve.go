@@ -23,7 +23,9 @@ import (
 
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/runner"
 )
 
@@ -62,7 +64,7 @@ type Plan struct {
 	TrainingList []runner.TaskSummary `json:"training_task_list"`
 
 	cfg        Config
-	rehearsal  *runner.Rehearsal
+	setup      *setup.Setup
 	original   *skill.Skill // nil for a draft
 	reviser    *ask.Model
 	stageRuns  int // of one training stage
@@ -74,12 +76,12 @@ type Plan struct {
 
 // Prepare checks everything that can be checked for free. Close the Plan after use.
 func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
-	rehearsal, err := runner.Rehearse(ctx, cfg.Config)
+	s, err := setup.WithoutAgent(ctx, workflow.SetupOptions(cfg.Config))
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{
-		cfg: cfg, rehearsal: rehearsal,
+		cfg: cfg, setup: s,
 		Revisions: cmp.Or(cfg.Revisions, DefaultRevisions), TrainRuns: cmp.Or(cfg.TrainRuns, DefaultTrainRuns),
 	}
 	for _, step := range []func(context.Context) error{p.chooseSkill, p.split, p.chooseFolder, p.preview} {
@@ -91,7 +93,7 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 }
 
 // Close removes the plan's temporary files.
-func (p *Plan) Close() error { return p.rehearsal.Close() }
+func (p *Plan) Close() error { return p.setup.Close() }
 
 // Ready returns the reason why Run would fail for want of a judge or reviser, if any.
 func (p *Plan) Ready() error { return p.notReady }
@@ -108,9 +110,9 @@ func (p *Plan) Status() runner.Status {
 }
 
 func (p *Plan) chooseSkill(context.Context) error {
-	switch guidance := p.rehearsal.Guidance; len(guidance) {
+	switch guidance := p.setup.UnderTest; len(guidance) {
 	case 0:
-		p.Skill, p.Draft = draftName(p.rehearsal.Suite.Name), true
+		p.Skill, p.Draft = draftName(p.setup.Suite.Name), true
 	case 1:
 		p.Skill, p.original = guidance[0].Name, guidance[0]
 	default:
@@ -170,7 +172,7 @@ func (p *Plan) preview(ctx context.Context) error {
 	p.consent, p.withRemedy = first.ConsentTo(p.Runs), first.WithRemedy
 	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, training.Warnings))))
 
-	if p.reviser, err = ask.Open(ctx, p.rehearsal.Sandbox, cmp.Or(p.cfg.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
+	if p.reviser, err = ask.Open(ctx, p.setup.Sandbox, cmp.Or(p.cfg.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
 		err = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)
 		p.Test.Warnings = append(p.Test.Warnings, err.Error())
 	} else {

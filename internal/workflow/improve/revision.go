@@ -64,8 +64,8 @@ func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 	}
 	s.logf("Asking %s for revision %d.", s.Reviser, n)
 	var help string
-	if target := s.rehearsal.Target; target != nil {
-		help, _ = target.Help(ctx, s.rehearsal.Sandbox) // a target need have no program
+	if target := s.setup.Target; target != nil {
+		help, _ = target.Help(ctx, s.setup.Sandbox) // a target need have no program
 	}
 	p, exchange, err := ask.JSON(ctx, s.reviser, reviserRole, s.brief(help), s.check)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // split parts the tasks. Those with the same question stay together, or the
 // reviser would have seen a held-out one.
 func (p *Plan) split(context.Context) error {
-	suite := *p.rehearsal.Suite
+	suite := *p.setup.Suite
 	held := suite
 	held.Tasks = slices.Clone(suite.Tasks)
 	if err := held.Only(p.cfg.HoldOut); err != nil {

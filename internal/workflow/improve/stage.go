@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/runner"
 )
@@ -25,18 +25,18 @@ const (
 	revised  = "revised"
 )
 
-func (p *Plan) baseline() runner.Condition {
+func (p *Plan) baseline() conditions.Condition {
 	if p.original == nil {
-		return runner.Condition{Name: record.Plain}
+		return conditions.Plain()
 	}
-	return runner.Condition{Name: original, Guidance: []*skill.Skill{p.original}}
+	return conditions.Of(original, p.original)
 }
 
 // training is the experiment that measures revision n alone; 0 is the original.
 func (p *Plan) training(n int, version *skill.Skill) runner.Config {
 	condition := p.baseline()
 	if n > 0 {
-		condition = runner.Condition{Name: revised, Guidance: []*skill.Skill{version}}
+		condition = conditions.Of(revised, version)
 	}
 	cfg := p.stage("training-"+strconv.Itoa(n), p.Training, condition)
 	cfg.Design.Runs, cfg.Design.Auto = p.TrainRuns, false
@@ -44,18 +44,18 @@ func (p *Plan) training(n int, version *skill.Skill) runner.Config {
 }
 
 func (p *Plan) heldOut(winner *skill.Skill) runner.Config {
-	condition := runner.Condition{Name: revised}
+	condition := conditions.Condition{Name: revised}
 	if winner != nil {
-		condition.Guidance = []*skill.Skill{winner}
+		condition = conditions.Of(revised, winner)
 	}
 	return p.stage(resultdir.HeldOutDir, p.HeldOut, p.baseline(), condition)
 }
 
-func (p *Plan) stage(name string, tasks []string, conditions ...runner.Condition) runner.Config {
+func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) runner.Config {
 	cfg := p.cfg.Config
-	cfg.Tasks = runner.Tasks{Loaded: p.rehearsal.Suite, Only: tasks}
-	cfg.Target.Fresh = false // the rehearsal has built it
-	cfg.Guidance.Conditions = conditions
+	cfg.Tasks = runner.Tasks{Loaded: p.setup.Suite, Only: tasks}
+	cfg.Target.Fresh = false // Prepare has built it
+	cfg.Guidance.Conditions = arms
 	cfg.Output.Dir, cfg.Output.Within, cfg.Output.Resume = filepath.Join(p.Dir, name), p.Dir, true
 	return cfg
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -67,8 +68,11 @@ func siblings(ctx context.Context, source string, tested *skill.Skill) (found []
 }
 
 // shuffled returns what one run is given, in an order of its own.
-func (s *Study) shuffled(_ suites.Task, own []*skill.Skill, seed uint64) []*skill.Skill {
-	all := slices.Concat(own, s.rivals)
+func (s *Study) shuffled(_ suites.Task, own []conditions.Component, seed uint64) []conditions.Component {
+	all := slices.Clone(own)
+	for _, rival := range s.rivals {
+		all = append(all, rival)
+	}
 	rand.New(rand.NewPCG(seed, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/skill"
@@ -145,13 +146,13 @@ func (s *Study) logf(format string, args ...any) {
 // blanks stand for them: that is enough for a plan, and must not be run.
 func (s *Study) Config() (runner.Config, error) {
 	cfg := s.cfg.Run
-	condition := runner.Condition{Name: record.Guided}
+	condition := conditions.Condition{Name: record.Guided}
 	for _, subject := range s.subjects {
-		condition.Guidance = append(condition.Guidance, subject.Skill)
+		condition.Components = append(condition.Components, subject.Skill)
 	}
 	suite, err := s.suite()
 	cfg.Tasks = runner.Tasks{Loaded: suite}
-	cfg.Guidance = runner.Guidance{Conditions: []runner.Condition{condition}}
+	cfg.Guidance = runner.Guidance{Conditions: []conditions.Condition{condition}}
 	cfg.Hooks.Kind, cfg.Hooks.Guidance, cfg.Hooks.Until = record.KindTrigger, s.shuffled, answered
 	return cfg, err
 }

@@ -5,18 +5,17 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/measure"
-	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -30,33 +29,33 @@ func (f *taskFailure) Error() string { return f.reason }
 
 // try returns the result of each check after an agent whose only step is the
 // command, or that took none. The checks are decided by the code that grades runs.
-func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command string) ([]record.CheckResult, error) {
-	scene, err := r.Scene(ctx, task)
+func try(ctx context.Context, s *setup.Setup, task suites.Task, command string) ([]record.CheckResult, error) {
+	instance, err := s.Open(ctx, task, s.Conditions[0], workspace.DefaultLayout())
+	defer instance.Close()
 	if fault.ExitCode(err) == fault.ExitUsage {
 		return nil, &taskFailure{"it cannot be set up", err.Error()}
 	} else if err != nil {
 		return nil, err
 	}
-	defer scene.Close()
-	run := &record.Run{Task: task.Name, Condition: record.Guided, Observed: record.Observed{Workspace: scene.Workspace.Box.Work}}
+	run := &record.Run{Task: task.Name, Condition: record.Guided, Observed: record.Observed{Workspace: instance.Workspace.Box.Work}}
 	trace, err := check.NewTraceFile(task, run)
 	if err != nil {
 		return nil, err
 	}
 	defer trace.Close()
 
-	meter := measure.NewMeter(experiment(r, task), run)
+	meter := measure.NewMeter(experiment(s, task), run)
 	end := transcript.Trace{Stop: record.Stop{Status: record.Completed}}
 	if command != "" {
 		var call transcript.Step
-		if call, end.Answer, err = solve(ctx, r, scene, task); err != nil {
+		if call, end.Answer, err = solve(ctx, s, instance, task); err != nil {
 			return nil, err
 		}
 		meter.Step(&call)
 		trace.Step(call)
 		trace.Step(transcript.Step{Text: end.Answer})
 	}
-	work := scene.Work(task)
+	work := instance.Work()
 	outcome := work.Check(ctx, trace)
 	if outcome.Warning != nil {
 		return nil, &taskFailure{"its graders would see the guidance", outcome.Warning.Error()}
@@ -74,21 +73,21 @@ func try(ctx context.Context, r *runner.Rehearsal, task suites.Task, command str
 	return run.Checks, nil
 }
 
-func experiment(r *runner.Rehearsal, task suites.Task) *record.Experiment {
+func experiment(s *setup.Setup, task suites.Task) *record.Experiment {
 	guided := record.Condition{Name: record.Guided}
-	for _, skill := range r.Guidance {
+	for _, skill := range s.UnderTest {
 		guided.Guidance = append(guided.Guidance, skill.Guidance())
 	}
 	return &record.Experiment{Format: record.Format, Tasks: []record.Task{task.Task}, Conditions: []record.Condition{guided}}
 }
 
 // solve runs the solution where the agent would, but with $CASE and $SKILL.
-func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task suites.Task) (call transcript.Step, answer string, err error) {
-	box := scene.Workspace.Box
-	c := taskcmd.Command(box, task, scene.Env)
+func solve(ctx context.Context, s *setup.Setup, instance *setup.Instance, task suites.Task) (call transcript.Step, answer string, err error) {
+	box := instance.Workspace.Box
+	c := taskcmd.Command(box, task, instance.Env)
 	c.Clean = false
-	if i := slices.IndexFunc(r.Guidance, isSkill); i >= 0 {
-		c.Env = append(c.Env, "SKILL="+path.Join(box.Work, runner.SkillsDir, r.Guidance[i].Name))
+	if tested := s.TestedSkill(); tested != nil {
+		c.Env = append(c.Env, "SKILL="+path.Join(box.Work, workspace.DefaultLayout().SkillsDir, tested.Name))
 	}
 	stdout, output := &clip.Buffer{Tail: outputSize}, &clip.Buffer{Tail: outputSize}
 	c.Stdout, c.Stderr = io.MultiWriter(stdout, output), output
@@ -103,5 +102,3 @@ func solve(ctx context.Context, r *runner.Rehearsal, scene *runner.Scene, task s
 		Tool: transcript.ToolBash, Command: task.Solution, Output: output.Trimmed() + "\n", ExitCode: &code, Outcome: record.Succeeded,
 	}, stdout.Trimmed(), nil
 }
-
-func isSkill(s *skill.Skill) bool { return s.Kind == record.Skill }

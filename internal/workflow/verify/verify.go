@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bench/bench/internal/measure"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -53,29 +53,29 @@ func (r *Result) Count(status Status) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return c.Status != status }))
 }
 
-// Suite verifies each task of a rehearsal, jobs at a time.
-func Suite(ctx context.Context, r *runner.Rehearsal, jobs int) (*Result, error) {
-	found := make([][]Check, len(r.Suite.Tasks))
+// Suite verifies each task of a setup, jobs at a time.
+func Suite(ctx context.Context, s *setup.Setup, jobs int) (*Result, error) {
+	found := make([][]Check, len(s.Suite.Tasks))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(jobs, runtime.NumCPU()))
-	for i, task := range r.Suite.Tasks {
+	for i, task := range s.Suite.Tasks {
 		group.Go(func() (err error) {
-			found[i], err = verifyTask(ctx, r, task)
+			found[i], err = verifyTask(ctx, s, task)
 			return cmp.Or(ctx.Err(), err)
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return &Result{Suite: r.Suite.Name, Checks: slices.Concat(found...), Warnings: append([]string{}, r.Warnings...)}, nil
+	return &Result{Suite: s.Suite.Name, Checks: slices.Concat(found...), Warnings: append([]string{}, s.Warnings...)}, nil
 }
 
-func verifyTask(ctx context.Context, r *runner.Rehearsal, task suites.Task) ([]Check, error) {
+func verifyTask(ctx context.Context, s *setup.Setup, task suites.Task) ([]Check, error) {
 	// Each gets a workspace of its own, since a grader may write to it.
-	untouched, err := try(ctx, r, task, "")
+	untouched, err := try(ctx, s, task, "")
 	var solved []record.CheckResult
 	if err == nil && task.Solution != "" {
-		solved, err = try(ctx, r, task, task.Solution)
+		solved, err = try(ctx, s, task, task.Solution)
 	}
 	if failure, ok := errors.AsType[*taskFailure](err); ok {
 		return []Check{{Task: task.Name, Status: Faulty, Reason: failure.reason, Evidence: failure.output}}, nil
@@ -85,7 +85,7 @@ func verifyTask(ctx context.Context, r *runner.Rehearsal, task suites.Task) ([]C
 	if len(task.Checks) == 0 {
 		return []Check{{Task: task.Name, Status: Unverified, Reason: "the task has no checks"}}, nil
 	}
-	e := experiment(r, task)
+	e := experiment(s, task)
 	// A task whose checks are all guards is passed by doing nothing.
 	demands := false
 	for i, check := range task.Checks {

@@ -1,8 +1,7 @@
-package runner
+package setup
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,52 +10,47 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/prose"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
 )
 
-// loadSuite settles the tasks and the target, and finds the named guidance.
-func (p *Plan) loadSuite(ctx context.Context) error {
-	suite, err := p.namedSuite()
-	if err != nil {
-		return err
-	}
-	if err := p.findGuidance(ctx, suite); err != nil {
-		return err
-	}
-	if t := p.cfg.Tasks; suite == nil && len(t.Prompts) == 0 && t.Questions == "" {
-		if suite, err = p.ownSuite(); err != nil {
-			return err
+// completeSuite returns the suite that the experiment runs, given the one that the
+// user named, which may be nil. It adds the user's prompts and target.
+func (o Options) completeSuite(suite *suites.Suite, named [][]*skill.Skill) (_ *suites.Suite, err error) {
+	if suite == nil && len(o.Tasks.Prompts) == 0 && o.Tasks.Questions == "" {
+		if suite, err = o.ownSuite(named); err != nil {
+			return nil, err
 		}
 	}
-	target, err := p.cfg.Target.over(suite)
+	target, err := o.Target.over(suite)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if suite, err = p.withTasks(suite, target); err != nil {
-		return err
+	if suite, err = o.withTasks(suite, target, named); err != nil {
+		return nil, err
 	}
 	suite.Target = target
-	suite.Bind(p.named)
-	p.suite = suite
-	p.Warnings = append(p.Warnings, suite.Warnings...)
+	suite.Bind(named)
+	return suite, nil
+}
+
+// keepOnly drops all but the named tasks from the suite, and returns the names of those it dropped.
+func keepOnly(suite *suites.Suite, names []string) (omitted []string, err error) {
 	all := slices.Clone(suite.Tasks)
-	if err := suite.Only(p.cfg.Tasks.Only); err != nil {
-		return err
-	}
-	if p.cfg.Output.Within != "" {
-		return nil // improve splits the suite by design, and its result is for the held-out tasks
+	if err := suite.Only(names); err != nil {
+		return nil, err
 	}
 	for _, task := range all {
 		if !slices.ContainsFunc(suite.Tasks, func(kept suites.Task) bool { return kept.Name == task.Name }) {
-			p.omitted = append(p.omitted, task.Name)
+			omitted = append(omitted, task.Name)
 		}
 	}
-	return nil
+	return omitted, nil
 }
 
 // namedSuite returns a copy of the user's suite, or nil if none is named.
-func (p *Plan) namedSuite() (*suites.Suite, error) {
-	switch t := p.cfg.Tasks; {
+func (t Tasks) namedSuite() (*suites.Suite, error) {
+	switch {
 	case t.Loaded != nil:
 		suite := *t.Loaded
 		suite.Tasks, suite.Warnings = slices.Clone(suite.Tasks), slices.Clone(suite.Warnings)
@@ -95,9 +89,10 @@ func (t Target) over(suite *suites.Suite) (*suites.Target, error) {
 	return &target, nil
 }
 
-// withTasks gives the suite the user's prompts, or makes one if there is none.
-func (p *Plan) withTasks(suite *suites.Suite, target *suites.Target) (*suites.Suite, error) {
-	prompts, err := p.cfg.Tasks.prompts()
+// withTasks returns a suite of the user's prompts if there are any, else the given
+// suite, else one with a general task about the target.
+func (o Options) withTasks(suite *suites.Suite, target *suites.Target, named [][]*skill.Skill) (*suites.Suite, error) {
+	prompts, err := o.Tasks.prompts()
 	switch {
 	case err != nil:
 		return nil, err
@@ -106,14 +101,14 @@ func (p *Plan) withTasks(suite *suites.Suite, target *suites.Target) (*suites.Su
 		own.Warnings = []string{fmt.Sprintf("--task and --questions take the place of the %s of suite %s", prose.Count(len(suite.Tasks), "task"), suite.Name)}
 		return own, nil
 	case len(prompts) > 0:
-		return suites.FromPrompts(p.subject(target), prompts), nil
+		return suites.FromPrompts(defaultName(target, named), prompts), nil
 	case suite != nil:
 		return suite, nil
 	case target != nil:
-		return suites.General(p.subject(target)), nil
-	case len(p.named) > 0:
+		return suites.General(defaultName(target, named)), nil
+	case len(named) > 0:
 		return nil, fmt.Errorf("%s has no evals; give it tasks with --task, --questions or --suite ('bench init' writes a suite)",
-			p.cfg.Guidance.Skills[0])
+			o.Guidance.Skills[0])
 	}
 	return nil, errors.New("nothing to run; name a --suite, a --skill or a --repo, or try: bench --suite demo --agent demo")
 }
@@ -132,42 +127,13 @@ func (t Tasks) prompts() ([]string, error) {
 	return slices.Concat(t.Prompts, questions), nil
 }
 
-// subject names an experiment that has no suite.
-func (p *Plan) subject(target *suites.Target) string {
+// defaultName names an experiment that has no suite.
+func defaultName(target *suites.Target, named [][]*skill.Skill) string {
 	switch {
 	case target != nil:
 		return strings.TrimSuffix(filepath.Base(cmp.Or(target.Bin, target.Repo)), ".git")
-	case len(p.named) > 0:
-		return p.named[0][0].Name
+	case len(named) > 0:
+		return named[0][0].Name
 	}
 	return "tasks"
-}
-
-// hidden lists the host paths that no agent may see, wherever they lie.
-func (p *Plan) hidden() []string {
-	paths := []string{cmp.Or(p.cfg.Output.Within, p.cfg.Output.Dir, resultsDir)}
-	if p.suite.Origin.Local {
-		paths = append(paths, p.suite.Origin.Source)
-	}
-	for _, task := range p.suite.Tasks {
-		if task.Case != "" {
-			paths = append(paths, task.Case)
-		}
-	}
-	guidance := slices.Concat(p.named...)
-	for _, c := range p.cfg.Guidance.Conditions {
-		guidance = append(guidance, c.Guidance...)
-	}
-	for _, skill := range guidance {
-		if skill.Origin.Local {
-			paths = append(paths, skill.Origin.Source)
-		}
-	}
-	for i, path := range paths {
-		if abs, err := filepath.Abs(path); err == nil {
-			paths[i] = abs
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }

@@ -1,4 +1,4 @@
-package runner
+package setup
 
 import (
 	"errors"
@@ -17,17 +17,17 @@ type ownedSuite struct {
 	*suites.Suite
 	err    error
 	skill  *skill.Skill
-	source int // its index in Plan.named
+	source int // the index of the source at which the skill was found
 }
 
 // ownSuite returns the suite that the named skills bring; nil if they bring none.
 // An experiment has one suite, so several that differ are an error.
-func (p *Plan) ownSuite() (*suites.Suite, error) {
+func (o Options) ownSuite(named [][]*skill.Skill) (*suites.Suite, error) {
 	var found []ownedSuite
-	for i, named := range p.named {
-		for _, skill := range named {
+	for i, atSource := range named {
+		for _, skill := range atSource {
 			suite, err := suites.OfSkill(skill)
-			isCopy := func(o ownedSuite) bool { return o.err == nil && o.Origin.Hash == suite.Origin.Hash }
+			isCopy := func(other ownedSuite) bool { return other.err == nil && other.Origin.Hash == suite.Origin.Hash }
 			if err != nil || suite != nil && !slices.ContainsFunc(found, isCopy) {
 				found = append(found, ownedSuite{suite, err, skill, i})
 			}
@@ -36,27 +36,28 @@ func (p *Plan) ownSuite() (*suites.Suite, error) {
 	if len(found) == 0 {
 		return nil, nil
 	} else if len(found) > 1 {
-		return nil, p.severalSuites(found)
+		return nil, o.severalSuites(found, named)
 	}
 	own := found[0]
 	if own.err != nil {
 		return nil, own.err
 	}
-	// A target is built before the user is asked whether to run a remote skill.
+	// The suite of a fetched skill may not choose the target, because its build
+	// command would run before the user is asked whether to trust the skill.
 	if own.skill.Remote && own.Target != nil {
-		if p.cfg.Target.Repo == "" {
+		if o.Target.Repo == "" {
 			return nil, fmt.Errorf("the suite of %s has a target to build; if you trust it, clone it and name the clone, or name a target with --repo", own.Origin.Source)
 		}
 		own.Target = nil
 	}
-	if n := len(p.named[own.source]); n > 1 {
+	if n := len(named[own.source]); n > 1 {
 		own.Warnings = append(own.Warnings, fmt.Sprintf("%d skills are tested together, on the tasks of %s alone", n, own.skill.Name))
 	}
 	return own.Suite, nil
 }
 
 // severalSuites names the suites, and the flags that would pick one of them.
-func (p *Plan) severalSuites(found []ownedSuite) error {
+func (o Options) severalSuites(found []ownedSuite, named [][]*skill.Skill) error {
 	const maxNamed = 5
 	var names []string
 	for _, own := range found[:min(len(found), maxNamed)] {
@@ -69,9 +70,9 @@ func (p *Plan) severalSuites(found []ownedSuite) error {
 	if more := len(found) - maxNamed; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	own := found[max(slices.IndexFunc(found, func(o ownedSuite) bool { return o.err == nil }), 0)]
-	alone := p.cfg.Guidance.Skills[own.source]
-	if len(p.named[own.source]) > 1 {
+	own := found[max(slices.IndexFunc(found, func(s ownedSuite) bool { return s.err == nil }), 0)]
+	alone := o.Guidance.Skills[own.source]
+	if len(named[own.source]) > 1 {
 		alone += "#" + own.skill.Name
 	}
 	text := fmt.Sprintf("%d skills have different suites of their own, and an experiment runs one suite: %s; test each by itself, as with --skill %s",

@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/printable"
-	"github.com/bench/bench/runner"
+	"github.com/bench/bench/internal/setup"
+	"github.com/bench/bench/internal/workflow"
 )
 
 // some returns the named flags of the given groups.
@@ -25,14 +26,14 @@ func some(names string, groups ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
 	}
 }
 
-func (r *runFlags) rehearsalFlags(f *pflag.FlagSet) {
+func (r *runFlags) setupFlags(f *pflag.FlagSet) {
 	some("suite only skill env sandbox image", r.taskFlags, r.guidanceFlags, r.agentFlags, r.runningFlags)(f)
 }
 
-func (r *runFlags) rehearse(cmd *cobra.Command) (*runner.Rehearsal, error) {
+func (r *runFlags) setUp(cmd *cobra.Command) (*setup.Setup, error) {
 	if r.config.Tasks.Suite == "" && len(r.config.Guidance.Skills) == 0 {
 		return nil, fmt.Errorf("name a suite; see '%s --help'", cmd.CommandPath())
 	}
 	r.config.Hooks.Log = func(line string) { fmt.Fprintln(os.Stderr, printable.Text(line)) }
-	return runner.Rehearse(cmd.Context(), r.config)
+	return setup.WithoutAgent(cmd.Context(), workflow.SetupOptions(r.config))
 }

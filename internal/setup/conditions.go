@@ -1,0 +1,177 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
+	"github.com/bench/bench/record"
+	"github.com/bench/bench/suites"
+)
+
+// find reads the sources that the user names, or else those of the suite, which
+// may be nil. Each of the user's sources is a condition of its own, and all of the
+// suite's together are one.
+func (g Guidance) find(ctx context.Context, suite *suites.Suite) ([][]*skill.Skill, error) {
+	if g.Conditions != nil {
+		return nil, nil
+	}
+	groups := slices.Collect(slices.Chunk(g.Skills, 1))
+	if len(groups) == 0 && g.Command == "" && suite != nil && len(suite.Skills) > 0 {
+		groups = [][]string{suite.Skills}
+	}
+	var named [][]*skill.Skill
+	for _, sources := range groups {
+		found, err := skill.Find(ctx, sources...)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, found)
+	}
+	return named, nil
+}
+
+// namedConditions returns a condition for each source, named after its first component.
+func (in *Inputs) namedConditions() []conditions.Condition {
+	var all []conditions.Condition
+	for _, found := range in.named {
+		all = append(all, conditions.Of(found[0].Name, found...))
+	}
+	return all
+}
+
+// arms are the conditions of an experiment, with what follows from them.
+type arms struct {
+	conditions []conditions.Condition
+	underTest  []*skill.Skill
+	warnings   []string
+}
+
+// makeArms returns the caller's conditions, or else those that the flags ask for.
+// The target may be nil.
+func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target) (arms, error) {
+	g := in.options.Guidance
+	a := arms{conditions: g.Conditions}
+	if g.Conditions == nil {
+		guided, err := in.guidedConditions(ctx, sb, target)
+		if err != nil {
+			return a, err
+		}
+		if a, err = in.addControls(ctx, guided); err != nil {
+			return a, err
+		}
+	}
+	for _, c := range a.conditions {
+		loaded, err := skill.FromComponents(c.Components)
+		if err != nil {
+			return a, fmt.Errorf("condition %s: %w", c.Name, err)
+		}
+		for _, s := range loaded {
+			if slices.Contains(a.underTest, s) {
+				continue
+			}
+			a.underTest = append(a.underTest, s)
+			for _, warning := range s.Warnings {
+				a.warnings = append(a.warnings, s.Name+": "+warning)
+			}
+		}
+	}
+	if g.AA {
+		// Only the baseline runs. The other guidance stays in underTest, so that the
+		// workspaces are the same as in the comparison that this test is a control for.
+		a.conditions = []conditions.Condition{a.conditions[0], conditions.Repeat(a.conditions[0])}
+	}
+	return a, nil
+}
+
+// guidedConditions returns the conditions that are compared with the baseline.
+func (in *Inputs) guidedConditions(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target) ([]conditions.Condition, error) {
+	g, guided := in.options.Guidance, in.namedConditions()
+	var (
+		made *skill.Skill
+		err  error
+	)
+	switch {
+	case g.Command != "" && target == nil:
+		err = errors.New("--guide-cmd runs on the built target; name one with --repo")
+	case g.Command != "":
+		made, err = target.Generate(ctx, sb, g.Command, in.granted)
+	case len(guided) > 0 || g.AA:
+		return nameApart(guided), nil
+	case target != nil:
+		made, err = target.OwnGuidance(ctx, sb)
+	default:
+		err = errors.New("there is no guidance to test; name a skill or rules file with --skill")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return nameApart(append(guided, conditions.Of(made.Name, made))), nil
+}
+
+// nameApart calls a single condition "guided". Of several, it numbers those whose
+// name another one has, or that a control may have.
+func nameApart(guided []conditions.Condition) []conditions.Condition {
+	if len(guided) == 1 {
+		guided[0].Name = record.Guided
+		return guided
+	}
+	taken := map[string]bool{record.Plain: true, conditions.OldSkill: true, record.Placebo: true}
+	for i, c := range guided {
+		for n := 2; taken[guided[i].Name]; n++ {
+			guided[i].Name = c.Name + "-" + strconv.Itoa(n)
+		}
+		taken[guided[i].Name] = true
+	}
+	return guided
+}
+
+// addControls puts the baseline before the guided conditions, and any placebo after them.
+func (in *Inputs) addControls(ctx context.Context, guided []conditions.Condition) (a arms, err error) {
+	g, baseline := in.options.Guidance, conditions.Plain()
+	if g.Baseline != "" {
+		if baseline, err = in.oldVersion(ctx, guided); err != nil {
+			return a, err
+		}
+		same := func(a, b conditions.Component) bool { return a.Guidance().Hash == b.Guidance().Hash }
+		if !g.AA && len(guided) > 0 && slices.EqualFunc(baseline.Components, guided[0].Components, same) {
+			a.warnings = append(a.warnings, fmt.Sprintf("--baseline-skill %s is the same as the guidance under test, so the runs can show only noise. "+
+				"If the edit is committed, name the revision before it.", g.Baseline))
+		}
+	}
+	a.conditions = append([]conditions.Condition{baseline}, guided...)
+	if g.Placebo {
+		placebo, err := conditions.Placebo(guided[0])
+		if err != nil {
+			return a, err
+		}
+		a.conditions = append(a.conditions, placebo)
+	}
+	return a, nil
+}
+
+// oldVersion reads --baseline-skill, which is tried as a path that exists, then as
+// a revision of the first guided condition, and then as any other source.
+func (in *Inputs) oldVersion(ctx context.Context, guided []conditions.Condition) (conditions.Condition, error) {
+	source := in.options.Guidance.Baseline
+	if _, err := os.Stat(source); err == nil || len(guided) == 0 {
+		return conditions.Load(ctx, conditions.OldSkill, source)
+	}
+	old, revisionErr := conditions.AtRevision(ctx, guided[0], cmp.Or(in.options.ResumedBaseline, source))
+	if revisionErr == nil {
+		return old, nil
+	}
+	old, err := conditions.Load(ctx, conditions.OldSkill, source)
+	if err != nil {
+		return old, fmt.Errorf("--baseline-skill %s is no revision (%w) and no source (%w)", source, revisionErr, err)
+	}
+	return old, nil
+}

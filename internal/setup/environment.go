@@ -1,0 +1,99 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
+	"github.com/bench/bench/suites"
+)
+
+// An Environment is what a task runs in, whatever the condition. Tasks whose
+// environments are equal share one checkout and one build.
+type Environment struct {
+	Target suites.Target // the repository, revision and build; zero if the task needs none
+	Image  string        // the container's image; empty outside a container
+}
+
+func (e Environment) hasTarget() bool { return e.Target != suites.Target{} }
+
+// A builtEnvironment is an Environment that is ready to make workspaces.
+type builtEnvironment struct {
+	sandbox  *sandbox.Sandbox
+	target   *workspace.Target // nil if there is none
+	template *workspace.Stage
+}
+
+// suiteEnvironment returns the environment of the tasks that have none of their
+// own. Guidance that is taken from the target, or generated, comes from this one.
+func (in *Inputs) suiteEnvironment() Environment {
+	env := Environment{Image: in.options.Image}
+	if in.Suite.Target != nil {
+		env.Target = *in.Suite.Target
+	}
+	return env
+}
+
+// distinctEnvironments returns each environment once, the suite's first.
+func (in *Inputs) distinctEnvironments() []Environment {
+	all := []Environment{in.suiteEnvironment()}
+	for _, task := range in.Suite.Tasks {
+		if env := in.environments[task.Name]; !slices.Contains(all, env) {
+			all = append(all, env)
+		}
+	}
+	return all
+}
+
+func (in *Inputs) tasksIn(env Environment) []suites.Task {
+	return slices.DeleteFunc(slices.Clone(in.Suite.Tasks), func(task suites.Task) bool { return in.environments[task.Name] != env })
+}
+
+// buildTarget checks out and builds an environment's target. It returns nil if there is none.
+func (in *Inputs) buildTarget(ctx context.Context, sb *sandbox.Sandbox, env Environment) (*workspace.Target, error) {
+	if !env.hasTarget() {
+		return nil, nil
+	}
+	o := in.options
+	options := workspace.BuildOptions{Fresh: o.Target.Fresh, NoBuild: o.Target.NoBuild, Env: in.granted, Progress: o.Log}
+	if env == in.suiteEnvironment() {
+		options.Earlier = o.ResumedTarget
+	}
+	return workspace.Build(ctx, sb, env.Target, options)
+}
+
+// BuildTool builds the target as an experiment would, and returns its program's
+// name and help. It needs no tasks, and returns nil if o names no target.
+func BuildTool(ctx context.Context, o Options) (_ *skill.Tool, err error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	suite, err := o.Tasks.namedSuite()
+	if err != nil {
+		return nil, err
+	}
+	spec, err := o.Target.over(suite)
+	if spec == nil {
+		return nil, err
+	}
+	granted, err := grant(o.Env)
+	if err != nil {
+		return nil, err
+	}
+	in := &Inputs{Suite: &suites.Suite{Target: spec}, options: o, granted: granted}
+	sb, err := in.OpenSandbox(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, sb.Close()) }()
+	target, err := in.buildTarget(ctx, sb, in.suiteEnvironment())
+	if err != nil {
+		return nil, err
+	}
+	help, err := target.Help(ctx, sb)
+	return &skill.Tool{Name: filepath.Base(target.Bin), Help: help}, err
+}
