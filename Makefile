@@ -18,6 +18,7 @@ demo: build ## a simulated experiment, offline
 
 test: ## needs only Go, git and make
 	go test -timeout 30m ./...
+	@test -d ../shared/data || echo 'Skipped, since ../shared/data is absent: the tests on published transcripts, recordings, skills and suites. "go test -v ./..." names each.'
 
 race:
 	go test -race -timeout 40m ./...
