@@ -60,22 +60,22 @@ func Settled(e *record.Experiment, runs []*record.Run, agent record.Agent) bool 
 // done reports whether further blocks would be wasted on the comparison.
 // Intervals hold at every look, so no choice made here can cause a false claim.
 func (m *match) done() bool {
-	j := m.judge()
+	d := m.decide()
 	// Whoever asks for more blocks does not want to give up.
 	mayGiveUp := len(m.design.Looks) == 0
 	switch {
-	case j.reason == PlaceboMatches:
+	case d.reason == PlaceboMatches:
 		return mayGiveUp && m.placebo.bothFutile(m.placebo.score, m.placebo.effort, m.guard)
-	case j.reason == TasksNotRun: // the look comes after a block of each, so those tasks cannot be run
+	case d.reason == TasksNotRun: // the look comes after a block of each, so those tasks cannot be run
 		return mayGiveUp && m.cell.blocks >= 2*len(m.tasks)
-	case j.reason == FailedRuns, j.reason == WarmCache, j.reason == UnfinishedRuns && j.verdict == Inconclusive:
+	case d.reason == FailedRuns, d.reason == WarmCache, d.reason == UnfinishedRuns && d.verdict == Inconclusive:
 		strictScore, _ := m.recount(m.score, m.strict)
 		strictEffort, _ := m.recount(m.effort, m.strict)
 		return mayGiveUp && m.bothFutile(strictScore, strictEffort, m.guard)
-	case j.score.found(), j.verdict == NoDifference:
+	case d.score.found(), d.verdict == NoDifference, d.verdict == Inconclusive && d.reason != "":
 		return true
-	case j.effort.found():
-		return m.scoreIsClear(j) && (j.verdict == Mixed || m.savingIsSafe(j))
+	case d.effort.found():
+		return m.scoreIsClear(d) && (d.verdict == Mixed || m.savingIsSafe(d))
 	}
 	return mayGiveUp && m.bothFutile(m.score, m.effort, m.effortBudget) && !m.nearlyNoDifference()
 }
@@ -90,18 +90,18 @@ func (m *match) bothFutile(score, effort contrast, budget stats.Budget) bool {
 
 // scoreIsClear reports whether the score is known well enough to tell a saving
 // from failing sooner. A saving often shows long before that.
-func (m *match) scoreIsClear(j judgement) bool {
+func (m *match) scoreIsClear(d decision) bool {
 	noise := m.score.fit.Noise
-	return noise <= ScoreMargin || math.Abs(j.cheaperLoses(j.score)-ScoreMargin) >= noise
+	return noise <= ScoreMargin || math.Abs(d.cheaperLoses(d.score)-ScoreMargin) >= noise
 }
 
 // savingIsSafe reports whether more blocks are unlikely to show that a saving
 // breaks a task or raises the bill.
-func (m *match) savingIsSafe(j judgement) bool {
-	if _, chance := m.worstTask(j.effort.verdict); chance <= 1 || m.dearestTaskLacksRuns() {
+func (m *match) savingIsSafe(d decision) bool {
+	if _, chance := m.worstTask(d.effort.verdict); chance <= 1 || m.dearestTaskLacksRuns() {
 		return false
 	}
-	return !slices.ContainsFunc(j.bill, func(c BillChange) bool { return c.rise(j.effort.verdict)+2*c.noise > math.Log1p(m.minEffect) })
+	return !slices.ContainsFunc(d.bill, func(c BillChange) bool { return c.rise(d.effort.verdict)+2*c.noise > math.Log1p(m.minEffect) })
 }
 
 // dearestTaskLacksRuns reports whether one task makes up most of the effort, and

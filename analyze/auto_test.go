@@ -1,4 +1,4 @@
-package analyze
+package analyze_test
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -46,7 +48,7 @@ func TestNoAdviceWithoutGrounds(t *testing.T) {
 	allFail := func(run *record.Run, guided bool) { noisy(1, 1)(run, guided); run.Metrics[record.Score] = 0 }
 	for name, s := range map[string]sample{"one pair": newSample(1, 1, guidedHas(0.9, 1)), "every run fails": newSample(2, 4, allFail)} {
 		if c := s.comparison(); c.Verdict != Inconclusive || c.Settle != nil {
-			t.Errorf("%s: %s", name, c.Sentence)
+			t.Errorf("%s: %s", name, c.Sentence())
 		}
 	}
 }
@@ -95,7 +97,7 @@ func TestSettled(t *testing.T) {
 		"out of blocks": {newSample(4, 100, func(run *record.Run, _ bool) { run.Status = record.InfraError }).auto(), true},
 	} {
 		if got := Settled(c.e, c.runs, c.e.Agents[0]); got != c.want {
-			t.Errorf("%s: settled is %v: %s", name, got, c.comparison().Sentence)
+			t.Errorf("%s: settled is %v: %s", name, got, c.comparison().Sentence())
 		}
 	}
 }
@@ -103,7 +105,7 @@ func TestSettled(t *testing.T) {
 func TestGivingUpIsInconclusive(t *testing.T) {
 	c := newSample(4, 32, noisy(2, 1)).auto().comparison()
 	if c.Verdict != Inconclusive || c.Settle.MaxBlocks <= 100 {
-		t.Errorf("%s %+v", c.Sentence, c.Settle)
+		t.Errorf("%s %+v", c.Sentence(), c.Settle)
 	}
 }
 
@@ -146,7 +148,7 @@ func TestForecast(t *testing.T) {
 	if o := Forecast(other, earlier); o.Measured || o.CostUSD != nil {
 		t.Errorf("after another model's runs: %+v", o)
 	}
-	if o := Forecast(plan(1, 3), nil); !o.TooSmall || o.Detectable != nil || !strings.Contains(o.Text, "--runs 4") {
+	if o := Forecast(plan(1, 3), nil); !o.TooSmall || o.Detectable != nil || !strings.Contains(wording.Outlook(record.Design{}, o), "--runs 4") {
 		t.Errorf("1 task, 3 runs: %+v", o)
 	}
 }
@@ -157,7 +159,7 @@ func TestTooSmallMeansNoVerdictIsPossible(t *testing.T) {
 			best, same := newSample(tasks, tasks*runs, guidedHas(0.01, 1)), newSample(tasks, tasks*runs, guidedHas(1, 1))
 			tooSmall := Forecast(best.e, nil).TooSmall
 			if tooSmall != (best.comparison().Verdict == Inconclusive) || tooSmall && same.comparison().Verdict != Inconclusive {
-				t.Errorf("%d x %d: too small is %v, but: %s", tasks, runs, tooSmall, best.comparison().Sentence)
+				t.Errorf("%d x %d: too small is %v, but: %s", tasks, runs, tooSmall, best.comparison().Sentence())
 			}
 		}
 	}

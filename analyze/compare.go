@@ -1,39 +1,43 @@
 package analyze
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
 
 func (m *match) compare(findings []record.AuditFinding) Comparison {
-	j := m.judge()
+	d := m.decide()
 	c := Comparison{
 		Agent: m.cell.agent, Model: m.cell.model, Baseline: m.baseline.condition, Condition: m.treated.condition,
-		Verdict: j.verdict, Reason: j.reason, MoreLimits: j.limits > 0, NotRun: m.notRun, Bill: j.bill,
-		MoreUnfinished: j.score.verdict == "" && j.strictScore.size() < 0,
-		General:        m.general(j),
-		Tasks:          m.breakdown(),
-		Notes:          m.caveats(),
+		Verdict: d.verdict, Basis: m.basis(d), General: m.general(d), Bill: d.bill, Faults: m.faults(findings),
+		MoreLimits: m.limitChange() > 0, MoreUnfinished: d.score.verdict == "" && d.strictScore.size() < 0,
+		BrokenTask: m.brokenTask(Better), NotRun: m.notRun,
+		Tasks: m.breakdown(), AllTasks: len(m.tasks), Zero: m.effort.zero,
 	}
 	c.Metrics, c.Pass = m.differences()
-	c.Notes = append(c.Notes, m.cacheNote(c.Metrics[record.CostUSD])...)
-	c.Score, c.Effort = m.conclusions(j)
-	if faults := m.faults(findings); len(faults) > 0 {
-		c.Verdict, c.Reason, c.Sentence = Invalid, "", m.invalidSentence(faults)
-		c.General.Verdict, c.General.Text = Invalid, "Nothing follows for tasks like these from an invalid experiment."
-		c.Score, c.Effort = c.Score.voided(), c.Effort.voided()
-		return c
+	c.EvenCost = m.evenCost(c.Metrics[record.CostUSD])
+	switch {
+	case len(c.Faults) > 0:
+		c.Verdict, c.Reason, c.General.Verdict = Invalid, "", Invalid
+		for _, conclusion := range []*Conclusion{&c.Score, &c.Effort} {
+			if conclusion.Verdict != "" {
+				conclusion.Verdict = Invalid
+			}
+		}
+	case d.verdict == Inconclusive && d.reason == "":
+		c.Settle = m.moreRuns()
 	}
-	if j.verdict == Inconclusive && j.reason == "" {
-		c.Settle = m.settle()
-	}
-	c.Sentence = m.sentence(j, c.Settle)
 	return c
+}
+
+func (m *match) basis(d decision) Basis {
+	conclude := func(metric record.Metric, c contrast, o outcome) Conclusion {
+		return Conclusion{Metric: metric, Verdict: o.verdict, Estimate: o.Estimate, Unknown: c.patchy, Tasks: len(c.tasks), Wins: c.wins()}
+	}
+	return Basis{d.reason, d.objection, conclude(record.Score, m.score, d.score), conclude(m.primary, m.effort, d.effort)}
 }
 
 // faults returns the kinds of finding that void the comparison.
@@ -51,8 +55,7 @@ func (m *match) faults(findings []record.AuditFinding) []record.FindingKind {
 // does not rest on share an error budget of their own.
 func (m *match) differences() (map[record.Metric]Difference, *Difference) {
 	contrasts := map[record.Metric]contrast{record.Score: m.score, m.primary: m.effort}
-	pass := newContrast(passed, m.pairs)
-	others := min(1, len(pass.tasks))
+	others := min(1, len(m.pass.tasks))
 	for _, info := range record.AllMetrics {
 		if _, done := contrasts[info.Metric]; !done {
 			contrasts[info.Metric] = m.contrast(figureOf(info.Metric))
@@ -74,7 +77,7 @@ func (m *match) differences() (map[record.Metric]Difference, *Difference) {
 			metrics[metric] = *d
 		}
 	}
-	return metrics, m.difference(pass, shared)
+	return metrics, m.difference(m.pass, shared)
 }
 
 // difference compares a figure as measured, by the strict count and with the placebo.
@@ -116,46 +119,15 @@ func (m *match) breakdown() []TaskComparison {
 	return tasks
 }
 
-// caveats says what the estimates leave out or had to assume.
-func (m *match) caveats() []string {
-	var notes []string
-	if len(m.pairs) < len(m.tasks) && len(m.pairs) > 0 {
-		notes = append(notes, fmt.Sprintf("Only %d of the %d tasks have runs under both conditions, and effects rest on those.", len(m.pairs), len(m.tasks)))
-	}
-	if m.baseline.limits+m.treated.limits > 0 {
-		notes = append(notes, fmt.Sprintf("Runs that hit a limit count with the effort spent until then: %s.", m.limitCounts()))
-	}
-	var patchy []string
-	for _, info := range record.AllMetrics {
-		f, all := figureOf(info.Metric), m.baseline.runs+m.treated.runs
-		decides := info.Metric == record.Score || info.Metric == m.primary
-		switch known := len(m.baseline.values(f)) + len(m.treated.values(f)); {
-		case m.patchy(f, 0) && (decides || !info.Detail):
-			patchy = append(patchy, info.Label)
-		case decides && known > 0 && known < all:
-			notes = append(notes, fmt.Sprintf("Only %d of the %d runs have a value for %s, and its effect rests on those.", known, all, info.Label))
-		}
-	}
-	if len(patchy) > 0 {
-		notes = append(notes, fmt.Sprintf("No effect is given where a fifth or more of a condition's runs lack the figure: %s.", strings.Join(patchy, ", ")))
-	}
-	if m.effort.zero > 0 {
-		notes = append(notes, fmt.Sprintf("Some runs have 0 for %s. In the ratio they count as %.4g, half the smallest other value.", m.primary.Label(), m.effort.zero))
-	}
-	return notes
-}
-
-// reaches is x >= bound, forgiving the rounding in figures such as 0.9 - 0.8.
-func reaches(x, bound float64) bool { return x >= bound-1e-9*math.Max(1, math.Abs(bound)) }
-
-// cacheNote says so if a clear change in cost goes away once the cache is evened out.
-func (m *match) cacheNote(cost Difference) []string {
+// evenCost returns the effect on cost with the provider's cache evened out, if
+// that takes away more than half of a clear effect.
+func (m *match) evenCost(cost Difference) *float64 {
 	if !cost.Significant() {
 		return nil
 	}
-	even := newContrast(costFigure, m.evenCache)
-	if change := even.shown(even.fit.Effect); even.fit.Effect/math.Log1p(*cost.Effect) < 0.5 {
-		return []string{fmt.Sprintf("Most of the change in cost comes from the provider's cache. Had every run found as much there, it would be %s.", FormatChange(change, true))}
+	even := newContrast(costFigure, m.evenCache).fit.Effect
+	if even/math.Log1p(*cost.Effect) >= 0.5 {
+		return nil
 	}
-	return nil
+	return new(costFigure.shown(even))
 }

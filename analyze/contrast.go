@@ -117,3 +117,14 @@ func (f figure) difference(baseline, treated []float64, e Estimate) *Difference 
 	}
 	return d
 }
+
+// wins counts the tasks on which the condition did better.
+func (c contrast) wins() int {
+	n := 0
+	for _, t := range c.tasks {
+		if d := t.Difference(); d != 0 && (d > 0) == c.share {
+			n++
+		}
+	}
+	return n
+}

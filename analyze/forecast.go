@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -32,39 +31,32 @@ func Forecast(e *record.Experiment, earlier []*record.Run) Outlook {
 
 	budget := p.wholeBudget(blocks)
 	switch {
-	case e.Kind == record.KindTrigger:
-	case len(e.Conditions) < 2:
-		o.Text = "With one condition there is nothing to compare, so there will be figures and no verdict."
+	case e.Kind == record.KindTrigger || len(e.Conditions) < 2:
 	case blocks < tasks || !canTell(budget, tasks, blocks):
-		o.TooSmall, o.Text = true, "This plan is too small to reach a verdict, whatever the runs show. "+p.remedy(tasks)
+		o.TooSmall, o.Least = true, p.leastSize(tasks)
 	default:
 		saving := -math.Expm1(-budget.Detectable(degreesOf(tasks, blocks)) * o.Noise * math.Sqrt(2/float64(blocks)))
 		if e.Design.Auto {
 			saving = max(saving, p.minEffect) // it gives up on anything smaller
 		}
-		basis := "if runs vary as much as is typical"
-		if o.Measured {
-			basis = "going by earlier runs"
-		}
 		o.Detectable = &saving
-		o.Text = fmt.Sprintf("This plan can detect a saving of about %s in %s (4 times in 5, %s).", formatSize(saving, true), primary.Label(), basis)
 	}
 	return o
 }
 
-// remedy names the smallest plan of this kind that could reach a verdict.
-func (p plan) remedy(tasks int) string {
+// leastSize returns the smallest Runs, or under Auto MaxBlocks, that could reach a verdict.
+func (p plan) leastSize(tasks int) int {
 	for size := 1; ; size++ {
 		if p.design.Auto {
 			p.design.MaxBlocks = size * p.cellCount
 			if size >= tasks && canTell(p.wholeBudget(size), tasks, size) {
-				return fmt.Sprintf("It takes at least --max-blocks %d.", p.design.MaxBlocks)
+				return p.design.MaxBlocks
 			}
 			continue
 		}
 		p.design.Runs = size
 		if canTell(p.wholeBudget(size*tasks), tasks, size*tasks) {
-			return fmt.Sprintf("It takes at least --runs %d, or more tasks.", size)
+			return size
 		}
 	}
 }

@@ -22,7 +22,7 @@ type match struct {
 	// notRun counts the planned tasks that the runs say nothing of.
 	notRun int
 
-	score, effort             contrast
+	score, effort, pass       contrast
 	scoreBudget, effortBudget stats.Budget
 	// guard is the budget of each further test that a claim must pass.
 	guard stats.Budget
@@ -68,6 +68,7 @@ func (s *study) newMatch(c *cell, baseline, treated *arm) *match {
 	m.evenCache = withEvenCache(m.all)
 	m.strict = countStrictly(m.evenCache)
 	m.score, m.effort = m.contrast(scoreFigure), m.contrast(figureOf(s.primary))
+	m.pass = m.contrast(passed)
 	return m
 }
 

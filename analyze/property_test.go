@@ -1,4 +1,4 @@
-package analyze
+package analyze_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/bench/bench/analyze"
 	"github.com/bench/bench/record"
 )
 
@@ -37,7 +38,7 @@ func TestSwappingConditionsMirrorsTheVerdict(t *testing.T) {
 		a, b := s.comparison(), s.swapped().comparison()
 		seen[a.Verdict] = true
 		if !mirrored(a.Verdict, b.Verdict) || !mirrored(a.General.Verdict, b.General.Verdict) {
-			t.Errorf("seed %d: %s %s\nswapped: %s %s", seed, a.Sentence, a.General.Text, b.Sentence, b.General.Text)
+			t.Errorf("seed %d: %s %s\nswapped: %s %s", seed, a.Sentence(), a.TasksLikeThese(), b.Sentence(), b.TasksLikeThese())
 		}
 		for metric, x := range a.Metrics {
 			y := b.Metrics[metric]
@@ -45,11 +46,11 @@ func TestSwappingConditionsMirrorsTheVerdict(t *testing.T) {
 				continue
 			}
 			sum := *x.Low + *y.High
-			if figureOf(metric).relative {
+			if info, _ := metric.Info(); info.Relative {
 				sum = (1+*x.Low)*(1+*y.High) - 1
 			}
 			if math.Abs(sum) > 1e-6 || math.Abs(*x.P-*y.P) > 1e-9 {
-				t.Errorf("seed %d: %s is %s, and swapped %s", seed, metric, x.describe(false), y.describe(false))
+				t.Errorf("seed %d: %s is %s, and swapped %s", seed, metric, figures(x.Estimate), figures(y.Estimate))
 			}
 		}
 	}
@@ -61,26 +62,26 @@ func TestSwappingConditionsMirrorsTheVerdict(t *testing.T) {
 func TestIntervalPAndVerdictAgree(t *testing.T) {
 	for seed := range uint64(awkwardSamples) {
 		s := awkwardSample(seed)
-		result := Analyze(s.e, s.runs)
-		data, err := json.Marshal(result) // refuses NaN and infinities
+		result, c := Analyze(s.e, s.runs), s.comparison()
+		words := []string{c.Sentence(), c.Conclusion(c.Score).String(), c.Conclusion(c.Effort).String(), c.TasksLikeThese().String()}
+		data, err := json.Marshal([]any{result, words, c.Notes()}) // refuses NaN and infinities
 		if err != nil || strings.Contains(string(data), "%!") || strings.Contains(string(data), "NaN") {
 			t.Fatalf("seed %d: %v in %s", seed, err, data)
 		}
-		c := result.Comparisons[0]
-		for _, e := range estimatesIn(c) {
+		for _, e := range estimatesIn(c.Comparison) {
 			if e.Low == nil && e.Significant() ||
 				e.Low != nil && (e.Significant() != (*e.Low > 0 || *e.High < 0) || *e.Low > *e.Effect || *e.Effect > *e.High) {
-				t.Errorf("seed %d: %s", seed, e.describe(false))
+				t.Errorf("seed %d: %s", seed, figures(e))
 			}
 		}
 		found := c.Metrics[record.Score].Significant() || c.Metrics[result.Primary].Significant()
 		if c.Verdict != Invalid && (c.Verdict != Inconclusive || c.Reason == "") && found != claimsDifference(c.Verdict) || claimsDifference(c.General.Verdict) && !found {
-			t.Errorf("seed %d: significant is %v for %s %s", seed, found, c.Sentence, c.General.Text)
+			t.Errorf("seed %d: significant is %v for %s %s", seed, found, c.Sentence(), c.TasksLikeThese())
 		}
 	}
 }
 
-func claimsDifference(v Verdict) bool { return v.claimsDifference() || v == Mixed }
+func claimsDifference(v Verdict) bool { return v == Better || v == Worse || v == Cheaper || v == Mixed }
 
 func estimatesIn(c Comparison) []Estimate {
 	var all []Estimate
@@ -112,7 +113,7 @@ func TestTheUnitOfEffortDoesNotMatter(t *testing.T) {
 			run.Metrics[record.Rounds] /= 1024
 		}
 		if got := s.comparison().Metrics[record.Rounds]; want.P != nil && (math.Abs(*got.P-*want.P) > 1e-6 || math.Abs(*got.Effect-*want.Effect) > 1e-6) {
-			t.Errorf("seed %d: got %s, want %s", seed, got.describe(true), want.describe(true))
+			t.Errorf("seed %d: got %s, want %s", seed, figures(got.Estimate), figures(want.Estimate))
 		}
 	}
 }
@@ -142,7 +143,7 @@ func benchmarkAnalyze(b *testing.B, tasks, blocks int) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	s := newSample(tasks, blocks, func(run *record.Run, _ bool) {
 		for _, info := range record.AllMetrics[1:] {
-			run.Metrics[info.Metric] = math.Round(100 * math.Exp(typicalNoise*rng.NormFloat64()))
+			run.Metrics[info.Metric] = math.Round(100 * math.Exp(0.35*rng.NormFloat64()))
 		}
 	})
 	for b.Loop() {

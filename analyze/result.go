@@ -23,13 +23,27 @@ type Result struct {
 	Findings []record.AuditFinding `json:"findings"`
 	// Trigger is set for a trigger experiment, which has no comparisons.
 	Trigger *TriggerResult `json:"-"`
-	// Notes say how the error budget was shared, and what could not be compared.
-	Notes []string `json:"notes,omitempty"`
+	// Resumed counts the times that runs were added after the result could be seen.
+	Resumed int `json:"-"`
 }
 
 // Invalid reports whether the audit found a fault that voids a verdict.
 func (r *Result) Invalid() bool {
 	return slices.ContainsFunc(r.Findings, func(f record.AuditFinding) bool { return f.Invalid })
+}
+
+// Sides returns the summaries of the two conditions that c compares.
+func (r *Result) Sides(c Comparison) (baseline, treated Summary) {
+	for _, s := range r.Summaries {
+		switch {
+		case s.Agent != c.Agent || s.Model != c.Model:
+		case s.Condition == c.Baseline:
+			baseline = s
+		case s.Condition == c.Condition:
+			treated = s
+		}
+	}
+	return baseline, treated
 }
 
 // A Summary describes the runs of one condition with one agent and model.
@@ -49,16 +63,13 @@ type Summary struct {
 	PassK []PassK `json:"pass_k,omitempty"`
 	// SkillUsed is nil if no run tells whether the skill was opened.
 	SkillUsed *Proportion `json:"skill_used"`
-	// Strict is nil unless some graded task has runs that are unfinished or lack a score.
-	Strict *StrictLevels `json:"strict,omitempty"`
+	// Strict has the figures that change when unfinished runs count as failures and
+	// failed runs earn no saving: the mean score, the PassRate, and the medians of the rest.
+	Strict map[record.Metric]float64 `json:"strict,omitempty"`
 }
 
-// StrictLevels count as failures the runs that crashed, hit a limit, were left
-// out or were not graded. A field is nil if that does not change it.
-type StrictLevels struct {
-	Score    *float64 `json:"score,omitempty"` // the mean
-	PassRate *float64 `json:"pass_rate,omitempty"`
-}
+// PassRate names the share of runs that pass, where it stands among the metrics. No run stores it.
+const PassRate record.Metric = "pass_rate"
 
 // A Level describes the values of one metric in one condition.
 type Level struct {
@@ -114,9 +125,11 @@ const (
 	WarmCache      Reason = "warm_cache"      // the provider's cache may be the cause
 	ScoreMayFall   Reason = "score_may_fall"  // the cheaper condition seems to score less
 	MoreLimits     Reason = "more_limits"     // the cheaper condition hit a limit more often
+	FewerPasses    Reason = "fewer_passes"    // the pass rate went the other way
+	UnknownEffort  Reason = "unknown_effort"  // the cheaper condition's effort is unknown for a whole task
 	UnfinishedRuns Reason = "unfinished_runs" // it does not hold with those counted as failures
 	AllFail        Reason = "all_fail"        // every run scored 0
-	TaskBroken     Reason = "task_broken"     // the cheaper condition always fails some task
+	TaskBroken     Reason = "task_broken"     // one condition always fails some task
 	FailedRuns     Reason = "failed_runs"     // it does not hold if failed runs earn no saving
 	Unchecked      Reason = "unchecked"       // no check shows that the work was done
 )
@@ -128,17 +141,16 @@ type Comparison struct {
 	Baseline  string  `json:"baseline"`
 	Condition string  `json:"condition"`
 	Verdict   Verdict `json:"verdict"`
-	Reason    Reason  `json:"reason,omitempty"`
-	// Sentence opens a report: the verdict, the size of the effect and how sure
-	// it is. It holds condition names, which are the user's text.
-	Sentence string     `json:"sentence"`
-	Score    Conclusion `json:"score"`
-	Effort   Conclusion `json:"effort"`
+	Basis
 	// MoreLimits says that a larger share of the condition's runs hit a limit than of the baseline's.
 	MoreLimits bool `json:"more_limits,omitempty"`
 	// MoreUnfinished says that no run has a score, and that more of the condition's
 	// runs than of the baseline's crashed, hit a limit or were left out.
 	MoreUnfinished bool `json:"more_unfinished,omitempty"`
+	// BrokenTask names a task that the condition fails in every run and the baseline in none.
+	BrokenTask string `json:"broken_task,omitempty"`
+	// Faults are the kinds of finding that make the verdict Invalid.
+	Faults []record.FindingKind `json:"-"`
 	// NotRun counts the planned tasks that have no runs to compare.
 	NotRun int `json:"tasks_not_run,omitempty"`
 	// Bill says how what the user pays has moved, as far as the runs tell.
@@ -146,7 +158,7 @@ type Comparison struct {
 	// General is the second claim, about tasks like these.
 	General General `json:"general"`
 	// Settle is set if the verdict is inconclusive and more runs could end that.
-	Settle *Settle `json:"settle,omitempty"`
+	Settle *MoreRuns `json:"settle,omitempty"`
 	// Metrics lacks a metric that either side has no value of.
 	Metrics map[record.Metric]Difference `json:"metrics"`
 	// Pass compares the pass rates; its medians are the two rates. It is nil
@@ -154,15 +166,42 @@ type Comparison struct {
 	Pass *Difference `json:"pass,omitempty"`
 	// Tasks is the breakdown, in the order of the experiment's tasks.
 	Tasks []TaskComparison `json:"tasks"`
-	Notes []string         `json:"notes,omitempty"`
+	// AllTasks also counts the experiment's tasks that are not in the breakdown.
+	AllTasks int `json:"-"`
+	// Zero is the value that stood in for an effort of 0 in the ratio, and 0 if none had to.
+	Zero float64 `json:"-"`
+	// EvenCost is the effect on cost had every run of a task found as much in the
+	// provider's cache. It is nil unless that takes away most of a clear effect.
+	EvenCost *float64 `json:"even_cache_cost,omitempty"`
+}
+
+// A Basis is what a verdict rests on.
+type Basis struct {
+	Reason    Reason     `json:"reason,omitempty"`
+	Objection Objection  `json:"-"`
+	Score     Conclusion `json:"score"`
+	Effort    Conclusion `json:"effort"`
+}
+
+// An Objection holds the particulars of a Reason. Most of its fields are empty for each.
+type Objection struct {
+	Metric record.Metric // what Estimate is of; empty for the pass rate
+	Estimate
+	Bill *BillChange
+	// Task is the task at fault, and Condition the condition in which it is.
+	Task, Condition string
 }
 
 // A Conclusion is what the runs say of score alone, or of effort alone.
 type Conclusion struct {
 	Metric record.Metric `json:"metric"`
 	// Verdict is never Mixed, and is empty if the metric was not recorded.
-	Verdict Verdict `json:"verdict"`
-	Text    string  `json:"text"` // one sentence
+	Verdict  Verdict `json:"verdict"`
+	Estimate `json:"-"`
+	// Unknown says that the metric is missing from too many runs to be compared.
+	Unknown bool `json:"-"`
+	// Tasks counts the tasks that have the metric, and Wins those on which the condition did better.
+	Tasks, Wins int `json:"-"`
 }
 
 // General is the claim about tasks like these, in which a task counts once
@@ -170,14 +209,19 @@ type Conclusion struct {
 type General struct {
 	Tasks   int     `json:"tasks"`
 	Verdict Verdict `json:"verdict"` // Inconclusive with too few tasks
-	Text    string  `json:"text"`
+	// Needed is the fewest tasks that a claim takes, and 0 if there are enough.
+	Needed int `json:"-"`
+	// Basis is set if there are enough tasks. Capped says that it would give a
+	// stronger verdict than the one on these tasks, which stands in its place.
+	Basis  Basis `json:"-"`
+	Capped bool  `json:"-"`
 	// Score and Effort are nil with too few tasks.
 	Score  *Estimate `json:"score"`
 	Effort *Estimate `json:"effort"`
 }
 
-// Settle says about how many runs would settle an inconclusive verdict.
-type Settle struct {
+// MoreRuns says about how many runs would settle an inconclusive verdict.
+type MoreRuns struct {
 	// Runs is the value for --runs: per task and condition, with those made.
 	Runs int `json:"runs"`
 	// MaxBlocks is the value for --max-blocks, and 0 unless the design is Auto.
@@ -247,8 +291,8 @@ type Outlook struct {
 	CostUSD *float64 `json:"cost_usd"`
 	Tokens  *float64 `json:"tokens"`
 	Seconds *float64 `json:"seconds"`
-	// Text says what the plan can detect, or why it is too small and what would do.
-	Text string `json:"text"`
+	// Least is the smallest --runs, or under Auto --max-blocks, that is not TooSmall. It is 0 unless this plan is.
+	Least int `json:"-"`
 }
 
 // Tested returns the comparisons that gates and badges go by. A placebo is a

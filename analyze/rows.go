@@ -21,6 +21,8 @@ type row struct {
 	unfinished bool
 	// undecided says that one of its checks was broken.
 	undecided bool
+	// wasted has what was spent on attempts that do not count, and is nil if nothing was.
+	wasted *row
 }
 
 // rows are the runs of one task under one condition, in the order of their blocks.
@@ -38,6 +40,14 @@ func newRows(runs []*record.Run) rows {
 		r.undecided = run.Has(record.BrokenCheck)
 		if run.Counts() {
 			r.read(run)
+		}
+		wasted := run.Wasted
+		if wasted == nil && !run.Counts() {
+			wasted = run.Metrics
+		}
+		if len(wasted) > 0 {
+			r.wasted = &unknownRows(1)[0]
+			r.wasted.read(&record.Run{Metrics: wasted})
 		}
 	}
 	slices.SortFunc(rs, func(a, b row) int {

@@ -1,11 +1,14 @@
-package analyze
+package analyze_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	. "github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -42,7 +45,16 @@ func newSample(tasks, blocks int, edit func(run *record.Run, guided bool)) sampl
 	return s
 }
 
-func (s sample) comparison() Comparison { return Analyze(s.e, s.runs).Comparisons[0] }
+func (s sample) comparison() wording.Comparison {
+	r := Analyze(s.e, s.runs)
+	return wording.Of(r, r.Comparisons[0])
+}
+
+// figures shows an estimate in a test's message.
+func figures(e Estimate) string {
+	data, _ := json.Marshal(e)
+	return string(data)
+}
 
 func (s sample) swapped() sample {
 	e := *s.e

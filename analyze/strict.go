@@ -1,9 +1,8 @@
 package analyze
 
 import (
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
@@ -122,30 +121,36 @@ func (m *match) creditChecked() []taskPair {
 	return pairs
 }
 
-// strictLevels returns an arm's mean score and pass rate by the strict count, or
-// nil if that changes nothing or no run was graded.
-func strictLevels(a *arm) *StrictLevels {
-	scores, passes := a.values(scoreFigure), a.values(passed)
-	if len(scores)+len(passes) == 0 {
-		return nil
-	}
+// strictLevels returns the figures of an arm that the strict count changes.
+func strictLevels(a *arm) map[record.Metric]float64 {
 	var strict rows
+	anyGraded := len(a.values(scoreFigure))+len(a.values(passed)) > 0
 	for _, t := range a.byTask {
-		if t.rows.graded() || !t.rows.anyCounts() {
-			rs := t.rows.clone()
-			failUnfinished(rs)
-			strict = append(strict, rs...)
+		rs := t.rows.clone()
+		failUnfinished(rs)
+		chargeFailures(rs)
+		if anyGraded && !t.rows.graded() && t.rows.anyCounts() {
+			for _, r := range rs { // a task with no checks has no part in the score
+				r.set(scoreFigure, math.NaN())
+				r.set(passed, math.NaN())
+			}
+		}
+		strict = append(strict, rs...)
+	}
+	levels := map[record.Metric]float64{}
+	add := func(name record.Metric, f figure) {
+		measured, values := a.values(f), strict.values(f)
+		switch {
+		case len(measured) == 0 || slices.Equal(values, measured):
+		case f.share:
+			levels[name] = levelOf(values).Mean
+		default:
+			levels[name] = medianOf(values)
 		}
 	}
-	mean := func(f figure, measured []float64) *float64 {
-		if values := strict.values(f); len(measured) > 0 && !slices.Equal(values, measured) {
-			return new(stat.Mean(values, nil))
-		}
-		return nil
+	add(PassRate, passed)
+	for _, info := range record.AllMetrics {
+		add(info.Metric, figureOf(info.Metric))
 	}
-	levels := StrictLevels{Score: mean(scoreFigure, scores), PassRate: mean(passed, passes)}
-	if levels == (StrictLevels{}) {
-		return nil
-	}
-	return &levels
+	return levels
 }

@@ -1,9 +1,11 @@
-package analyze
+package analyze_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	. "github.com/bench/bench/analyze"
 	"github.com/bench/bench/record"
 )
 
@@ -45,6 +47,11 @@ func caches(plain, guided float64, priced bool) edit {
 
 func TestAnUndeservedGainIsWithheld(t *testing.T) {
 	saves, same := guidedHas(0.7, 1), guidedHas(1, 1)
+	plainFailsHalf := func(run *record.Run, guided bool) {
+		if !guided && run.Block%2 == 0 {
+			run.Metrics[record.Score] = 0
+		}
+	}
 	quitsWhereBothFail := func(quitter bool) edit {
 		return func(run *record.Run, guided bool) {
 			if run.Repeat <= 2 {
@@ -91,6 +98,51 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 				run.Metrics[record.Tokens] *= map[bool]float64{false: 1000, true: 2500}[guided]
 			}
 		}), Mixed, BillMoved, "over all tasks, the total tokens rose"},
+		{"saves, and burns tokens in attempts that crash", both(saves, func(run *record.Run, guided bool) {
+			if guided && run.Block <= 2 {
+				run.Crashed, run.Wasted = true, record.Metrics{record.Tokens: 1e6}
+			}
+		}), Mixed, BillMoved, "the total tokens rose"},
+		{"saves, and misses the cache in the dearest task", both(saves, func(run *record.Run, guided bool) {
+			cached := 0.9
+			if run.Task == "t0" {
+				run.Metrics[record.Tokens], cached = 1000*run.Metrics[record.Tokens], 0
+			}
+			caches(0.9, cached, true)(run, guided)
+		}), Mixed, BillMoved, "the total cost rose"},
+		{"saves, and hides a dearer task by giving up on it at times", both(saves, func(run *record.Run, guided bool) {
+			if run.Task == "t0" {
+				run.Metrics[record.Tokens] *= map[bool]float64{false: 1000, true: 2000}[guided]
+			}
+			if run.Task == "t0" && guided && run.Repeat <= 2 {
+				quits(run)
+			}
+		}), Mixed, BillMoved, "with failed runs earning no saving"},
+		{"saves, and costs more where the cost is known", both(saves, caches(0.9, 0.6, true), func(run *record.Run, _ bool) {
+			delete(run.Metrics, record.CacheReadTokens)
+			if run.Repeat <= 2 {
+				delete(run.Metrics, record.CostUSD)
+			}
+		}), Mixed, BillMoved, "cost rose"},
+		{"saves, with no tokens known for one task", both(saves, inGuided("t0", func(r *record.Run) { delete(r.Metrics, record.Tokens) })),
+			Inconclusive, UnknownEffort, "no run of guided on the task `t0`"},
+		{"saves, and hits one limit, yet passes more", both(saves, func(run *record.Run, guided bool) {
+			if guided && run.Block == 1 {
+				run.Status, run.Metrics[record.Score] = record.Limit, 0
+			} else if !guided && run.Block <= 3 {
+				run.Metrics[record.Score] = 0
+			}
+		}), Better, "", "fewer tokens"},
+		{"the same, but for crashing on one task", both(same, inGuided("t0", crashes)), Inconclusive, TaskBroken, "guided failed the task `t0`"},
+		{"scores higher, and costs 3% more", both(plainFailsHalf, caches(0.9, 0.8937, true)), Better, "", "scored 0.50 higher"},
+		{"scores higher, and costs far more", both(plainFailsHalf, caches(0.9, 0.6, true)), Mixed, BillMoved, "cost rose"},
+		{"scores higher, and crashes on one task", both(plainFailsHalf, inGuided("t0", crashes)), Mixed, TaskBroken, "`t0`"},
+		{"scores higher, and never passes", both(plainFailsHalf, func(run *record.Run, guided bool) {
+			run.Passed = new(!guided && run.Metrics[record.Score] == 1)
+			if guided {
+				run.Metrics[record.Score] = 0.8
+			}
+		}), Mixed, FewerPasses, "the pass rate changed by -0.50"},
 		{"scores higher only because its failures are left out", func(run *record.Run, guided bool) {
 			if run.Repeat == 1 && run.Block <= 9 {
 				run.Metrics[record.Score] = 0
@@ -108,11 +160,11 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := newSample(20, 100, c.edit).comparison()
-			if got.Verdict != c.want || got.Reason != c.reason || !strings.Contains(got.Sentence, c.says) {
-				t.Errorf("got %s (%s): %s\nwant %s (%s): ...%s...", got.Verdict, got.Reason, got.Sentence, c.want, c.reason, c.says)
+			if got.Verdict != c.want || got.Reason != c.reason || !strings.Contains(got.Sentence(), c.says) {
+				t.Errorf("got %s (%s): %s\nwant %s (%s): ...%s...", got.Verdict, got.Reason, got.Sentence(), c.want, c.reason, c.says)
 			}
 			if got.General.Verdict == Better && c.want != Better {
-				t.Errorf("tasks like these: %s", got.General.Text)
+				t.Errorf("tasks like these: %s", got.TasksLikeThese())
 			}
 		})
 	}
@@ -124,7 +176,7 @@ func TestChecksThatOnlyForbidShowNoWork(t *testing.T) {
 		s.e.Tasks[i].Checks = []record.Check{{NotTool: "web"}}
 	}
 	if c := s.comparison(); c.Verdict != Cheaper {
-		t.Error(c.Sentence)
+		t.Error(c.Sentence())
 	}
 }
 
@@ -133,8 +185,8 @@ func TestAWarmCacheDecidesNoCostEffect(t *testing.T) {
 		s := newSample(4, 20, caches(cached[0], cached[1], true))
 		s.e.Design.Primary = record.CostUSD
 		c := s.comparison()
-		if c.Verdict != Inconclusive || c.Reason != WarmCache || c.Metrics[record.CostUSD].Strict.Significant() || !strings.Contains(strings.Join(c.Notes, " "), "provider's cache") {
-			t.Errorf("%s %q", c.Sentence, c.Notes)
+		if c.Verdict != Inconclusive || c.Reason != WarmCache || c.Metrics[record.CostUSD].Strict.Significant() || !strings.Contains(strings.Join(c.Notes(), " "), "provider's cache") {
+			t.Errorf("%s %q", c.Sentence(), c.Notes())
 		}
 	}
 	// The first run of all finds the cache empty, and it happens to be a guided one.
@@ -142,7 +194,7 @@ func TestAWarmCacheDecidesNoCostEffect(t *testing.T) {
 		caches(0.95, map[bool]float64{false: 0.95}[run.Block == 1], true)(run, guided)
 	}))
 	if c := s.comparison(); c.Verdict != Better {
-		t.Error(c.Sentence)
+		t.Error(c.Sentence())
 	}
 }
 
@@ -157,7 +209,7 @@ func TestAGainThatThePlaceboMatchesIsNotCredited(t *testing.T) {
 			}
 		}
 		if c := s.comparison(); c.Verdict != want || c.Metrics[record.Tokens].OverPlacebo.Significant() != (want == Better) {
-			t.Errorf("with a placebo at %v: %s", placebo, c.Sentence)
+			t.Errorf("with a placebo at %v: %s", placebo, c.Sentence())
 		}
 	}
 }
@@ -165,21 +217,16 @@ func TestAGainThatThePlaceboMatchesIsNotCredited(t *testing.T) {
 func TestNoClaimCoversTasksThatDidNotRun(t *testing.T) {
 	s := newSample(20, 20, guidedHas(0.1, 1))
 	s.runs = s.runs[:2*19]
-	if c := s.comparison(); c.Verdict != Inconclusive || c.NotRun != 1 || c.General.Verdict != Inconclusive || !strings.Contains(c.Sentence, "1 of the 20 planned tasks") {
-		t.Errorf("%s %s", c.Sentence, c.General.Text)
+	if c := s.comparison(); c.Verdict != Inconclusive || c.NotRun != 1 || c.General.Verdict != Inconclusive || !strings.Contains(c.Sentence(), "1 of the 20 planned tasks") {
+		t.Errorf("%s %s", c.Sentence(), c.TasksLikeThese())
 	}
 }
 
 func TestAForeignRecordingCannotDropATaskFromOneSide(t *testing.T) {
 	s := newSample(20, 60, guidedHas(0.5, 1))
 	s.e.Design = record.Design{}
-	var kept []*record.Run
-	for _, run := range s.runs {
-		if run.Task != "t0" || run.Condition == record.Plain {
-			kept = append(kept, run)
-		}
-	}
-	if c := Analyze(s.e, kept).Comparisons[0]; c.Verdict != Mixed || c.Reason != TaskBroken {
-		t.Error(c.Sentence)
+	s.runs = slices.DeleteFunc(s.runs, func(run *record.Run) bool { return run.Task == "t0" && run.Condition == record.Guided })
+	if c := s.comparison(); c.Verdict != Mixed || c.Reason != TaskBroken {
+		t.Error(c.Sentence())
 	}
 }

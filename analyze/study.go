@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
 )
 
@@ -31,8 +30,6 @@ type cell struct {
 }
 
 type cellKey struct{ agent, model string }
-
-func (k cellKey) String() string { return prose.Join(" ", k.agent, k.model) }
 
 // An arm holds the runs of one condition in a cell.
 type arm struct {

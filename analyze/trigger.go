@@ -35,8 +35,8 @@ type WrongPrompt struct {
 	Reason  string   `json:"reason,omitempty"` // the judge's
 }
 
-// A probe is one prompt with its runs.
-type probe struct {
+// A promptRuns is one prompt of a trigger experiment, with its runs.
+type promptRuns struct {
 	task *record.Task
 	runs []*record.Run
 }
@@ -46,21 +46,21 @@ func analyzeTrigger(e *record.Experiment, runs []*record.Run) *TriggerResult {
 	runs = slices.SortedFunc(slices.Values(runs), func(a, b *record.Run) int { return cmp.Compare(a.ID, b.ID) })
 	skills := triggerSkills(e)
 	for _, a := range e.Agents {
-		all := probesOf(e, runs, func(run *record.Run) bool { return run.Agent == a.Name && run.Model == a.Model })
+		all := promptsOf(e, runs, func(run *record.Run) bool { return run.Agent == a.Name && run.Model == a.Model })
 		for _, skill := range skills {
-			r.Scores = append(r.Scores, scoreProbes(a, skill, ofSkill(all, skill)))
+			r.Scores = append(r.Scores, scorePrompts(a, skill, ofSkill(all, skill)))
 		}
 		if len(skills) > 1 {
-			r.ByModel = append(r.ByModel, scoreProbes(a, "", all))
+			r.ByModel = append(r.ByModel, scorePrompts(a, "", all))
 		}
 		for _, p := range all {
 			r.Wrong = append(r.Wrong, p.wrong(a)...)
 		}
 	}
 	if len(e.Agents) > 1 {
-		all := probesOf(e, runs, func(*record.Run) bool { return true })
+		all := promptsOf(e, runs, func(*record.Run) bool { return true })
 		for _, skill := range skills {
-			r.BySkill = append(r.BySkill, scoreProbes(record.Agent{}, skill, ofSkill(all, skill)))
+			r.BySkill = append(r.BySkill, scorePrompts(record.Agent{}, skill, ofSkill(all, skill)))
 		}
 	}
 	return r
@@ -75,7 +75,7 @@ func triggerSkills(e *record.Experiment) (names []string) {
 	return names
 }
 
-func probesOf(e *record.Experiment, runs []*record.Run, keep func(*record.Run) bool) (probes []probe) {
+func promptsOf(e *record.Experiment, runs []*record.Run, keep func(*record.Run) bool) (prompts []promptRuns) {
 	byTask := map[string][]*record.Run{}
 	for _, run := range runs {
 		if keep(run) {
@@ -84,14 +84,14 @@ func probesOf(e *record.Experiment, runs []*record.Run, keep func(*record.Run) b
 	}
 	for i, task := range e.Tasks {
 		if task.Trigger != nil {
-			probes = append(probes, probe{&e.Tasks[i], byTask[task.Name]})
+			prompts = append(prompts, promptRuns{&e.Tasks[i], byTask[task.Name]})
 		}
 	}
-	return probes
+	return prompts
 }
 
-func ofSkill(probes []probe, skill string) []probe {
-	return slices.DeleteFunc(slices.Clone(probes), func(p probe) bool { return p.task.Trigger.Skill != skill })
+func ofSkill(prompts []promptRuns, skill string) []promptRuns {
+	return slices.DeleteFunc(slices.Clone(prompts), func(p promptRuns) bool { return p.task.Trigger.Skill != skill })
 }
 
 // fired says whether a run opened the skill, and whether that is known. A run
@@ -104,7 +104,7 @@ func fired(run *record.Run) (yes, known bool) {
 }
 
 // followed returns the judge's answer on a run that rightly fired, or nil.
-func (p probe) followed(run *record.Run) *record.CheckResult {
+func (p promptRuns) followed(run *record.Run) *record.CheckResult {
 	if yes, _ := fired(run); !yes || !p.task.Trigger.Should {
 		return nil
 	}
@@ -116,11 +116,12 @@ func (p probe) followed(run *record.Run) *record.CheckResult {
 	return nil
 }
 
-func (p probe) wrong(a record.Agent) []WrongPrompt {
+func (p promptRuns) wrong(a record.Agent) []WrongPrompt {
 	t := p.task.Trigger
 	misfired := WrongPrompt{Agent: a.Name, Model: a.Model, Skill: t.Skill, Task: p.task.Name, Prompt: p.task.Prompt, Problem: "false_trigger"}
 	ignored := misfired
-	if ignored.Problem = "not_followed"; t.Should {
+	ignored.Problem = "not_followed"
+	if t.Should {
 		misfired.Problem = "missed"
 	}
 	for _, run := range p.runs {
@@ -128,14 +129,16 @@ func (p probe) wrong(a record.Agent) []WrongPrompt {
 		if !known {
 			continue
 		}
-		if misfired.Of++; yes != t.Should {
+		misfired.Of++
+		if yes != t.Should {
 			misfired.Runs = append(misfired.Runs, run.ID)
 			if !yes {
 				misfired.TakenBy = append(misfired.TakenBy, run.SkillsOpened...)
 			}
 		}
 		if result := p.followed(run); result != nil {
-			if ignored.Of++; !result.Passed {
+			ignored.Of++
+			if !result.Passed {
 				ignored.Runs, ignored.Reason = append(ignored.Runs, run.ID), result.Evidence
 			}
 		}

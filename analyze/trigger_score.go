@@ -15,10 +15,10 @@ const (
 	TriggerNoResult = "no_result"
 )
 
-// passingOverall is skilleval's mark.
+// passingOverall is the overall score from which skilleval passes a skill.
 const passingOverall = 50
 
-// A TriggerScore describes some prompts' runs. What it pools has no name in it.
+// A TriggerScore describes some prompts' runs. A name is empty where the score pools several.
 type TriggerScore struct {
 	Agent   string `json:"agent"`
 	Model   string `json:"model"`
@@ -56,13 +56,15 @@ type rateSum struct {
 }
 
 func (s *rateSum) add(count, n int) {
-	if s.planned++; n > 0 {
+	s.planned++
+	if n > 0 {
 		s.count, s.n, s.prompts = s.count+count, s.n+n, s.prompts+1
 		s.shares += float64(count) / float64(n)
 	}
 }
 
-// rate rounds a fractional number of prompts outwards for the interval.
+// rate returns nil if no prompt has a run. The prompts' shares need not add up to a whole
+// number, which the interval needs, so they are rounded outwards.
 func (s rateSum) rate() *TriggerRate {
 	if s.prompts == 0 {
 		return nil
@@ -81,7 +83,7 @@ type triggerSums struct {
 	judged                      bool // the experiment has a judge
 }
 
-func (s *triggerSums) add(p probe) {
+func (s *triggerSums) add(p promptRuns) {
 	var fires, known, follows, judged int
 	for _, run := range p.runs {
 		yes, ok := fired(run)
@@ -89,12 +91,14 @@ func (s *triggerSums) add(p probe) {
 			s.leftOut++
 			continue
 		}
-		if known++; yes {
+		known++
+		if yes {
 			fires++
 		}
 		if result := p.followed(run); result != nil {
 			s.ratings += *result.Score
-			if judged++; result.Passed {
+			judged++
+			if result.Passed {
 				follows++
 			}
 		}
@@ -108,9 +112,9 @@ func (s *triggerSums) add(p probe) {
 	s.judged = s.judged || slices.ContainsFunc(p.task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
 }
 
-func scoreProbes(a record.Agent, skill string, probes []probe) TriggerScore {
+func scorePrompts(a record.Agent, skill string, prompts []promptRuns) TriggerScore {
 	var sums triggerSums
-	for _, p := range probes {
+	for _, p := range prompts {
 		sums.add(p)
 	}
 	s := TriggerScore{
@@ -139,18 +143,18 @@ func (s *triggerSums) overall() *float64 {
 	return new(math.Round(score))
 }
 
-// verdict asks more than the overall score, which a skill that always fires
-// passes with 75.
+// verdict looks at recall and false triggers first. A skill that fires on every
+// prompt would get an overall score of 75, so that score cannot decide alone.
 func (s *triggerSums) verdict(score TriggerScore) (verdict, reason string) {
-	thin := func(r rateSum) bool { return 2*r.prompts <= r.planned }
+	mostlyUnrun := func(r rateSum) bool { return 2*r.prompts <= r.planned }
 	switch {
-	case !thin(s.should) && score.Recall.Rate <= 0.5:
+	case !mostlyUnrun(s.should) && score.Recall.Rate <= 0.5:
 		return TriggerFail, "it misses at least half of its prompts"
-	case !thin(s.shouldNot) && score.FalseTriggers.Rate >= 0.5:
+	case !mostlyUnrun(s.shouldNot) && score.FalseTriggers.Rate >= 0.5:
 		return TriggerFail, "it fires on at least half of the prompts that are not its own"
 	case s.should.planned == 0 || s.shouldNot.planned == 0:
 		return TriggerNoResult, "a verdict needs both prompts that should fire it and prompts that should not"
-	case thin(s.should) || thin(s.shouldNot):
+	case mostlyUnrun(s.should) || mostlyUnrun(s.shouldNot):
 		return TriggerNoResult, "too many prompts have no run that counts"
 	case score.Overall != nil && *score.Overall < passingOverall:
 		return TriggerFail, "its overall score is below 50"

@@ -1,10 +1,11 @@
-package analyze
+package analyze_test
 
 import (
 	"fmt"
 	"math"
 	"testing"
 
+	. "github.com/bench/bench/analyze"
 	"github.com/bench/bench/record"
 )
 
@@ -29,7 +30,7 @@ func triggerScore(should, shouldNot []string) TriggerScore {
 			runs = append(runs, run)
 		}
 	}
-	return analyzeTrigger(e, runs).Scores[0]
+	return Analyze(e, runs).Trigger.Scores[0]
 }
 
 func TestTriggerVerdicts(t *testing.T) {

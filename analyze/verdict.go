@@ -1,64 +1,60 @@
 package analyze
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/bench/bench/internal/stats"
+	"github.com/bench/bench/record"
 )
 
 // ScoreMargin is the smallest change in score that matters.
 const ScoreMargin = 0.1
 
-// A judgement is a verdict with its grounds, before the audit has its say.
-type judgement struct {
-	verdict Verdict
-	reason  Reason
+// A decision is a verdict with the tests behind it. The audit may still void it.
+type decision struct {
+	verdict   Verdict
+	reason    Reason
+	objection Objection
 	// score and effort are as measured, and the other two by the strict count.
-	score, effort, strictScore, strictEffort ground
-	// limits is the sign of the change in the share of runs that hit a limit.
-	limits int
-	bill   []BillChange
-
-	// These are the particulars of some reasons.
-	billAgainst *BillChange
-	brokenTask  string
-	overPlacebo ground
+	score, effort, strictScore, strictEffort outcome
+	bill                                     []BillChange
 }
 
-// A ground is what one test says.
-type ground struct {
+// An outcome is what the test of one figure says.
+type outcome struct {
 	Estimate
-	verdict Verdict // empty if the metric was not recorded
+	verdict Verdict // empty if the figure was not recorded
 }
 
-// A test judges a contrast, for these tasks or for tasks like these.
-type test func(contrast, stats.Budget) ground
+// A test judges a contrast, either for these tasks or for tasks like these.
+type test func(contrast, stats.Budget) outcome
 
-func (m *match) judge() judgement {
-	return m.weigh(func(c contrast, b stats.Budget) ground { return m.ground(c, c.fit, b) }, m.bill())
+// decide gives the verdict on these tasks.
+func (m *match) decide() decision {
+	return m.decideBy(func(c contrast, b stats.Budget) outcome { return m.outcomeOf(c, c.fit, b) }, m.bill())
 }
 
-func (p plan) ground(c contrast, fit stats.Fit, budget stats.Budget) ground {
+func (p plan) outcomeOf(c contrast, fit stats.Fit, budget stats.Budget) outcome {
 	if len(c.tasks) == 0 {
-		return ground{}
+		return outcome{}
 	}
-	g := ground{c.estimateFrom(fit, budget), Inconclusive}
-	low, high := p.margins(c.figure)
+	o := outcome{c.estimateFrom(fit, budget), Inconclusive}
+	low, high := c.shown(-p.margin(c.figure)), c.shown(p.margin(c.figure))
 	switch {
-	case g.Significant() && (*g.Effect > 0) == c.share:
-		g.verdict = Better
-	case g.Significant():
-		g.verdict = Worse
+	case o.Significant() && (*o.Effect > 0) == c.share:
+		o.verdict = Better
+	case o.Significant():
+		o.verdict = Worse
 	// A design that could never show a difference cannot show that there is none.
-	case fit.CanTell(budget) && g.Low != nil && *g.Low >= low && *g.High <= high:
-		g.verdict = NoDifference
+	case fit.CanTell(budget) && o.Low != nil && *o.Low >= low && *o.High <= high:
+		o.verdict = NoDifference
 	}
-	return g
+	return o
 }
 
 // margin is the smallest effect that matters, on the scale of the comparison.
+// For a ratio that is in logs, so it is the same whichever condition is the baseline.
 func (p plan) margin(f figure) float64 {
 	switch {
 	case f.share:
@@ -69,133 +65,154 @@ func (p plan) margin(f figure) float64 {
 	return 1 // of a count, such as errors
 }
 
-// margins bounds the effects that do not matter. For a ratio, neither condition
-// takes minEffect more than the other, whichever of them is the baseline.
-func (p plan) margins(f figure) (low, high float64) {
-	return f.shown(-p.margin(f)), f.shown(p.margin(f))
-}
-
-// weigh gives the verdict. Its rules treat the baseline as they do the other
-// condition, so that swapping the two mirrors the verdict.
-func (m *match) weigh(try test, bill []BillChange) judgement {
+// decideBy applies the rules of a verdict. They treat the baseline as they do the
+// other condition, so that swapping the two turns better into worse.
+func (m *match) decideBy(try test, bill []BillChange) decision {
 	strictScore, _ := m.recount(m.score, m.strict)
 	strictEffort, _ := m.recount(m.effort, m.strict)
-	j := judgement{
+	d := decision{
 		score: try(m.score, m.scoreBudget), strictScore: try(strictScore, m.guard),
 		effort: try(m.effort, m.effortBudget), strictEffort: try(strictEffort, m.guard),
-		limits: cmp.Compare(m.treated.limits*m.baseline.runs, m.baseline.limits*m.treated.runs),
-		bill:   bill,
+		bill: bill,
 	}
 	switch {
 	case m.notRun > 0:
-		j.verdict, j.reason = Inconclusive, TasksNotRun
-	case j.score.found() && j.effort.found() && j.score.verdict != j.effort.verdict:
-		j.verdict, j.reason = Mixed, TradeOff
-	case j.score.found() && j.strictScore.verdict == j.score.verdict:
-		j.weighScore()
-	case j.effort.found():
-		m.weighSaving(&j, try)
-	case j.score.found():
-		j.verdict, j.reason = Inconclusive, UnfinishedRuns
+		d.verdict, d.reason = Inconclusive, TasksNotRun
+	case d.score.found() && d.effort.found() && d.score.verdict != d.effort.verdict:
+		d.verdict, d.reason = Mixed, TradeOff
+	case d.score.found() && d.strictScore.verdict == d.score.verdict:
+		m.decideOnScore(&d)
+	case d.effort.found():
+		m.decideOnSaving(&d, try)
+	case d.score.found():
+		d.withhold(Inconclusive, UnfinishedRuns, Objection{Metric: record.Score, Estimate: d.strictScore.Estimate})
 	default:
-		m.weighLikeness(&j)
+		m.decideOnLikeness(&d)
 	}
-	m.weighPlacebo(&j)
-	return j
+	m.checkPlacebo(&d)
+	return d
 }
 
-func (j *judgement) weighScore() {
-	j.verdict, j.billAgainst = j.score.verdict, against(j.bill, j.score.verdict, false)
-	if j.billAgainst != nil {
-		j.verdict, j.reason = Mixed, BillMoved
+func (d *decision) withhold(verdict Verdict, reason Reason, objection Objection) {
+	d.verdict, d.reason, d.objection = verdict, reason, objection
+}
+
+// decideOnScore credits the condition with the higher score, unless it pays for
+// that with fewer passes, a broken task or a bill that is higher by the minimum effect.
+func (m *match) decideOnScore(d *decision) {
+	winner := d.score.verdict
+	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	dearer := firstChange(d.bill, func(c BillChange) bool { return c.Clear && c.rise(winner) > math.Log1p(m.minEffect) })
+	switch task := m.brokenTask(winner); {
+	case passes.found() && passes.verdict != winner:
+		d.withhold(Mixed, FewerPasses, Objection{Estimate: passes.Estimate})
+	case task != "":
+		d.withhold(Mixed, TaskBroken, Objection{Task: task, Condition: m.conditionOf(winner)})
+	case dearer != nil:
+		d.withhold(Mixed, BillMoved, Objection{Bill: dearer})
+	default:
+		d.verdict = winner
 	}
 }
 
-// weighSaving decides whether the cheaper condition has earned its saving.
-func (m *match) weighSaving(j *judgement, try test) {
-	winner := j.effort.verdict
+// decideOnSaving decides whether the condition that took less effort has earned its saving.
+func (m *match) decideOnSaving(d *decision, try test) {
+	winner := d.effort.verdict
 	holdsIn := func(pairs []taskPair) bool {
 		c, _ := m.recount(m.effort, pairs)
 		return try(c, m.guard).verdict == winner
 	}
+	if m.effort.dependsOnCache() && !holdsIn(m.evenCache) {
+		d.verdict, d.reason = Inconclusive, WarmCache
+		return
+	}
+	if m.savingHidesLoss(d) {
+		return
+	}
 	// A saving that is nearly all in failed runs is not earned, even if a sliver of it is real.
-	earned := j.strictEffort.verdict == winner && j.strictShare() >= 0.25
-	j.verdict, j.brokenTask, j.billAgainst = Mixed, m.brokenTask(winner), against(j.bill, winner, true)
-	switch {
-	case m.effort.dependsOnCache() && !holdsIn(m.evenCache):
-		j.verdict, j.reason = Inconclusive, WarmCache
-	case reaches(j.cheaperLoses(j.score), ScoreMargin):
-		j.reason = ScoreMayFall
-	case float64(j.limits)*j.effort.size() < 0:
-		j.reason = MoreLimits
-	case reaches(j.cheaperLoses(j.strictScore), ScoreMargin):
-		j.reason = UnfinishedRuns
-	case m.allFail():
-		j.reason = AllFail
-	case j.brokenTask != "":
-		j.reason = TaskBroken
-	case j.billAgainst != nil:
-		j.reason = BillMoved
+	earned := d.strictEffort.verdict == winner && d.strictShare() >= 0.25
+	onStrictCount := Objection{Metric: m.primary, Estimate: d.strictEffort.Estimate}
+	switch task := m.unmeasuredTask(winner); {
+	case task != "":
+		d.withhold(Inconclusive, UnknownEffort, Objection{Task: task, Condition: m.conditionOf(winner)})
 	case earned && holdsIn(m.creditChecked()):
-		j.verdict = winner
-	case j.cheaperLoses(j.strictScore) > 0:
-		j.reason = FailedRuns
-	case winner == Worse && m.somePass() && j.strictShare() < 0.5:
-		j.reason = FailedRuns // most of the baseline's saving is in the runs that it failed
+		d.verdict = winner
+	case d.cheaperLoses(d.strictScore) > 0 && d.score.verdict == "":
+		d.withhold(Mixed, UnfinishedRuns, Objection{})
+	// In the second case, most of the baseline's saving is in the runs that it failed.
+	case d.cheaperLoses(d.strictScore) > 0, winner == Worse && m.somePass() && d.strictShare() < 0.5:
+		d.withhold(Mixed, FailedRuns, onStrictCount)
 	case winner == Worse: // it took more, and did no better
-		j.verdict = Worse
+		d.verdict = Worse
 	case !earned:
-		j.verdict, j.reason = Cheaper, FailedRuns
+		d.withhold(Cheaper, FailedRuns, onStrictCount)
 	default:
-		j.verdict, j.reason = Cheaper, Unchecked
+		d.verdict, d.reason = Cheaper, Unchecked
 	}
 }
 
-// weighLikeness decides between no_difference and inconclusive.
-func (m *match) weighLikeness(j *judgement) {
-	j.verdict = Inconclusive
-	sameScore := !reaches(math.Abs(j.score.size()), ScoreMargin) && !reaches(math.Abs(j.strictScore.size()), ScoreMargin)
-	sameEffort := j.effort.verdict == NoDifference || j.effort.verdict == "" && !m.effort.patchy && j.score.verdict == NoDifference
+// savingHidesLoss makes the verdict mixed, and reports true, if the condition that
+// took less effort did worse in some other way.
+func (m *match) savingHidesLoss(d *decision) bool {
+	winner := d.effort.verdict
+	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	dearer := firstChange(d.bill, func(c BillChange) bool { return c.rise(winner) > 0 && (c.Clear || c.Large) })
+	switch task := m.brokenTask(winner); {
+	case reaches(d.cheaperLoses(d.score), ScoreMargin):
+		d.withhold(Mixed, ScoreMayFall, Objection{})
+	case m.limitChange()*d.effort.size() < 0 && d.cheaperLoses(d.strictScore) > 0:
+		d.withhold(Mixed, MoreLimits, Objection{})
+	case reaches(d.cheaperLoses(d.strictScore), ScoreMargin):
+		d.withhold(Mixed, UnfinishedRuns, Objection{Metric: record.Score, Estimate: d.strictScore.Estimate})
+	case m.allFail():
+		d.withhold(Mixed, AllFail, Objection{})
+	case task != "":
+		d.withhold(Mixed, TaskBroken, Objection{Task: task, Condition: m.conditionOf(winner)})
+	case passes.found() && passes.verdict != winner:
+		d.withhold(Mixed, FewerPasses, Objection{Estimate: passes.Estimate})
+	case dearer != nil:
+		d.withhold(Mixed, BillMoved, Objection{Bill: dearer})
+	}
+	return d.verdict == Mixed
+}
+
+// decideOnLikeness decides between no_difference and inconclusive.
+func (m *match) decideOnLikeness(d *decision) {
+	d.verdict = Inconclusive
+	sameScore := !reaches(math.Abs(d.score.size()), ScoreMargin) && !reaches(math.Abs(d.strictScore.size()), ScoreMargin)
+	sameEffort := d.effort.verdict == NoDifference || d.effort.verdict == "" && !m.effort.patchy && d.score.verdict == NoDifference
 	if !sameScore || !sameEffort {
 		return
 	}
-	i := slices.IndexFunc(j.bill, func(c BillChange) bool { return c.Clear && math.Abs(math.Log1p(c.Change)) > math.Log1p(m.minEffect) })
-	if i >= 0 {
-		j.reason, j.billAgainst = BillMoved, &j.bill[i]
-		return
-	}
-	j.verdict = NoDifference
-}
-
-// weighPlacebo withholds a gain unless the condition also beats its placebo.
-func (m *match) weighPlacebo(j *judgement) {
-	if m.placebo == nil || j.verdict != Better && j.verdict != Cheaper {
-		return
-	}
-	beats := func(gained ground, f figure) bool {
-		if gained.verdict != Better {
-			return false
+	for _, side := range []Verdict{Better, Worse} {
+		if task := m.brokenTask(side); task != "" {
+			d.withhold(Inconclusive, TaskBroken, Objection{Task: task, Condition: m.conditionOf(side)})
+			return
 		}
-		e := m.overPlacebo(f)
-		j.overPlacebo = ground{Estimate: e}
-		return e.Significant() && (*e.Effect > 0) == f.share
 	}
-	// A higher score that the placebo matches leaves the saving, if there is one.
-	if !beats(j.score, m.score.figure) && !beats(j.effort, m.effort.figure) {
-		j.verdict, j.reason = Inconclusive, PlaceboMatches
+	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	moved := firstChange(d.bill, func(c BillChange) bool { return c.Clear && math.Abs(c.rise(Better)) > math.Log1p(m.minEffect) })
+	switch {
+	case passes.found() && reaches(math.Abs(passes.size()), ScoreMargin):
+		d.withhold(Inconclusive, FewerPasses, Objection{Estimate: passes.Estimate})
+	case moved != nil:
+		d.withhold(Inconclusive, BillMoved, Objection{Bill: moved})
+	default:
+		d.verdict = NoDifference
 	}
 }
 
-// overPlacebo is the effect on a figure with the placebo as the baseline: as
-// measured or by the strict count, whichever is less in the condition's favour.
-func (m *match) overPlacebo(f figure) Estimate {
-	measured := m.placebo.contrast(f)
-	strict, _ := m.placebo.recount(measured, m.placebo.strict)
-	a, b := measured.estimate(m.guard), strict.estimate(m.guard)
-	if a.Low == nil || b.Low != nil && (f.share && *a.Low <= *b.Low || !f.share && *a.High >= *b.High) {
-		return a
+// conditionOf names the condition that a verdict of Better or Worse favours.
+func (m *match) conditionOf(winner Verdict) string {
+	if winner == Worse {
+		return m.baseline.condition
 	}
-	return b
+	return m.treated.condition
+}
+
+// limitChange is the change in the share of runs that hit a limit, or 0 if a side has no runs.
+func (m *match) limitChange() float64 {
+	return float64(m.treated.limits*m.baseline.runs-m.baseline.limits*m.treated.runs) / float64(max(1, m.treated.runs*m.baseline.runs))
 }
 
 func (m *match) allFail() bool {
@@ -210,67 +227,25 @@ func (m *match) somePass() bool {
 	})
 }
 
-// brokenTask names a task that the winner always does much worse, or returns "".
-// Among many tasks, the loss of one hardly moves the mean score.
-func (m *match) brokenTask(winner Verdict) string {
-	// This bound is generous, since few outcomes of a task can show such a split at all.
-	const byChance = 0.2
-	if name, chance := m.worstTask(winner); chance <= byChance {
-		return name
-	}
-	return ""
-}
-
-// worstTask finds the tasks in which every run of the winner scores much less than
-// every run of the loser. It returns the one that luck explains least, and how many
-// such tasks luck alone would give. That is infinite if there is none, and 0 if the
-// winner has no finished and graded run of it, since nothing can then be claimed for it.
-func (m *match) worstTask(winner Verdict) (name string, chance float64) {
-	const muchLess = 0.5
-	sides := func(p taskPair) (won, lost rows) {
-		if winner == Worse {
-			return p.baseline, p.treated
-		}
-		return p.treated, p.baseline
-	}
-	varying, chance := 0, math.Inf(1)
-	for i, p := range m.strict {
-		wonRows, lostRows := sides(p)
-		won, lost := wonRows.values(scoreFigure), lostRows.values(scoreFigure)
-		if len(won) == 0 || len(lost) == 0 || min(won[0], lost[0]) == max(won[len(won)-1], lost[len(lost)-1]) {
-			continue
-		}
-		varying++
-		if !reaches(lost[0]-won[len(won)-1], muchLess) {
-			continue
-		}
-		luck := stats.AllOf(len(won), len(won), len(won)+len(lost))
-		if measured, _ := sides(m.all[i]); !slices.ContainsFunc(measured, func(r row) bool { return !r.unfinished && r.has(scoreFigure) }) {
-			luck = 0
-		}
-		if luck < chance {
-			name, chance = m.tasks[p.task], luck
-		}
-	}
-	return name, chance * float64(max(1, varying))
-}
-
-func (g ground) found() bool { return g.verdict == Better || g.verdict == Worse }
+func (o outcome) found() bool { return o.verdict == Better || o.verdict == Worse }
 
 // size is the effect, or 0 if there is none to go by.
-func (g ground) size() float64 {
-	if g.Effect == nil {
+func (o outcome) size() float64 {
+	if o.Effect == nil {
 		return 0
 	}
-	return *g.Effect
+	return *o.Effect
 }
 
 // strictShare is the share of the change in effort that the strict count leaves.
-func (j judgement) strictShare() float64 {
-	return math.Log1p(j.strictEffort.size()) / math.Log1p(j.effort.size())
+func (d decision) strictShare() float64 {
+	return math.Log1p(d.strictEffort.size()) / math.Log1p(d.effort.size())
 }
 
 // cheaperLoses is how much lower the score of the condition that took less effort is.
-func (j judgement) cheaperLoses(score ground) float64 {
-	return score.size() * math.Copysign(1, j.effort.size())
+func (d decision) cheaperLoses(score outcome) float64 {
+	return score.size() * math.Copysign(1, d.effort.size())
 }
+
+// reaches is x >= bound, forgiving the rounding in figures such as 0.9 - 0.8.
+func reaches(x, bound float64) bool { return x >= bound-1e-9*math.Max(1, math.Abs(bound)) }

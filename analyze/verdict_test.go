@@ -1,4 +1,4 @@
-package analyze
+package analyze_test
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -55,8 +57,8 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := newSample(c.tasks, c.blocks, c.edit).comparison()
-			if got.Verdict != c.want || !strings.Contains(got.Sentence, c.says) {
-				t.Errorf("got %s: %s\nwant %s: ...%s...", got.Verdict, got.Sentence, c.want, c.says)
+			if got.Verdict != c.want || !strings.Contains(got.Sentence(), c.says) {
+				t.Errorf("got %s: %s\nwant %s: ...%s...", got.Verdict, got.Sentence(), c.want, c.says)
 			}
 		})
 	}
@@ -66,9 +68,9 @@ func TestRepeatsDoNotPassForTasks(t *testing.T) {
 	for _, blocks := range []int{12, 400} {
 		c := newSample(4, blocks, guidedHas(0.5, 1)).comparison()
 		if c.Verdict != Better || c.Metrics[record.Tokens].N != blocks {
-			t.Errorf("these tasks: %s with n = %d", c.Sentence, c.Metrics[record.Tokens].N)
+			t.Errorf("these tasks: %s with n = %d", c.Sentence(), c.Metrics[record.Tokens].N)
 		}
-		if g := c.General; g.Verdict != Inconclusive || g.Tasks != 4 || g.Effort != nil || !strings.Contains(g.Text, "at least 6 tasks") {
+		if g := c.General; g.Verdict != Inconclusive || g.Tasks != 4 || g.Effort != nil || !strings.Contains(c.TasksLikeThese().Rest, "at least 6 tasks") {
 			t.Errorf("tasks like these: %+v", g)
 		}
 	}
@@ -82,11 +84,11 @@ func TestAGainOnOneTaskIsNoClaimAboutOthers(t *testing.T) {
 		guidedHas(map[string]float64{"t0": 0.1, "t1": 1.25}[run.Task]+1e-9, 1)(run, guided && run.Task <= "t1")
 	}).comparison()
 	if c.Verdict != Better || c.General.Verdict != Inconclusive {
-		t.Errorf("%s\n%s", c.Sentence, c.General.Text)
+		t.Errorf("%s\n%s", c.Sentence(), c.TasksLikeThese())
 	}
 	for _, task := range c.Tasks {
 		if task.Hurts != (task.Task == "t1") {
-			t.Errorf("%s hurts: %v, with tokens %s", task.Task, task.Hurts, task.Effort.describe(true))
+			t.Errorf("%s hurts: %v, with tokens %s", task.Task, task.Hurts, figures(task.Effort.Estimate))
 		}
 	}
 }
@@ -99,7 +101,7 @@ func TestAMixedVerdictIsNotBetterForTasksLikeThese(t *testing.T) {
 		}
 	}).comparison()
 	if c.Verdict != Mixed || c.General.Verdict != Mixed {
-		t.Errorf("%s\n%s", c.Sentence, c.General.Text)
+		t.Errorf("%s\n%s", c.Sentence(), c.TasksLikeThese())
 	}
 }
 
@@ -108,7 +110,7 @@ func TestTasksAreComparedWithThemselves(t *testing.T) {
 	// guided has mostly run the cheap task, and plain the dear one.
 	s.runs = slices.DeleteFunc(s.runs, func(r *record.Run) bool { return r.Repeat > 6 && (r.Task == "t1") == (r.Condition == record.Guided) })
 	if d := s.comparison().Metrics[record.Tokens]; *d.Delta > -0.4 || math.Abs(*d.Effect) > 0.05 || d.Significant() {
-		t.Errorf("the medians differ by %v, and the effect is %s", *d.Delta, d.describe(true))
+		t.Errorf("the medians differ by %v, and the effect is %s", *d.Delta, figures(d.Estimate))
 	}
 }
 
@@ -119,7 +121,7 @@ func TestTheBaselineIsNotChosenByAlphabet(t *testing.T) {
 		run.Condition = map[string]string{record.Plain: "without_skill", record.Guided: "with_skill"}[run.Condition]
 	}
 	if c := s.comparison(); c.Verdict != Better || c.Baseline != "without_skill" {
-		t.Error(c.Sentence)
+		t.Error(c.Sentence())
 	}
 }
 
@@ -127,7 +129,7 @@ func TestOneConditionIsNotComparedWithZeros(t *testing.T) {
 	for _, absent := range []string{record.Plain, record.Guided} {
 		s := newSample(1, 1, guidedHas(1, 1))
 		r := Analyze(s.e, slices.DeleteFunc(s.runs, func(r *record.Run) bool { return r.Condition == absent }))
-		if len(r.Comparisons) != 0 || len(r.Summaries) != 1 || r.Summaries[0].Metrics[record.Tokens].N != 1 || !strings.HasPrefix(r.Notes[0], absent+" has no runs") {
+		if len(r.Comparisons) != 0 || len(r.Summaries) != 1 || r.Summaries[0].Metrics[record.Tokens].N != 1 || !strings.HasPrefix(wording.Notes(s.e, r)[0], absent+" has no runs") {
 			t.Errorf("without %s: %+v", absent, r)
 		}
 	}
@@ -140,8 +142,8 @@ func TestZerosInARatio(t *testing.T) {
 	c := newSample(1, 6, func(run *record.Run, guided bool) {
 		run.Metrics[record.Tokens] = map[bool]float64{true: 8}[guided]
 	}).comparison()
-	if d := c.Metrics[record.Tokens]; d.Delta != nil || c.Verdict != Worse || !strings.Contains(c.Notes[0], "count as 4") {
-		t.Errorf("delta %v: %s %q", d.Delta, c.Sentence, c.Notes)
+	if d := c.Metrics[record.Tokens]; d.Delta != nil || c.Verdict != Worse || !strings.Contains(c.Notes()[0], "count as 4") {
+		t.Errorf("delta %v: %s %q", d.Delta, c.Sentence(), c.Notes())
 	}
 }
 
@@ -151,8 +153,8 @@ func TestUnknownFiguresAreLeftOutAndSaid(t *testing.T) {
 			delete(run.Metrics, record.Tokens)
 		}
 	}).comparison()
-	if d := c.Metrics[record.Tokens]; d.N != 17 || c.Verdict != NoDifference || !strings.Contains(c.Notes[0], "Only 37 of the 40 runs have a value for tokens") {
-		t.Errorf("n = %d: %s %q", d.N, c.Sentence, c.Notes)
+	if d := c.Metrics[record.Tokens]; d.N != 17 || c.Verdict != NoDifference || !strings.Contains(c.Notes()[0], "Only 37 of the 40 runs have a value for tokens") {
+		t.Errorf("n = %d: %s %q", d.N, c.Sentence(), c.Notes())
 	}
 }
 
@@ -161,7 +163,7 @@ func TestTheBudgetIsShared(t *testing.T) {
 		s := newSample(4, 20, noisy(1, 0.6))
 		change(s.e)
 		r := Analyze(s.e, s.runs)
-		return *r.Comparisons[0].Metrics[record.Tokens].P, strings.Join(r.Notes, " ")
+		return *r.Comparisons[0].Metrics[record.Tokens].P, strings.Join(wording.Notes(s.e, r), " ")
 	}
 	alone, _ := p(func(*record.Experiment) {})
 	for _, c := range []struct {
@@ -255,7 +257,7 @@ func TestPassRates(t *testing.T) {
 }
 
 func TestFormatsDoNotRoundAcrossAThreshold(t *testing.T) {
-	got := []string{FormatChange(-0.0004, true), FormatChange(0.004, false), FormatChange(0, true), FormatChange(-0.314, true), FormatP(0.04999), FormatP(0.05), FormatP(1e-9)}
+	got := []string{wording.Change(-0.0004, true), wording.Change(0.004, false), wording.Change(0, true), wording.Change(-0.314, true), wording.P(0.04999), wording.P(0.05), wording.P(1e-9)}
 	want := []string{"-0.04%", "+0.004", "0%", "-31%", "p=0.049", "p=0.050", "p<0.001"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -49,6 +49,8 @@ type Run struct {
 	// Crashed says that the agent crashed in an earlier attempt at this run. It
 	// follows from the stored attempts.
 	Crashed bool `json:"-"`
+	// Wasted sums the figures of the attempts in which it crashed.
+	Wasted Metrics `json:"-"`
 }
 
 // Counts reports whether the run takes part in comparisons.

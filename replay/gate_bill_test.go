@@ -41,6 +41,15 @@ func TestGatesSeeThroughASaving(t *testing.T) {
 		}
 	}, record.Guided)
 	crasher := halvedTokens(func(r *record.Run) { r.Crashed = r.Repeat <= 3 }, record.Guided)
+	nearMisses := halvedTokens(func(r *record.Run) { r.Metrics[record.Score] = 0.95 }, record.Guided)
+	for _, r := range nearMisses.Runs {
+		r.Passed = new(r.Condition == record.Plain)
+	}
+	earlyStops := halvedTokens(func(r *record.Run) {
+		if r.Repeat <= 12 {
+			r.Status, r.Metrics[record.Tokens] = record.Limit, 10
+		}
+	}, record.Guided)
 	withPlacebo := halvedTokens(func(*record.Run) {}, record.Guided, record.Placebo)
 	for _, c := range []struct {
 		recording *Recording
@@ -54,6 +63,10 @@ func TestGatesSeeThroughASaving(t *testing.T) {
 		{costs(1.1), "not-worse", false, "cost rose by 10%"},
 		{costs(1.1), "not-worse:30%", true, ""},
 		{quitter, "tokens<=-10%", false, "failed runs earning no saving"},
+		{halvedTokens(func(r *record.Run) { r.Metrics[record.Tokens] *= 2; r.Metrics[record.CostUSD] *= 1.03 }, record.Guided), "not-worse", true, ""},
+		{halvedTokens(func(r *record.Run) { r.Crashed = r.Task == "t0" }, record.Guided), "not-worse:0.9", false, "failed the task `t0` in every run"},
+		{nearMisses, "not-worse", false, "the pass rate changed by -1.00"},
+		{earlyStops, "guided.tokens<=100", false, "median tokens of guided is"},
 		{crasher, "not-worse", false, "counted as failures"},
 		{withPlacebo, "tokens<=-10%", false, "the placebo may do as well"},
 		{withPlacebo, "tokens<=10%", true, ""},

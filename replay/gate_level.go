@@ -26,8 +26,8 @@ func levelGate(condition string, info record.MetricInfo, b bound) (Gate, error) 
 			if reason := patchy(info.Metric, s); reason != "" {
 				rulings = append(rulings, ruling{text: reason})
 			} else if v, what, ok := levelOf(s, info.Metric); ok {
-				if strict := strictLevel(s, info.Metric); strict != nil && b.admits(v) && !b.admits(*strict) {
-					v, what = *strict, "with unfinished and ungraded runs counted as failures, "+what
+				if strict, differs := s.Strict[info.Metric]; differs && b.admits(v) && !b.admits(strict) {
+					v, what = strict, strictly+what
 				}
 				rulings = append(rulings, ruling{b.admits(v), fmt.Sprintf("%s of %s is %s", what, name, b.show(v, b.percent))})
 			} else {
@@ -70,18 +70,6 @@ func levelOf(s analyze.Summary, metric record.Metric) (v float64, what string, o
 		return level.Mean, "the mean score", ok
 	}
 	return level.Median, "median " + string(metric), ok
-}
-
-// strictLevel returns nil unless the strict count changes the figure.
-func strictLevel(s analyze.Summary, metric record.Metric) *float64 {
-	switch {
-	case s.Strict == nil:
-	case metric == record.Score:
-		return s.Strict.Score
-	case metric == passRate:
-		return s.Strict.PassRate
-	}
-	return nil
 }
 
 func conditionsOf(r *analyze.Result) string {

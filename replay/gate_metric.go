@@ -3,16 +3,16 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
 // Rules can name these two rates as they do metrics.
 const (
-	passRate  record.Metric = "pass_rate"
+	passRate                = analyze.PassRate
 	skillUsed record.Metric = "skill_used"
 )
 
@@ -71,9 +71,8 @@ func differenceIn(r *analyze.Result, c analyze.Comparison, metric record.Metric)
 	if !ok {
 		return d, fmt.Sprintf("%s was not recorded under both conditions", metric)
 	}
-	return d, patchy(metric, slices.DeleteFunc(slices.Clone(r.Summaries), func(s analyze.Summary) bool {
-		return s.Agent != c.Agent || s.Model != c.Model || s.Condition != c.Baseline && s.Condition != c.Condition
-	})...)
+	baseline, treated := r.Sides(c)
+	return d, patchy(metric, baseline, treated)
 }
 
 // strictly says how a figure was counted, where that is what failed a rule.
@@ -106,7 +105,7 @@ func intervalRuling(r *analyze.Result, c analyze.Comparison, info record.MetricI
 			end, side = *d.High, "most"
 		}
 		text := fmt.Sprintf("%s changed by %s, and by the 95%% interval at %s %s",
-			info.Metric, analyze.FormatChange(*d.Effect, info.Relative), side, b.showChange(end, info.Relative))
+			info.Metric, wording.Change(*d.Effect, info.Relative), side, b.showChange(end, info.Relative))
 		asksForGain := b.upper != info.HigherBetter && (b.upper && b.value < 0 || !b.upper && b.value > 0 || !b.admits(0))
 		if over := d.OverPlacebo; b.admits(end) && asksForGain && over != nil && (!over.Significant() || (*over.Effect < 0) != b.upper) {
 			return ruling{text: text + ", but the placebo may do as well"}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -31,8 +32,8 @@ func notWorseGate(margins string) (Gate, error) {
 }
 
 // notWorse asks that the intervals rule out a loss beyond the margins, in
-// whichever of score and effort any run has, and that the bill does not belie
-// them. effortMargin is 0 unless the rule states one.
+// whichever of score and effort any run has, and that nothing else shows such a
+// loss. effortMargin is 0 unless the rule states one.
 func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) ruling {
 	held, texts := true, []string(nil)
 	check := func(metric record.Metric, b bound) {
@@ -49,17 +50,32 @@ func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin
 	if texts == nil {
 		return ruling{text: fmt.Sprintf("neither score nor %s was recorded", r.Primary)}
 	}
-	if c.MoreUnfinished { // a score would show what those runs lost
-		held, texts = false, append(texts, c.Condition+" crashed or hit a limit more often, and no run has a score")
-	}
-	for _, bill := range c.Bill {
-		effort := c.Metrics[r.Primary].Effect
-		beliesSaving := effortMargin == 0 && bill.Clear && bill.Change > 0 && effort != nil && *effort < 0
-		if held && (beliesSaving || bill.Change > cmp.Or(effortMargin, r.MinEffect) && (bill.Clear || bill.Large)) {
-			held, texts = false, append(texts, "but "+bill.String())
-		}
+	if loss := hiddenLoss(r, c, effortMargin, scoreMargin); loss != "" {
+		held, texts = false, append(texts, loss)
 	}
 	return ruling{held, strings.Join(texts, "; ")}
+}
+
+// hiddenLoss describes a loss that the mean score and the effort of a typical run
+// do not show, or returns "".
+func hiddenLoss(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) string {
+	switch {
+	case c.MoreUnfinished:
+		return c.Condition + " crashed or hit a limit more often, and no run has a score"
+	case c.BrokenTask != "":
+		return fmt.Sprintf("but %s failed the task `%s` in every run, and %s in none", c.Condition, c.BrokenTask, c.Baseline)
+	case c.Pass != nil && c.Pass.Significant() && *c.Pass.Effect < -scoreMargin:
+		return "but the pass rate changed by " + wording.Change(*c.Pass.Effect, false)
+	}
+	effort := c.Metrics[r.Primary]
+	saves := effort.Significant() && *effort.Effect < 0
+	for _, bill := range c.Bill {
+		beyondMargin := bill.Change > cmp.Or(effortMargin, r.MinEffect) && (bill.Clear || bill.Large)
+		if beyondMargin || saves && effortMargin == 0 && bill.Clear && bill.Change > 0 {
+			return "but " + wording.Bill(bill)
+		}
+	}
+	return ""
 }
 
 func recorded(r *analyze.Result, c analyze.Comparison, metric record.Metric) bool {

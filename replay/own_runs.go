@@ -98,7 +98,7 @@ func (r *ownReader) readAttempts() error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	last, crashed := map[string]*record.Run{}, map[string]bool{}
+	last, wasted := map[string]*record.Run{}, map[string]record.Metrics{}
 	for _, name := range names {
 		dir := path.Join(resultdir.AttemptsDir, name)
 		run, err := r.folder.Attempt(name)
@@ -113,15 +113,28 @@ func (r *ownReader) readAttempts() error {
 			continue
 		}
 		r.Attempts, r.attemptDirs[run] = append(r.Attempts, run), dir
-		crashed[run.ID] = crashed[run.ID] || run.AgentFailed()
+		if run.AgentFailed() {
+			wasted[run.ID] = sumOf(wasted[run.ID], run.Metrics)
+		}
 		if before := last[run.ID]; run.Status == record.InfraError && (before == nil || !run.Started.Before(before.Started)) {
 			last[run.ID] = run
 		}
 	}
 	for _, run := range r.Runs {
-		run.Crashed = crashed[run.ID]
 		delete(last, run.ID)
 	}
 	r.Runs = slices.AppendSeq(r.Runs, maps.Values(last))
+	for _, run := range r.Runs {
+		run.Wasted, run.Crashed = wasted[run.ID]
+	}
 	return nil
+}
+
+func sumOf(a, b record.Metrics) record.Metrics {
+	sum := record.Metrics{}
+	maps.Copy(sum, a)
+	for metric, v := range b {
+		sum[metric] += v
+	}
+	return sum
 }

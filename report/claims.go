@@ -8,31 +8,32 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
 const noVerdict = "no comparison"
 
 // summarizeComparisons answers whether the guidance helps.
-func summarizeComparisons(r *Report) Summary {
-	var s Summary
+func (r *Report) summarizeComparisons() {
 	comparisons := r.Result.Comparisons
 	if len(comparisons) > 1 {
-		s.Sections = append(s.Sections, r.overview())
+		r.sections = append(r.sections, r.overview())
 	}
 	for _, c := range comparisons {
-		s.Claims = append(s.Claims, r.claim(c))
-		s.Sections = append(s.Sections, r.differences(c), r.byTask(c))
+		r.Claims = append(r.Claims, r.claim(c))
+		r.sections = append(r.sections, r.differences(c), r.byTask(c))
 	}
 	if len(comparisons) == 0 {
-		s.Claims = []Claim{{Verdict: noVerdict, Sentence: "A verdict needs runs of the baseline and of another condition."}}
+		r.Claims = []Claim{{Verdict: noVerdict, Sentence: "A verdict needs runs of the baseline and of another condition."}}
 	}
-	s.Sections = append(append(s.Sections, r.levels()...), r.passRates())
-	return s
+	r.sections = append(append(r.sections, r.levels()...), r.passRates())
 }
 
 func (r *Report) claim(c analyze.Comparison) Claim {
-	claim := Claim{Subject: r.Subject(c), Verdict: prose.Words(c.Verdict), Tone: tone(c.Verdict), Sentence: c.Sentence, Grounds: grounds(c)}
+	claim := Claim{Subject: r.Subject(c), Verdict: prose.Words(c.Verdict), Tone: Tone(tone(c.Verdict))}
+	words := wording.Of(r.Result, c)
+	claim.Sentence, claim.explanation, claim.grounds = words.Sentence(), words.Explanation(), grounds(words)
 	claim.Control = c.Condition == record.Placebo && len(r.Result.Tested()) < len(r.Result.Comparisons)
 	unfinished := c.Verdict == analyze.Inconclusive && r.Recording.Unfinished
 	e := r.Recording.Experiment
@@ -65,19 +66,17 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 }
 
 // grounds are the conclusions behind a verdict. A void comparison has none.
-func grounds(c analyze.Comparison) []render.Item {
+func grounds(c wording.Comparison) []render.Item {
 	if c.Verdict == analyze.Invalid {
 		return nil
 	}
-	return []render.Item{ground(c.Score.Verdict, c.Score.Text), ground(c.Effort.Verdict, c.Effort.Text), ground(c.General.Verdict, c.General.Text)}
-}
-
-// ground makes a label of the words before a conclusion's colon.
-func ground(v analyze.Verdict, text string) render.Item {
-	if label, rest, ok := strings.Cut(text, ": "); ok {
-		return render.Item{Label: label, Tone: tone(v), Text: rest}
+	item := func(v analyze.Verdict, s wording.Statement) render.Item {
+		if s.Lead == "" {
+			return render.Item{Text: s.Rest}
+		}
+		return render.Item{Label: s.Lead, Tone: tone(v), Text: s.Rest}
 	}
-	return render.Item{Text: text}
+	return []render.Item{item(c.Score.Verdict, c.Conclusion(c.Score)), item(c.Effort.Verdict, c.Conclusion(c.Effort)), item(c.General.Verdict, c.TasksLikeThese())}
 }
 
 // Subject names what sets c apart from the report's other comparisons.

@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -37,7 +38,7 @@ func (r *Report) overview() render.Section {
 func (r *Report) differences(c analyze.Comparison) render.Section {
 	s := render.Section{Title: r.about(c, c.Condition+" against "+c.Baseline), Detail: len(r.Result.Comparisons) > fewClaims}
 	if s.Detail {
-		s.Items = grounds(c)
+		s.Items = grounds(wording.Of(r.Result, c))
 	}
 	s.Table.Columns = append(render.Words("metric"), render.Figures(c.Baseline, c.Condition, "delta", "effect", "95% interval", "p", "n")...)
 	var unknown []string
@@ -51,7 +52,7 @@ func (r *Report) differences(c analyze.Comparison) render.Section {
 		delta := render.Cell{Text: figure.Change(m, d.Delta), Value: d.Delta}
 		s.Table.Add(slices.Concat(render.Texts(info.Label), medianCells(m, d), []render.Cell{delta}, estimateCells(c, m, d))...)
 	}
-	s.Notes = append([]string{effectsNote}, c.Notes...)
+	s.Notes = append([]string{effectsNote}, wording.Of(r.Result, c).Notes()...)
 	if len(unknown) > 0 && unknown[0] == record.Score.Label() {
 		s.Notes, unknown = append(s.Notes, "No task has a score under both conditions."), unknown[1:]
 	}

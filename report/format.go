@@ -87,7 +87,7 @@ func writeMarkdown(w io.Writer, reports []*Report, _ Options) error {
 // document is the report as a terminal or a comment shows it.
 func (r *Report) document() render.Document {
 	d := r.opening()
-	d.Sections = append(d.Sections, r.Sections...)
+	d.Sections = append(d.Sections, r.sections...)
 	d.Sections = append(d.Sections, r.checks(), r.runs(r.sample(textRows), false), r.spending(), r.notes())
 	for i := range d.Sections {
 		d.Sections[i].Shorten(textRows)

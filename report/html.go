@@ -62,7 +62,7 @@ func (r *Report) page(n int, share float64) (render.Document, error) {
 	}
 	d.Lead = append(d.Lead, r.matrix())
 	var folded []render.Section // after all that is open
-	for _, s := range r.Sections {
+	for _, s := range r.sections {
 		s.Shorten(max(textRows, room(pageRows)/max(1, len(r.Claims))))
 		if s.Detail = s.Detail && len(r.Claims) > fewClaims; s.Detail {
 			folded = append(folded, s)

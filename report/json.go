@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -54,7 +55,21 @@ type (
 	jsonComparison struct {
 		from
 		analyze.Comparison
-		Command string `json:"command,omitempty"` // adds the runs that would settle it
+		Sentence string `json:"sentence"`
+		// These three take the place of the comparison's own, and add the words.
+		Score   jsonConclusion `json:"score"`
+		Effort  jsonConclusion `json:"effort"`
+		General jsonGeneral    `json:"general"`
+		Notes   []string       `json:"notes,omitempty"`
+		Command string         `json:"command,omitempty"` // adds the runs that would settle it
+	}
+	jsonConclusion struct {
+		analyze.Conclusion
+		Text string `json:"text"`
+	}
+	jsonGeneral struct {
+		analyze.General
+		Text string `json:"text"`
 	}
 	jsonSummary struct {
 		from
@@ -134,7 +149,7 @@ func newJSONHead(reports []*Report) jsonHead {
 		h.Simulated = h.Simulated || r.Simulated()
 		h.Recordings = append(h.Recordings, r.jsonRecording())
 		for _, c := range r.Result.Comparisons {
-			h.Comparisons = append(h.Comparisons, jsonComparison{at, c, r.claim(c).Command})
+			h.Comparisons = append(h.Comparisons, r.jsonComparison(at, c))
 		}
 		for _, s := range r.Result.Summaries {
 			h.Summaries = append(h.Summaries, jsonSummary{at, s})
@@ -153,6 +168,16 @@ func newJSONHead(reports []*Report) jsonHead {
 		h.Trigger, h.Recordings[0].Trigger = h.Recordings[0].Trigger, nil
 	}
 	return h
+}
+
+func (r *Report) jsonComparison(at from, c analyze.Comparison) jsonComparison {
+	words := wording.Of(r.Result, c)
+	return jsonComparison{
+		from: at, Comparison: c, Sentence: words.Sentence(), Notes: words.Notes(), Command: r.claim(c).Command,
+		Score:   jsonConclusion{c.Score, words.Conclusion(c.Score).String()},
+		Effort:  jsonConclusion{c.Effort, words.Conclusion(c.Effort).String()},
+		General: jsonGeneral{c.General, words.TasksLikeThese().String()},
+	}
 }
 
 func (r *Report) jsonRecording() jsonRecording {

@@ -93,10 +93,10 @@ func writeJUnit(w io.Writer, reports []*Report, _ Options) error {
 func (r *Report) verdictCases() []junitCase {
 	var cases []junitCase
 	for _, claim := range r.Claims {
-		c := junitCase{Name: prose.Join(": ", "verdict", claim.Subject), Output: itemsText(append([]render.Item{claim.item()}, claim.Grounds...))}
+		c := junitCase{Name: prose.Join(": ", "verdict", claim.Subject), Output: itemsText(append([]render.Item{claim.item()}, claim.grounds...))}
 		switch {
-		case claim.Tone == render.Good:
-		case claim.Tone == render.Bad && !claim.Control:
+		case claim.Tone == Tone(render.Good):
+		case claim.Tone == Tone(render.Bad) && !claim.Control:
 			c.Failure = message(claim.Sentence)
 		default:
 			c.Skipped = message(claim.Sentence)

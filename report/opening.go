@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
@@ -18,7 +18,7 @@ const (
 // opening is what every readable format starts with: the answer in words, and
 // every reason to doubt it.
 func (r *Report) opening() render.Document {
-	d := render.Document{Title: r.Marked(r.Name()), Subtitle: r.subtitle(), Lead: []render.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.GateItems()}}}
+	d := render.Document{Title: r.Marked(r.Name()), Subtitle: r.subtitle(), Lead: []render.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.gateItems()}}}
 	if len(r.Claims) > fewClaims {
 		verdicts := render.Section{Title: "Verdicts", Detail: true}
 		for _, c := range r.Claims {
@@ -61,7 +61,7 @@ func (r *Report) headline() render.Section {
 		s.Items = append(s.Items, r.tallyItem())
 	} else {
 		for _, c := range r.Claims {
-			s.Items = append(append(s.Items, c.item()), c.Grounds...)
+			s.Items = append(append(s.Items, c.item()), c.grounds...)
 		}
 	}
 	if r.Simulated() {
@@ -73,27 +73,24 @@ func (r *Report) headline() render.Section {
 func (r *Report) tallyItem() render.Item {
 	verdicts, tone := tally(r.Claims)
 	if verdicts == r.Claims[0].Verdict {
-		return render.Item{Label: prose.Capital(verdicts), Tone: tone, Text: fmt.Sprintf("in all %d cases.", len(r.Claims)), Prominent: true}
+		return render.Item{Label: prose.Capital(verdicts), Tone: render.Tone(tone), Text: fmt.Sprintf("in all %d cases.", len(r.Claims)), Prominent: true}
 	}
-	return render.Item{Label: prose.Count(len(r.Claims), "verdict"), Tone: tone, Text: verdicts + ".", Prominent: true}
+	return render.Item{Label: prose.Count(len(r.Claims), "verdict"), Tone: render.Tone(tone), Text: verdicts + ".", Prominent: true}
 }
 
 // item leads with the verdict, which the sentence need not then repeat.
 func (c Claim) item() render.Item {
-	label, text := prose.Capital(c.Verdict), c.Sentence
-	if rest, ok := strings.CutPrefix(text, label+": "); ok {
-		text = rest
-	}
+	label := prose.Capital(c.Verdict)
 	if c.Subject != "" {
 		label += " (" + c.Subject + ")"
 	}
-	return render.Item{Label: label, Tone: c.Tone, Text: text, Advice: c.Advice, Command: c.Command, Prominent: true}
+	return render.Item{Label: label, Tone: render.Tone(c.Tone), Text: cmp.Or(c.explanation, c.Sentence), Advice: c.Advice, Command: c.Command, Prominent: true}
 }
 
 // closing repeats the answer.
 func (r *Report) closing() render.Section {
 	marked, tone := r.MarkedVerdict()
-	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: tone, Text: marked}}}
+	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: render.Tone(tone), Text: marked}}}
 	if verdict, _ := r.Verdict(); len(r.Claims) == 1 && verdict == r.Claims[0].Verdict {
 		s.Items[0].Advice, s.Items[0].Command = r.Claims[0].item().Text, r.Claims[0].Command
 	}

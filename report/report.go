@@ -24,16 +24,14 @@ type Report struct {
 	Recording *replay.Recording
 	Result    *analyze.Result
 	Gates     []replay.GateResult
-	Summary
+	Claims    []Claim
 
+	sections []render.Section // those that depend on the kind of experiment
 	inferred map[agentMetric]bool
 }
 
-// A Summary is the part of a report that depends on the kind of experiment.
-type Summary struct {
-	Claims   []Claim
-	Sections []render.Section
-}
+// A Tone says whether a verdict is good news: "good", "bad", "warn", or empty for neither.
+type Tone string
 
 // A Claim is an answer to the experiment's question.
 type Claim struct {
@@ -41,15 +39,16 @@ type Claim struct {
 	Subject string
 	// Verdict has a few words, for a label or a badge.
 	Verdict  string
-	Tone     render.Tone
+	Tone     Tone
 	Sentence string
-	// Grounds are the conclusions that the verdict rests on.
-	Grounds []render.Item
 	// Control marks a claim about a placebo, which the report's verdict leaves out.
 	Control bool
 	// Advice says what to do next, and Command is what to type for it.
 	Advice  string
 	Command string
+
+	explanation string        // Sentence, less a verdict that opens it
+	grounds     []render.Item // the conclusions that the verdict rests on
 }
 
 // New analyses a recording and applies the gates to it.
@@ -59,9 +58,9 @@ func New(rec *replay.Recording, gates []replay.Gate) *Report {
 		r.Gates = append(r.Gates, gate.Apply(rec, r.Result))
 	}
 	if r.Result.Trigger != nil {
-		r.Summary = summarizeTrigger(r)
+		r.summarizeTrigger()
 	} else {
-		r.Summary = summarizeComparisons(r)
+		r.summarizeComparisons()
 	}
 	return r
 }
@@ -114,18 +113,18 @@ func isPartial(p replay.Problem) bool { return p.Kind == replay.Partial }
 
 // Verdict sums the claims up in a few words that say no more than they do.
 // A recording that failed its checks has no verdict but that.
-func (r *Report) Verdict() (string, render.Tone) {
+func (r *Report) Verdict() (string, Tone) {
 	if i := slices.IndexFunc(r.Recording.Problems, replay.Problem.Fails); i >= 0 {
-		return string(r.Recording.Problems[i].Kind), render.Bad
+		return string(r.Recording.Problems[i].Kind), Tone(render.Bad)
 	}
 	if r.Result.Invalid() {
-		return string(analyze.Invalid), render.Bad
+		return string(analyze.Invalid), Tone(render.Bad)
 	}
 	return tally(slices.DeleteFunc(slices.Clone(r.Claims), func(c Claim) bool { return c.Control }))
 }
 
 // MarkedVerdict is Verdict, and says so if the runs are simulated or not all there.
-func (r *Report) MarkedVerdict() (string, render.Tone) {
+func (r *Report) MarkedVerdict() (string, Tone) {
 	verdict, tone := r.Verdict()
 	if r.Partial() {
 		verdict += ", partial"
@@ -134,7 +133,7 @@ func (r *Report) MarkedVerdict() (string, render.Tone) {
 }
 
 // tally returns the verdict that all claims share, or else how many have each.
-func tally(claims []Claim) (string, render.Tone) {
+func tally(claims []Claim) (string, Tone) {
 	var verdicts []string
 	counts := map[string]int{}
 	for _, c := range claims {
@@ -152,5 +151,5 @@ func tally(claims []Claim) (string, render.Tone) {
 	for i, verdict := range verdicts {
 		verdicts[i] = fmt.Sprintf("%d %s", counts[verdict], verdict)
 	}
-	return strings.Join(verdicts, ", "), render.Warn
+	return strings.Join(verdicts, ", "), Tone(render.Warn)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"strings"
@@ -36,9 +37,17 @@ func (e *excerpt) of(text string, lines int) string {
 	return text
 }
 
-// Run lays one run out to be read: its prompt, steps, checks and changed files.
-// Long text is shortened unless full.
-func (r *Report) Run(run *record.Run, full bool) (render.Document, error) {
+// WriteRun writes one run for a terminal: its prompt, steps, checks and changed
+// files. Long text is shortened unless full.
+func (r *Report) WriteRun(w io.Writer, run *record.Run, full bool) error {
+	d, err := r.runDocument(run, full)
+	if err != nil {
+		return err
+	}
+	return render.WriteText(w, d, render.TerminalOf(w))
+}
+
+func (r *Report) runDocument(run *record.Run, full bool) (render.Document, error) {
 	rec, e := r.Recording, excerpt{full: full}
 	d := render.Document{Title: r.Marked(run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
 	prompt, errPrompt := Prompt(rec, run)

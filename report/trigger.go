@@ -14,23 +14,21 @@ import (
 )
 
 // summarizeTrigger answers whether each skill fires when it should.
-func summarizeTrigger(r *Report) Summary {
+func (r *Report) summarizeTrigger() {
 	t := r.Result.Trigger
-	var s Summary
 	for _, score := range t.Scores {
-		s.Claims = append(s.Claims, r.triggerClaim(score))
+		r.Claims = append(r.Claims, r.triggerClaim(score))
 	}
 	scores := triggerTable("Triggering", t.Scores)
 	scores.Notes = []string{
 		"In brackets is the 95% interval, in which a prompt counts once however often it ran. Compliance is judged where the skill rightly fired.",
 		"Overall is skilleval's score: 50 for right decisions, 30 for compliance, 20 for the judge's rating. Alone it would pass a skill that always fires.",
 	}
-	s.Sections = []render.Section{scores, triggerTable("By model", t.ByModel), triggerTable("By skill", t.BySkill), r.wrongPrompts()}
-	return s
+	r.sections = []render.Section{scores, triggerTable("By model", t.ByModel), triggerTable("By skill", t.BySkill), r.wrongPrompts()}
 }
 
 func (r *Report) triggerClaim(s analyze.TriggerScore) Claim {
-	c := Claim{Subject: r.cell(s.Agent, s.Model), Verdict: prose.Words(s.Verdict), Tone: triggerTone(s.Verdict)}
+	c := Claim{Subject: r.cell(s.Agent, s.Model), Verdict: prose.Words(s.Verdict), Tone: Tone(triggerTone(s.Verdict))}
 	var facts []string
 	for _, fact := range []struct {
 		rate *analyze.TriggerRate
@@ -53,7 +51,7 @@ func (r *Report) triggerClaim(s analyze.TriggerScore) Claim {
 	}
 	switch {
 	case r.Result.Invalid():
-		c.Verdict, c.Tone = string(analyze.Invalid), render.Bad
+		c.Verdict, c.Tone = string(analyze.Invalid), Tone(render.Bad)
 	case s.Verdict == analyze.TriggerFail:
 		c.Advice = "Agents choose a skill by its description. Say there what it is for, in the words of the prompts that went wrong, and what it is not for."
 	case s.Verdict == analyze.TriggerPass && (s.Recall.Low <= 0.5 || s.FalseTriggers.High >= 0.5):

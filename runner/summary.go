@@ -10,6 +10,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -35,10 +36,16 @@ type Summary struct {
 	Runs int `json:"runs"`
 	Done int `json:"done"` // runs that a resumed folder holds
 	// Outlook is for the whole experiment, and nil unless it compares conditions.
-	Outlook  *analyze.Outlook `json:"outlook"`
-	Notes    []string         `json:"notes"`
-	Warnings []string         `json:"warnings"`
-	TaskList []TaskSummary    `json:"task_list"`
+	Outlook  *Outlook      `json:"outlook"`
+	Notes    []string      `json:"notes"`
+	Warnings []string      `json:"warnings"`
+	TaskList []TaskSummary `json:"task_list"`
+}
+
+// An Outlook says what a plan can be expected to show, in figures and in a sentence.
+type Outlook struct {
+	analyze.Outlook
+	Text string `json:"text"`
 }
 
 // Summary describes the plan.
@@ -67,7 +74,7 @@ func (p *Plan) Summary() Summary {
 	}
 	if e.Kind == record.KindCompare {
 		outlook := analyze.Forecast(e, p.earlierRuns())
-		s.Outlook = &outlook
+		s.Outlook = &Outlook{outlook, wording.Outlook(e.Design, outlook)}
 	}
 	return s
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
@@ -36,11 +35,7 @@ func newShowCommand() *cobra.Command {
 			if err != nil {
 				return cmp.Or(damage(r), err) // a damaged run is not loaded
 			}
-			d, err := r.Run(run, full)
-			if err != nil {
-				return err
-			}
-			if err := render.WriteText(cmd.OutOrStdout(), d, render.TerminalOf(cmd.OutOrStdout())); err != nil {
+			if err := r.WriteRun(cmd.OutOrStdout(), run, full); err != nil {
 				return err
 			}
 			return damage(r)

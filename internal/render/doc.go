@@ -59,6 +59,14 @@ type Item struct {
 	Command string
 }
 
+// RuleItem says whether a rule held, and why.
+func RuleItem(rule string, held bool, text string) Item {
+	if held {
+		return Item{Label: rule + " held", Tone: Good, Text: text}
+	}
+	return Item{Label: rule + " failed", Tone: Bad, Text: text}
+}
+
 // A Tone colours a label or a cell. The words must say the same without it.
 type Tone string
 

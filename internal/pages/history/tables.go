@@ -29,7 +29,7 @@ func Experiments(reports []*report.Report) render.Section {
 			agents = append(agents, a.Name)
 		}
 		s.Table.Add(slices.Concat(
-			[]render.Cell{{Text: r.Folder()}, {Text: verdict, Tone: tone}, effectCell(r, record.Score), effectCell(r, r.Result.Primary)},
+			[]render.Cell{{Text: r.Folder()}, {Text: verdict, Tone: render.Tone(tone)}, effectCell(r, record.Score), effectCell(r, r.Result.Primary)},
 			[]render.Cell{{Text: cmp.Or(r.Date(), figure.Unknown)}, figure.IntCell(len(r.Recording.Runs))},
 			render.Texts(strings.Join(slices.Compact(agents), ", "), e.Label),
 		)...)
@@ -80,9 +80,8 @@ func cohortSection(reports []*report.Report, cohorts []*cohort) render.Section {
 func gateSection(reports []*report.Report) render.Section {
 	s := render.Section{Title: "Gates"}
 	for _, r := range reports {
-		for _, item := range r.GateItems() {
-			item.Label = r.Folder() + ", " + item.Label
-			s.Items = append(s.Items, item)
+		for _, g := range r.Gates {
+			s.Items = append(s.Items, render.RuleItem(r.Folder()+", "+g.Rule, g.Held, g.Text))
 		}
 	}
 	return s

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 
 	"github.com/clipperhouse/displaywidth"
 
+	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
 
@@ -32,10 +35,14 @@ func newBadge(r *report.Report) badge {
 	if r.Partial() {
 		b.message = "partial: " + b.message
 	}
-	switch {
+	unconfirmed := !r.Partial() && failsBetterGate(r)
+	if unconfirmed {
+		b.message = "unconfirmed: " + b.message
+	}
+	switch tone := render.Tone(tone); {
 	case r.Simulated():
 		b.message = "simulated: " + b.message
-	case tone == render.Good && !r.Partial():
+	case tone == render.Good && !r.Partial() && !unconfirmed:
 		b.color = "#0d7345"
 	case tone == render.Bad:
 		b.color = "#b92a22"
@@ -43,6 +50,18 @@ func newBadge(r *report.Report) badge {
 		b.color = "#8a5800"
 	}
 	return b
+}
+
+// failsBetterGate reports whether a recording that says better would still fail that
+// gate, as when a larger recording of the same version says otherwise.
+func failsBetterGate(r *report.Report) bool {
+	tested := r.Result.Tested()
+	if len(tested) == 0 || slices.ContainsFunc(r.Recording.Problems, replay.Problem.Fails) ||
+		slices.ContainsFunc(tested, func(c analyze.Comparison) bool { return c.Verdict != analyze.Better }) {
+		return false
+	}
+	gate, err := replay.ParseGate(string(analyze.Better))
+	return err != nil || !gate.Apply(r.Recording, r.Result).Held
 }
 
 func (b badge) write(w io.Writer) error {

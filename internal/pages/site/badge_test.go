@@ -29,7 +29,7 @@ func TestBadgeClaimsNoMoreThanTheVerdict(t *testing.T) {
 		r := &report.Report{
 			Recording: &replay.Recording{Experiment: &record.Experiment{Conditions: make([]record.Condition, 2)}},
 			Result:    &analyze.Result{Comparisons: []analyze.Comparison{{Baseline: "old_skill", General: analyze.General{Tasks: 4}}}},
-			Summary:   report.Summary{Claims: []report.Claim{{Verdict: "better", Tone: render.Good}}},
+			Claims:    []report.Claim{{Verdict: "better", Tone: report.Tone(render.Good)}},
 		}
 		change(r)
 		b := newBadge(r)

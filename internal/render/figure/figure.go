@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
 
@@ -79,13 +80,13 @@ func Change(m record.Metric, v *float64) string {
 	case size < noise && count:
 		return "0.0"
 	case size < noise:
-		return analyze.FormatChange(0, info.Relative)
+		return wording.Change(0, info.Relative)
 	case info.Relative && size >= 100:
 		return ">+9999%"
 	case count && size >= 0.1:
 		return fmt.Sprintf("%+.1f", *v)
 	}
-	return analyze.FormatChange(*v, info.Relative)
+	return wording.Change(*v, info.Relative)
 }
 
 // Effect writes an estimate's effect, after a "~" unless a difference was detected.
@@ -109,7 +110,7 @@ func P(p *float64) string {
 	if p == nil {
 		return Unknown
 	}
-	return strings.TrimLeft(analyze.FormatP(*p), "p=")
+	return strings.TrimLeft(wording.P(*p), "p=")
 }
 
 // Percent writes a share from 0 to 1. Only the whole is 100%.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -82,15 +83,11 @@ func (r *Report) scope(f record.AuditFinding) string {
 	return text + "."
 }
 
-// GateItems says of each gate whether it held, and on what figure.
-func (r *Report) GateItems() []render.Item {
+// gateItems says of each gate whether it held, and on what figure.
+func (r *Report) gateItems() []render.Item {
 	var items []render.Item
 	for _, g := range r.Gates {
-		item := render.Item{Label: g.Rule + " failed", Tone: render.Bad, Text: g.Text}
-		if g.Held {
-			item.Label, item.Tone = g.Rule+" held", render.Good
-		}
-		items = append(items, item)
+		items = append(items, render.RuleItem(g.Rule, g.Held, g.Text))
 	}
 	return items
 }
@@ -104,5 +101,5 @@ func (r *Report) notes() render.Section {
 }
 
 func (r *Report) noteTexts() []string {
-	return slices.Concat(r.Recording.Experiment.Notes, r.Result.Notes)
+	return slices.Concat(r.Recording.Experiment.Notes, wording.Notes(r.Recording.Experiment, r.Result))
 }

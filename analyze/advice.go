@@ -10,10 +10,10 @@ import (
 // maxAdvised is the most runs of a task, or blocks of a cell, ever advised.
 const maxAdvised = 1 << 13
 
-// settle returns the smallest extension that gives a verdict 4 times in 5, if
+// moreRuns returns the smallest extension that gives a verdict 4 times in 5, if
 // the effects and the noise are as they now seem. It returns nil if the runs are
 // too few to tell those, or if all of them fail, since more would settle nothing.
-func (m *match) settle() *Settle {
+func (m *match) moreRuns() *MoreRuns {
 	const fewestPairs = 2
 	if !reaches(max(m.score.fit.Pairs, m.effort.fit.Pairs), fewestPairs) || m.allFail() {
 		return nil
@@ -24,7 +24,7 @@ func (m *match) settle() *Settle {
 		blocksPer = 1
 	}
 	least := max(m.design.Runs, made/blocksPer+1)
-	extra := sort.Search(maxAdvised, func(i int) bool { return m.settles(m.resumed(least+i), (least+i)*blocksPer) })
+	extra := sort.Search(maxAdvised, func(i int) bool { return m.wouldDecide(m.resumed(least+i), (least+i)*blocksPer) })
 	if extra == maxAdvised {
 		return nil
 	}
@@ -32,13 +32,13 @@ func (m *match) settle() *Settle {
 	more := (size*blocksPer - made) * len(m.conditions)
 	if m.design.Auto {
 		// Only a higher limit tells --resume to go on after giving up.
-		return &Settle{Runs: (size + tasks - 1) / tasks, MaxBlocks: max(size, m.maxBlocks()+1) * m.cellCount, More: more}
+		return &MoreRuns{Runs: (size + tasks - 1) / tasks, MaxBlocks: max(size, m.maxBlocks()+1) * m.cellCount, More: more}
 	}
-	return &Settle{Runs: size, More: more * max(m.cellCount, len(m.cells))}
+	return &MoreRuns{Runs: size, More: more * max(m.cellCount, len(m.cells))}
 }
 
-// settles reports whether so many blocks, under the plan p, are likely to give a verdict.
-func (m *match) settles(p plan, blocks int) bool {
+// wouldDecide reports whether so many blocks, under the plan p, are likely to give a verdict.
+func (m *match) wouldDecide(p plan, blocks int) bool {
 	budget := p.wholeBudget(blocks)
 	// A score that varies at all will soon have enough failures to use its half.
 	if m.score.fit.Noise > 0 || m.score.fit.Effect != 0 {
