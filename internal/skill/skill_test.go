@@ -27,7 +27,9 @@ func TestASkillThatAgentsMayDropIsReadWithAWarning(t *testing.T) {
 		strings.Replace(clean, "'Use when: greeting'", "Use when:\n  greeting", 1): "colon",
 	} {
 		s := findOne(t, files{"greet/SKILL.md": text}.Write(t))
-		same(t, []string{s.Name, s.Description, s.Body}, []string{"greet", "Use when: greeting", "Say hello.\n"})
+		same(t, s.Name, "greet")
+		same(t, s.Description, "Use when: greeting")
+		same(t, s.Body, "Say hello.\n")
 		if len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], warning) || !strings.Contains(s.Warnings[0], "drop") {
 			t.Errorf("%q has the warnings %q, want one with %q", text, s.Warnings, warning)
 		}
@@ -37,7 +39,8 @@ func TestASkillThatAgentsMayDropIsReadWithAWarning(t *testing.T) {
 
 func TestWhatIsMissingComesFromTheFolderAndTheText(t *testing.T) {
 	s := findOne(t, files{"my skill/skill.md": "# Title\n\nFirst\nparagraph.\n\nSecond.\n"}.Write(t))
-	same(t, []string{s.Name, s.Description}, []string{"my-skill", "First paragraph."})
+	same(t, s.Name, "my-skill")
+	same(t, s.Description, "First paragraph.")
 	names, _ := installed(t, s)
 	same(t, names, []string{"SKILL.md"})
 	same(t, findOne(t, files{"a/SKILL.md": skillText("../../up", "x")}.Write(t)).Name, "up")
@@ -67,7 +70,9 @@ func TestGeneratedSkillsGetFrontMatter(t *testing.T) {
 	s, err := FromText(record.Skill, "my tool", "# Tool\r\n\r\nUsage: tool \"FILE\"\r\n")
 	must(t, err)
 	again := findOne(t, files{"my-tool/SKILL.md": s.Text}.Write(t))
-	same(t, []string{again.Name, again.Description, again.Origin.Hash}, []string{"my-tool", `Usage: tool "FILE"`, s.Origin.Hash})
+	same(t, again.Name, "my-tool")
+	same(t, again.Description, `Usage: tool "FILE"`)
+	same(t, again.Origin.Hash, s.Origin.Hash)
 	same(t, again.Warnings, []string{})
 }
 
@@ -76,7 +81,9 @@ func TestPlaceboHasTheLengthAndNoneOfTheContent(t *testing.T) {
 		s, err := FromText(kind, "greet", strings.Repeat("Greet with bonjour. ", 200))
 		must(t, err)
 		placebo := Placebo(s)
-		same(t, []any{placebo.Kind, len(placebo.Text), len(placebo.Warnings)}, []any{kind, len(s.Text), 0})
+		same(t, placebo.Kind, kind)
+		same(t, len(placebo.Text), len(s.Text))
+		same(t, placebo.Warnings, []string{})
 		for _, word := range []string{"greet", "bonjour", "placebo"} {
 			if strings.Contains(strings.ToLower(placebo.Name+placebo.Text), word) {
 				t.Errorf("the placebo holds %q", word)
