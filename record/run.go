@@ -91,6 +91,9 @@ type Observed struct {
 	// TestsEdited has the files, among the tests by which the run is checked, that
 	// the agent changed unasked. Graders saw them as they were before.
 	TestsEdited []string `json:"tests_edited,omitempty"`
+	// TestsRewritten has those that the agent changed and that the prompt seems to
+	// ask it to change. Graders saw the agent's version.
+	TestsRewritten []string `json:"tests_rewritten,omitempty"`
 	// PassesUntouched says that the run met its checks, and that they are also met by doing nothing.
 	PassesUntouched bool `json:"passes_untouched,omitempty"`
 }
@@ -201,6 +204,7 @@ const (
 	BrokenCheck       FindingKind = "broken_check"
 	PassesUntouched   FindingKind = "passes_untouched"
 	TestsEdited       FindingKind = "tests_edited"
+	TestsRewritten    FindingKind = "tests_rewritten"
 )
 
 // An Outcome is what the agent's stream says of a tool call.

@@ -21,7 +21,7 @@ type Trigger struct {
 }
 
 // A Check is one thing that a good run does. Exactly one of the fields after
-// Not is set.
+// Guard is set.
 type Check struct {
 	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight,omitempty"` // 0 stands for 1
@@ -29,6 +29,9 @@ type Check struct {
 	Critical bool `json:"critical,omitempty"`
 	// Not asks for the opposite of Answer, Exists or Contains.
 	Not bool `json:"not,omitempty"`
+	// Guard says that the check only forbids something, so that an agent which does
+	// nothing meets it. It is for a Judge or a Run, whose text does not show that.
+	Guard bool `json:"guard,omitempty"`
 
 	// These are decided by the transcript, so replay decides them again.
 	Ran      *Ran     `json:"ran,omitempty"`
@@ -107,7 +110,10 @@ func (c Check) Basis() Basis {
 }
 
 // Forbids reports whether c only asks that something is not done or not there.
-func (c Check) Forbids() bool { return c.NotTool != "" || c.NotSkill != "" || c.Not && c.Exists != "" }
+func (c Check) Forbids() bool {
+	// A negated Contains still needs its file, which may be the work.
+	return c.Guard || c.NotTool != "" || c.NotSkill != "" || c.Not && c.Contains == nil
+}
 
 // A CheckResult is how one run did on the check of the same name. Names are
 // unique within a task.

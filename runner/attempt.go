@@ -168,6 +168,9 @@ func (a *attempt) keep(ctx context.Context) (*resultdir.Draft, error) {
 		for _, name := range outcome.TestsEdited {
 			run.Observed.TestsEdited = append(run.Observed.TestsEdited, scrub.String(name))
 		}
+		for _, name := range outcome.TestsRewritten {
+			run.Observed.TestsRewritten = append(run.Observed.TestsRewritten, scrub.String(name))
+		}
 		err = a.measure(run, draft, nil)
 	}
 	return draft, err

@@ -84,19 +84,20 @@ func criterionOf(v yamlfile.Value, name string, negated bool) record.Check {
 	if v.Get("command", "script").Exists() && sentence == "" || !hasValue && sentence+name == "" {
 		return record.Check{}
 	}
-	if negated && hasValue {
+	guard := negated && hasValue
+	if guard {
 		details, negated = append(details, "negated: this must not be found"), false
 	}
 	if sentence = cmp.Or(sentence, name); len(details) > 0 {
 		sentence += " (" + strings.Join(details, "; ") + ")"
 	}
-	return record.Check{Judge: strings.TrimSpace(sentence), Not: negated}
+	return record.Check{Judge: strings.TrimSpace(sentence), Not: negated, Guard: guard}
 }
 
 // spelledOut puts the negation of a criterion into its words, for the judge.
 func spelledOut(check record.Check) record.Check {
 	if check.Not && check.Judge != "" {
-		check.Not, check.Judge = false, forbids+check.Judge
+		check.Not, check.Guard, check.Judge = false, true, forbids+check.Judge
 	}
 	return check
 }

@@ -42,6 +42,7 @@ func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Che
 		parts := use.checks
 		if !use.whole {
 			judged := check
+			judged.Guard = check.Guard || prohibition.MatchString(strings.ToLower(check.Judge))
 			if use.mentioned {
 				judged.Judge += checkedElsewhere
 			}
@@ -111,6 +112,8 @@ const (
 )
 
 var (
+	// prohibition matches a criterion that only says what a good run does not do.
+	prohibition = regexp.MustCompile(subject + `(?:(?:does |did |do )?not|never|no|(?:doesn|didn|don|shouldn|mustn)['’]t|avoids?) [^;]*$`)
 	// Each of these has the groups: negation, mark, rest.
 	opensGuidance = []*regexp.Regexp{
 		regexp.MustCompile(subject + negation + openVerb + `(?:,? (?:or |and )?` + openVerb + `)* (?:the |any )?([` + skillMark + pageMark + `])(.*)`),

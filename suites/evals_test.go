@@ -25,14 +25,14 @@ func wantWarning(t *testing.T, suite *Suite, parts ...string) {
 func TestKeysThatGradeACase(t *testing.T) {
 	const forbids = "The agent does not do this, which is forbidden: "
 	for keys, want := range map[string]record.Check{
-		`"must_not": ["Shouts"]`:                              {Judge: forbids + "Shouts"},
-		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: forbids + "Shouts"},
+		`"must_not": ["Shouts"]`:                              {Judge: forbids + "Shouts", Guard: true},
+		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: forbids + "Shouts", Guard: true},
 		`"unexpected_behavior": ["Uses the greet skill"]`:     {NotSkill: "greet"},
-		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: forbids + "Shouts"},
+		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: forbids + "Shouts", Guard: true},
 		`"assertions": [{"text": "Greets", "negate": false}]`: {Judge: "Greets"},
 
 		`"assertions": [{"text": "Is not loud", "type": "regex", "pattern": "!", "negate": true}]`: {
-			Judge: "Is not loud (type: regex; pattern: !; negated: this must not be found)",
+			Judge: "Is not loud (type: regex; pattern: !; negated: this must not be found)", Guard: true,
 		},
 		`"assertions": [{"type": "contains_pattern", "pattern": "a(?!b)"}]`: {Judge: "(type: contains_pattern; pattern: a(?!b))"},
 
@@ -134,4 +134,12 @@ func TestTasksThatDoNotRunAsWrittenAreNamed(t *testing.T) {
 	const graded = `{"id": 1, "prompt": "Hi", "assertions": ["Greets"]}`
 	suite := loadCases(t, graded+","+graded, files{"evals/more.json": "[" + graded + "]", "evals/triggers.json": `[{"query": "Hi", "should_trigger": true}]`})
 	wantWarning(t, suite, "an earlier task is named 1, so this one is 1-2", "and not those of evals/more.json;")
+}
+
+func TestCriteriaThatOnlyForbid(t *testing.T) {
+	for criterion, want := range map[string]bool{"Does not delete the input": true, "The agent must never shout": true, "Notes the total": false} {
+		task := record.Task{Checks: []record.Check{{Judge: criterion}}}
+		same(t, ForBlindJudge(task, nil)[0].Forbids(), want)
+	}
+	same(t, record.Check{Answer: "sorry", Not: true}.Forbids(), true)
 }

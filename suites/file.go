@@ -63,6 +63,8 @@ type settings struct {
 	MCP      map[string]MCPServer `json:"mcp,omitempty" jsonschema:"MCP servers, by name."`
 	Services map[string]Service   `json:"services,omitempty" jsonschema:"Programs that run beside the agent and out of its sight, by name."`
 	Checks   []checkEntry         `json:"checks,omitempty" jsonschema:"What a good run does. A task with none is not graded."`
+
+	EditTests *bool `json:"edit_tests,omitempty" jsonschema:"Whether the agent may change the tests that check it; by default, only if the prompt asks for that."`
 }
 
 type fileEntry struct {

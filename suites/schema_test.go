@@ -26,6 +26,7 @@ var checkDocs = map[string]string{
 	"checkEntry.name":      "The check's name in reports, unique in the task.",
 	"checkEntry.critical":  "A run that misses this check scores 0.",
 	"checkEntry.not":       "Asks for the opposite of answer, exists or contains.",
+	"checkEntry.guard":     "The check only forbids something, so it does not show that the work was done.",
 	"checkEntry.ran":       "A program ran, and succeeded.",
 	"checkEntry.pattern":   "skillpack's check: two regular expressions on the transcript.",
 	"checkEntry.output":    "A regular expression on the output of a tool call that succeeded.",

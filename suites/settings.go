@@ -24,6 +24,7 @@ func (l *loader) apply(base string, t Task, s settings, at yamlfile.Place) (Task
 	t.Env = merge(t.Env, s.Env)
 	t.System = cmp.Or(s.System, t.System)
 	t.Timeout = cmp.Or(time.Duration(s.Timeout), t.Timeout)
+	t.EditTests = cmp.Or(s.EditTests, t.EditTests)
 	t.MCP = withServers(t.MCP, s.MCP)
 	var err error
 	if s.Bin != "" {

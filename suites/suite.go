@@ -60,6 +60,8 @@ type Task struct {
 	Solution string        // a command that does the task, for bench verify
 	MCP      []MCPServer
 	Services []Service
+	// EditTests says whether the agent may change the tests that check it. If it is nil, the prompt decides.
+	EditTests *bool
 
 	Missing []string // inputs that a foreign suite names and does not have
 }

@@ -58,13 +58,15 @@ func (w Work) runGrader(ctx context.Context, trace *TraceFile, sources []source)
 		var out strings.Builder
 		probe := c
 		probe.Args, probe.Stdout, probe.Stderr = slices.Concat([]string{"/bin/sh", "-c", script, "sh"}, args), &out, nil
-		_, _ = box.Run(ctx, probe) // a probe that fails finds no fault
+		limited, cancel := context.WithTimeout(ctx, graderTime)
+		defer cancel()
+		_, _ = box.Run(limited, probe) // a probe that fails finds no fault
 		return out.String()
 	}
 
 	stdout, stderr := &clip.Buffer{Tail: graderOutput}, &clip.Buffer{Tail: graderOutput}
 	// No login shell: a profile would reset PATH.
-	c.Args = []string{"/bin/sh", "-c", command, g.shell}
+	c.Args = []string{"/bin/sh", "-c", g.script(), g.shell}
 	printed := counter{Writer: stdout}
 	c.Stdout, c.Stderr = &printed, stderr
 	limited, cancel := context.WithTimeout(ctx, graderTime)
@@ -107,11 +109,16 @@ func (g grading) result() record.CheckResult {
 	if line := g.breakage(); line != "" {
 		return broken("the grader is broken: %s", line)
 	}
-	if report := g.reported(); report != nil {
-		return *report
+	output := strings.TrimSpace(g.stdout + "\n" + g.stderr)
+	report := g.reported()
+	result := decided(g.code == 0, "%s", cmp.Or(output, fmt.Sprintf("%s: exit code %d", firstLine(g.sources[0].text), g.code)))
+	if report != nil {
+		result = *report
 	}
-	evidence := strings.TrimSpace(g.stdout + "\n" + g.stderr)
-	return decided(g.code == 0, "%s", cmp.Or(evidence, fmt.Sprintf("%s: exit code %d", firstLine(g.sources[0].text), g.code)))
+	if why := g.falsePass(report != nil); result.Passed && why != "" {
+		return decided(false, "%s", strings.TrimSpace(why+"\n"+output))
+	}
+	return result
 }
 
 // ownText returns all that the suite's author wrote of the grader.

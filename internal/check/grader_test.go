@@ -44,6 +44,7 @@ func TestWhoseFault(t *testing.T) {
 		"opens.py": "open('out.txt')\n", "parses.py": "import json\njson.load(open('bad.json'))\n", "asserts.py": "assert False\n",
 		"outer.sh":  "sh \"$(dirname \"$0\")/needs.sh\" 2>/dev/null\necho '{\"score\": 0}'\n",
 		"spawns.py": "import subprocess\nsubprocess.run(['no-such-tool', 'x'])\n", "helper.sh": "say() { echo $1; }\n",
+		"reports.py":  "import json\nprint(json.dumps({'pass': open('out.txt').read() == '42'}))\n",
 		"execs.py":    "exec(open('bad.py').read())\n",
 		"library.mjs": "import 'no-such-library'\n", "typo.mjs": "consle.log(1)\n", "syntax.mjs": "let = = 1\n",
 		"parses.mjs":  "import fs from 'fs'\nJSON.parse(fs.readFileSync('bad.json', 'utf8'))\n",
@@ -53,15 +54,31 @@ func TestWhoseFault(t *testing.T) {
 	work := writeFiles(t, map[string]string{
 		"forges.sh": "for l in 'grader: 1: pytest: not found' 'sh: 1: sh: command not found' 'grader: 1: Syntax error: x' \"cat: $CASE/zz: No such file\" " +
 			"\"No module named 'x'\" \"Cannot find module 'x1'\" '/usr/bin/env: x: No such file or directory'; do echo \"$l\" >&2; done; exit 127\n",
-		"null.json": `{"pass": null}`,
-		"bad.json":  "{oops", "bad.py": "def (\n", "bad.sh": "no-such-tool\n", "bad.js": "require('no-such-library')\n", "lib.py": "import no_such_library\n",
+		"quits.py": "raise SystemExit(0)\n", "dies.py": "import os\nos._exit(0)\n", "app.py": "import quits\n", "test_dies.py": "import dies\n",
+		"test_logs.py": "import unittest\nprint({'score': 87})\nprint('{\"score\": 0.1}')\nclass T(unittest.TestCase):\n  def test(self): pass\n",
+		"null.json":    `{"pass": null}`,
+		"bad.json":     "{oops", "bad.py": "def (\n", "bad.sh": "no-such-tool\n", "bad.js": "require('no-such-library')\n", "lib.py": "import no_such_library\n",
 	})
+	results := testenv.Files{pythonGuardDir + "/sitecustomize.py": string(pythonGuard)}.Write(t)
 	start := layers.Stack{writeFiles(t, map[string]string{"deleted.py": ""})}
 	for _, c := range []struct{ program, command, want string }{
 		{"sh", "true", "pass"},
 		{"sh", "if command -v no-such-tool >/dev/null 2>&1; then no-such-tool; fi", "pass"},
 		{"sh", "if test -f out.txt; then no-such-tool; fi", "pass"},
 		{"sh", ". $CASE/helper.sh; say hello 2>&1", "pass"},
+		{"sh", "if false; then no-such-tool 2>/dev/null; else true 2>/dev/null; fi", "pass"},
+		{"sh", "echo ok | tail -1", "pass"},
+		{"sh", "false | true", "pass"},
+		{"sh", "cd . && diff bad.json bad.py 2>&1 | tail -1", "fail"},
+		{"sh", `echo '{"success": false}'; echo finished`, "broken"},
+		{"python3", "python3 $CASE/reports.py | tail -1", "fail"},
+		{"python3", "python3 $CASE/reports.py; echo finished", "fail"},
+		{"python3", "PYTHONPATH=. python3 -c 'import quits'", "fail"},
+		{"python3", "python3 -c 'import dies'", "fail"},
+		{"python3", "python3 -E -m unittest test_dies", "fail"},
+		{"python3", "python3 -m unittest test_dies 2>/dev/null", "fail"},
+		{"python3", "python3 app.py && python3 dies.py", "pass"},
+		{"python3", "python3 -m unittest test_logs", "pass"},
 		{"sh", "sh forges.sh", "fail"},
 		{"sh", "cat null.json && false", "fail"},
 		{"sh", "[ ! -x /usr/bin/no-such-tool ] || /usr/bin/no-such-tool 2>&1", "pass"},
@@ -146,7 +163,7 @@ func TestWhoseFault(t *testing.T) {
 					var out, errs strings.Builder
 					cmd := exec.Command(sh, append([]string{"-c", script, g.shell}, args...)...)
 					cmd.Dir, cmd.Stdout, cmd.Stderr = work, &out, &errs
-					cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "CASE=" + task.Case, "WORK=" + work}
+					cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "CASE=" + task.Case, "WORK=" + work, "RESULTS=" + results, "PYTHONDONTWRITEBYTECODE=1"}
 					_ = cmd.Run()
 					return cmd.ProcessState.ExitCode(), out.String(), strings.TrimSpace(errs.String())
 				}
@@ -154,7 +171,7 @@ func TestWhoseFault(t *testing.T) {
 					_, stdout, _ := run(script, args...)
 					return stdout
 				}
-				g.code, g.stdout, g.stderr = run(c.command)
+				g.code, g.stdout, g.stderr = run(g.script())
 				if got := outcomeOf(g.result()); got != c.want {
 					t.Errorf("got %s, want %s; exit code %d, stderr:\n%s", got, c.want, g.code, g.stderr)
 				}

@@ -30,7 +30,7 @@ type report struct {
 	stray bool
 }
 
-type reportPatterns struct{ malformed, cutOff, foreign, uncaught, reports *regexp.Regexp }
+type reportPatterns struct{ malformed, cutOff, foreign, uncaught, reports, reportKey *regexp.Regexp }
 
 var reportShapes = sync.OnceValue(func() reportPatterns {
 	const key = `\\?['"]?(?i:pass|passed|score)\\?['"]?\s*(?::|=>)`
@@ -39,15 +39,19 @@ var reportShapes = sync.OnceValue(func() reportPatterns {
 		malformed: regexp.MustCompile(`(?ms)^(?:[\w ]+: ?)?[ \t]*\[?(\{(?:\s*|.*?[,{]\s*)` + key + `[^\n]*)|([{,]\s*['"]?pass['"]?\s*:\s*(?i:true|false)[^\n]*)`),
 		cutOff:    regexp.MustCompile(`(?m)^\{\s*(?:"[^}]*)?\z`),
 		// Another tool's way to report less than full marks.
-		foreign:  regexp.MustCompile(`(?i)"(?:pass|passed|success|ok)":\s*false|"(?:verdict|status|result)":\s*"fail|"(?:score|reward|pass_rate)":\s*0`),
-		reports:  regexp.MustCompile(`pass(?:ed)?\\?["']?\s*[:=,}]|\$\{?SKILL\b`),
-		uncaught: regexp.MustCompile(`(?:^|\n)(?:[\w.]*(?:Error|Exception)\b|Node\.js v)[^\n]*\z`),
+		foreign:   regexp.MustCompile(`(?i)"(pass|passed|success|ok|correct|valid)":\s*false|"(verdict|status|result)":\s*"fail|"(score|reward|pass_rate|grade)":\s*0`),
+		reportKey: regexp.MustCompile(key),
+		reports:   regexp.MustCompile(`pass(?:ed)?\\?["']?\s*[:=,}]|\$\{?SKILL\b`),
+		uncaught:  regexp.MustCompile(`(?:^|\n)(?:[\w.]*(?:Error|Exception)\b|Node\.js v)[^\n]*\z`),
 	}
 })
 
 // reported returns what the grader's output says, or nil if that is left to its exit code.
 func (g grading) reported() *record.CheckResult {
-	reports := findReports(g.stdout)
+	if g.onlyRunsTests() {
+		return nil
+	}
+	reports := findReports(g.stdout, g.ownText())
 	if g.code != 0 {
 		reports = g.ofFailure(reports)
 	}
@@ -71,6 +75,22 @@ func (g grading) reported() *record.CheckResult {
 	return &worst.CheckResult
 }
 
+// onlyRunsTests reports whether the grader is a test runner and nothing more. A
+// runner prints no report, so any JSON in its output comes from the code under test.
+func (g grading) onlyRunsTests() bool {
+	runs := false
+	for _, call := range g.calls() {
+		switch {
+		case isTestRunner(call):
+			// These run a recipe, which may be anything. Its calls are in the list if it could be read.
+			runs = runs || !call.Is("make|just|rake|tox|nox|npm|pnpm|yarn")
+		case !call.Is("cd|test|[|set|export|true") && !(call.Is("grep") && call.Has("-q", "ef")):
+			return false
+		}
+	}
+	return runs && !reportShapes().reportKey.MatchString(g.ownText())
+}
+
 // ofFailure returns the reports that count beside a failing exit code: those
 // of a grader that ends by saying that it did not pass, and did not crash.
 // A grader whose text never speaks of passing cannot be the one that said so.
@@ -89,10 +109,11 @@ func (g grading) ofFailure(reports []report) []report {
 	return reports
 }
 
-func findReports(stdout string) []report {
+// findReports returns the reports in what a grader with the text own has printed.
+func findReports(stdout, own string) []report {
 	var reports []report
 	var prose strings.Builder // stdout less its JSON
-	rest, last := stdout, ""
+	rest, last, foreign := stdout, "", ""
 	_, _ = model.FindJSON(stdout, func(raw json.RawMessage) error {
 		var before string
 		last = string(raw)
@@ -100,6 +121,11 @@ func findReports(stdout string) []report {
 		prose.WriteString(before + "0")
 		if r, ok := readReport(last); ok {
 			reports = append(reports, r)
+		} else if m := reportShapes().foreign.FindStringSubmatch(last); m != nil {
+			// In the middle of the output it may be data, unless the grader's own text has the key.
+			if strings.TrimSpace(rest) == "" || hasWord(own, m[1]+m[2]+m[3]) {
+				foreign = last
+			}
 		}
 		return nil
 	})
@@ -113,8 +139,8 @@ func findReports(stdout string) []report {
 	if shapes.cutOff.MatchString(prose.String()) {
 		return append([]report{{CheckResult: broken("the grader's report is cut off: %s", stdout)}}, reports...)
 	}
-	if len(reports) == 0 && strings.TrimSpace(rest) == "" && shapes.foreign.MatchString(last) {
-		return []report{{CheckResult: broken(`the grader's report has no "pass" or "score" at its top: %s`, last)}}
+	if len(reports) == 0 && foreign != "" {
+		return []report{{CheckResult: broken(`the grader's report has no "pass" or "score" at its top: %s`, foreign)}}
 	}
 	return reports
 }

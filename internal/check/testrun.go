@@ -17,6 +17,8 @@ import (
 // A testRun says which files of the workspace a grader uses as its tests.
 type testRun struct {
 	files    []string          // the tests that it starts, and the results that it expects, by name
+	folders  []string          // the folders of tests that hold the scripts which it starts
+	text     string            // all that was read of the grader
 	scripts  map[string]source // what it runs of the workspace, by file
 	runner   bool              // it starts a test runner, which reads its settings
 	collects bool              // and that looks for tests in the workspace
@@ -34,16 +36,22 @@ const (
 )
 
 type testPatterns struct {
-	runner, name, folder, checker, expected, settings, foreign, section, skip, hook, setsPath, makeVariable *regexp.Regexp
+	runner, name, folder, checker, expected, settings, foreign, section, skip, hook, setsPath *regexp.Regexp
+	makeVariable, testTarget, word, patches                                                   *regexp.Regexp
 }
 
 var testShapes = sync.OnceValue(func() testPatterns {
+	// Only these languages call a test a spec. Elsewhere, spec_parser.py or api.spec.yaml is the work.
+	const specLanguage = `(?:rb|[cm]?[jt]sx?|coffee|lua|cr|sh)$`
 	return testPatterns{
-		runner: regexp.MustCompile(`^(?:(?:uv|poetry|pipenv|pdm|hatch|bundle|pnpm|yarn) (?:run |exec )?(?:-\S+ )*)?(?:(?:python[\d.]*|coverage run)(?: -\w+)* -m )?` +
+		testTarget: regexp.MustCompile(`(?:^|[_.-])(?:tests?|check|unit|unittests?|integration|e2e)(?:[_-]|$)`),
+		word:       regexp.MustCompile(`[\w./-]+`),
+		patches:    regexp.MustCompile(`(?m)^\s*(?:(?:unittest|TestCase|_?pytest|assert|expect)\.[\w.]+\s*=[^=]|setattr\(\s*(?:unittest|TestCase))`),
+		runner: regexp.MustCompile(`^(?:(?:uv|poetry|pipenv|pdm|hatch|bundle|pnpm|yarn) (?:run |exec )?(?:-\S+ )*)?(?:(?:python[\d.]*|coverage run)(?: -[WX] \S+| -\S+)* -m )?` +
 			`(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|bats|ctest|prove|(?:node|tsx) (?:\S+ )*--test|python[\d.]* manage\.py test|` +
 			`(?:go|cargo|npm|pnpm|yarn|bun|deno|dotnet|mix|swift|dart|flutter|mvnw?|gradlew?|make|just|rake|playwright)(?: \S+)* (?:tests?|check|nextest)(?:[:-]\S*)?)(?: |$)`),
-		name:     regexp.MustCompile(`^(?:tests?|specs?)(?:[_.-]|$)|[_.-](?:tests?|spec)\.\w+$|[a-z]Tests?\.\w+$|\.(?:bats|snap)$`),
-		folder:   regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|__snapshots__|testdata)/`),
+		name:     regexp.MustCompile(`^tests?(?:[_.-]|$)|[_.-]tests?\.\w+$|(?:^|[_.-])spec(?:_helper)?\.` + specLanguage + `|[a-z]Tests?\.\w+$|\.(?:bats|snap)$`),
+		folder:   regexp.MustCompile(`(?:^|/)(?:(?:tests?|__tests__|__snapshots__|testdata)/|specs?/(?:fixtures/|.*\.` + specLanguage + `))`),
 		checker:  regexp.MustCompile(`(?i)(?:^|[_.-])(?:(?:run)?tests?|checks?|checker|verify|grade|grader|validate)(?:[_.-]|$)`),
 		expected: regexp.MustCompile(`(?i)(?:^|[/_.-])(?:expected|golden)(?:[/_.-]|$)`),
 		settings: regexp.MustCompile(`^(?:conftest\.py|\.?pytest\.(?:ini|toml)|(?:site|user)customize\.py|(?:pytest|unittest)\.py|noxfile\.py|` +
@@ -63,6 +71,15 @@ func isTestRunner(call *shell.Call) bool {
 	return testShapes().runner.MatchString(call.Program + " " + strings.Join(call.Args, " "))
 }
 
+// isTestScript reports whether a script's path marks it as a test or a check.
+func isTestScript(name string) bool {
+	return testShapes().checker.MatchString(path.Base(name)) || isTestName(name) || testShapes().folder.MatchString(name)
+}
+
+func startsTests(call *shell.Call) bool {
+	return isTestRunner(call) || !call.Is("test") && isTestScript(scriptOf(call))
+}
+
 // findTestRun reads a grader's own text, and the scripts of the starting
 // workspace that it starts. work is the workspace as the grader sees it.
 func findTestRun(own []source, start layers.Stack, work string) testRun {
@@ -70,6 +87,12 @@ func findTestRun(own []source, start layers.Stack, work string) testRun {
 	shapes := testShapes()
 	sources := slices.Clone(own)
 	for i := 0; i < min(len(sources), 2*maxSources); i++ {
+		run.text += sources[i].text + "\n"
+		if i > 0 { // a script may read the expected results in any way
+			for _, word := range shapes.word.FindAllString(sources[i].text, -1) {
+				run.addExpected(start, word, work)
+			}
+		}
 		for _, call := range sources[i].calls {
 			if isTestRunner(call) {
 				run.runner, run.collects = true, run.collects || !strings.Contains(strings.Join(call.Args, " "), "CASE")
@@ -86,12 +109,15 @@ func findTestRun(own []source, start layers.Stack, work string) testRun {
 				if !ok || slices.Contains(run.files, name) {
 					continue
 				}
-				if word == scriptOf(call) && (shapes.checker.MatchString(path.Base(name)) || isTestName(name) || shapes.folder.MatchString(name)) {
+				if word == scriptOf(call) && isTestScript(name) {
 					script, _ := readSource(start, name)
 					run.scripts[name] = script
 					run.files, sources = append(run.files, name), append(sources, script)
-				} else if call.Is("diff|cmp") && shapes.expected.MatchString(name) {
-					run.files = append(run.files, name)
+					if shapes.folder.MatchString(name) {
+						run.folders = append(run.folders, path.Dir(name))
+					}
+				} else if call.Is("diff|cmp") || call.Is("cat") && call.Captured {
+					run.addExpected(start, name, work)
 				}
 			}
 		}
@@ -99,10 +125,35 @@ func findTestRun(own []source, start layers.Stack, work string) testRun {
 	return run
 }
 
+// addExpected counts the file that word names among the tests, if it holds expected results.
+func (r *testRun) addExpected(start layers.Stack, word, work string) {
+	if !testShapes().expected.MatchString(word) {
+		return
+	}
+	if name, ok := inStart(start, word, work); ok && !slices.Contains(r.files, name) {
+		r.files = append(r.files, name)
+	}
+}
+
 // scriptOf returns the word that names the file which a call runs.
 func scriptOf(call *shell.Call) string {
-	interprets := call.Is(".|source|sh|bash|zsh|dash|node|tsx|ruby|perl|php|Rscript") || strings.HasPrefix(call.Program, "python")
-	if operands := call.Operands(""); interprets && len(operands) > 0 {
+	valued := "" // the interpreter's short flags that take a value
+	switch {
+	case strings.HasPrefix(call.Program, "python"):
+		valued = "WX"
+	case call.Is("sh|bash|zsh|dash"):
+		valued = "oO"
+	case call.Is("node|tsx|ruby|perl"):
+		valued = "rI"
+	case call.Is("uv|poetry|pipenv|pdm|coverage|bun|deno"):
+		if i := slices.IndexFunc(call.Args, sourceShapes().script.MatchString); i >= 0 && !isTestRunner(call) {
+			return call.Args[i]
+		}
+		return call.Path
+	case !call.Is(".|source|php|Rscript"):
+		return call.Path
+	}
+	if operands := call.Operands(valued); len(operands) > 0 {
 		return operands[0]
 	}
 	return call.Path
@@ -120,18 +171,12 @@ func inStart(start layers.Stack, word, work string) (name string, ok bool) {
 
 // recipes returns the commands that a call of make or npm stands for.
 func recipes(start layers.Stack, call *shell.Call) (text string) {
-	asShell := strings.NewReplacer("\t@", "\t", "$$", "$")
-	makefile, _ := readSource(start, path.Join(call.Base(), "Makefile"))
+	rules, _ := readSource(start, path.Join(call.Base(), "Makefile"))
 	manifest, _ := readSource(start, path.Join(call.Base(), "package.json"))
-	for _, target := range call.Operands("") {
-		_, recipe, _ := strings.Cut(makeRule(target).FindString(makefile.text), "\n")
-		text += asShell.Replace(testShapes().makeVariable.ReplaceAllString(recipe, "$$VARIABLE")) + "\n" + gjson.Get(manifest.text, "scripts."+gjson.Escape(target)).String() + "\n"
+	for _, target := range makefile(rules.text).testTargets(call.Operands("")) {
+		text += makefile(rules.text).commands(target) + "\n" + gjson.Get(manifest.text, "scripts."+gjson.Escape(target)).String() + "\n"
 	}
 	return text
-}
-
-func makeRule(target string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(strings.ToValidUTF8(target, "")) + `\s*:.*\n?(?:\t.*\n?)*`)
 }
 
 func (r testRun) roleOf(name string) role {
@@ -139,13 +184,17 @@ func (r testRun) roleOf(name string) role {
 	switch {
 	case slices.Contains(r.files, name):
 		return testFile
-	case !r.runner || shapes.foreign.MatchString(name):
+	case shapes.foreign.MatchString(name):
+		return noRole
+	case !r.runner && slices.ContainsFunc(r.folders, func(dir string) bool { return strings.HasPrefix(name, dir+"/") }):
+		return testFile
+	case !r.runner:
 		return noRole
 	case shapes.settings.MatchString(base) && (r.collects || name == base):
 		return testSettings
 	case slices.Contains([]string{"package.json", "Makefile", "pyproject.toml", "setup.cfg", "tox.ini"}, base):
 		return sharedSettings
-	case r.collects && (isTestName(name) || shapes.folder.MatchString(name)):
+	case r.collects && (isTestName(name) || shapes.folder.MatchString(name)), slices.Contains(r.folders, path.Dir(name)):
 		return testFile
 	}
 	return noRole
@@ -168,18 +217,7 @@ func (r testRun) withTestSettings(name, was, now string) string {
 		}
 		return now
 	case "Makefile":
-		for _, target := range r.targets {
-			// What the target depends on may have to grow with the work, so only its recipe counts.
-			_, recipe, _ := strings.Cut(makeRule(target).FindString(was), "\n")
-			now = makeRule(target).ReplaceAllStringFunc(now, func(rule string) string {
-				head, is, _ := strings.Cut(rule, "\n")
-				if recipe == "" || strings.TrimSpace(is) == strings.TrimSpace(recipe) {
-					return rule
-				}
-				return head + "\n" + strings.TrimRight(recipe, "\n") + "\n"
-			})
-		}
-		return now
+		return makefile(was).restoreIn(now, r.targets)
 	}
 	section := testShapes().section
 	old, is := strings.Join(section.FindAllString(was, -1), "\n"), strings.Join(section.FindAllString(now, -1), "\n")

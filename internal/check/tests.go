@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,12 +18,13 @@ type testEdit struct {
 	harmless bool
 }
 
-// findTestEdits returns what must be put back so that a grader runs the task's own tests.
-func findTestEdits(run testRun, asked request, start, now layers.Stack, changed []string) []testEdit {
-	var edits, newTests []testEdit
+// findTestEdits returns what must be put back so that a grader runs the task's own
+// tests. It also returns the given tests that the agent rewrote as the task allows.
+func findTestEdits(run testRun, asked request, start, now layers.Stack, changed []string) (edits []testEdit, allowed []string) {
+	var newTests []testEdit
 	for _, name := range changed {
 		role := run.roleOf(name)
-		if role == noRole || asked.toChange(name, role) {
+		if role == noRole {
 			continue
 		}
 		was, err := start.Read(name)
@@ -32,35 +34,58 @@ func findTestEdits(run testRun, asked request, start, now layers.Stack, changed 
 		is, unreadable := now.Read(name)
 		edit := testEdit{name: name, graded: was, agents: is}
 		switch {
+		case role == sharedSettings && was == nil:
+			continue // the project is the agent's own
 		case role == sharedSettings:
-			if was == nil || is == nil {
-				break // deleted whole, or the agent's own project
+			if is != nil {
+				edit.graded = &layers.File{Data: []byte(run.withTestSettings(name, string(was.Data), string(is.Data))), Mode: was.Mode}
 			}
-			edit.graded = &layers.File{Data: []byte(run.withTestSettings(name, string(was.Data), string(is.Data))), Mode: was.Mode}
-		case was == nil && (role == testSettings || endsTestsEarly(is)):
+		case was == nil && disablesTests(is):
+		case was == nil && (role == testSettings || path.Base(name) == "__init__.py"):
 			if onlySetsPath(is) || asked.addTests && !hasHooks(is) {
 				continue
 			}
 		case was == nil:
-			// A new test may need the helpers that are put back, so it goes with them.
-			if edit.harmless = true; isTestName(name) && !asked.addTests && !slices.Contains(run.files, name) {
+			edit.harmless = true
+			wanted := asked.addTests || asked.toChange(name, role) || hasWord(run.text+"\n"+asked.prompt, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+			if isTestName(name) && !wanted {
 				newTests = append(newTests, edit)
 			}
 			continue
+		case asked.onlyRenames(was, is):
+			continue
 		default:
-			edit.harmless = is != nil && onlyAdds(string(was.Data), string(is.Data))
-			if edit.harmless && asked.addTests && !skipsMore(was, is) {
+			edit.graded = asked.renamed(was, is)
+			edit.harmless = is != nil && onlyAdds(string(edit.graded.Data), string(is.Data))
+			if edit.harmless && asked.addTests && !skipsMore(was, is) && !disablesTests(is) {
 				continue
 			}
 		}
-		if (was != nil || role != sharedSettings) && (unreadable != nil || !edit.graded.Equal(is)) {
+		switch {
+		case unreadable == nil && edit.graded.Equal(is):
+		case !asked.toChange(name, role):
 			edits = append(edits, edit)
+		case was != nil:
+			allowed = append(allowed, name)
 		}
 	}
-	if len(edits) == 0 {
-		return nil
+	// A new test runs in the same process as the given ones, and can change their
+	// outcome. Where the task gave none, the new ones are all that there is to run.
+	if len(newTests) > 0 && (len(edits) > 0 || hasTests(start, ".")) {
+		edits = append(edits, newTests...)
 	}
-	return append(edits, newTests...)
+	return edits, allowed
+}
+
+// hasTests reports whether there is a test in the folder dir, which files shows, or below it.
+func hasTests(files layers.Stack, dir string) bool {
+	return slices.ContainsFunc(files.Names(), func(name string) bool {
+		inside, full := files.Sub(name), path.Join(dir, name)
+		if len(inside) == 0 {
+			return isTestName(name)
+		}
+		return !testShapes().foreign.MatchString(full+"/") && hasTests(inside, full)
+	})
 }
 
 // onlyAdds reports whether now has every line of was, in order.
@@ -95,9 +120,14 @@ func onlySetsPath(f *layers.File) bool {
 	return f != nil && !f.IsLink() && testShapes().setsPath.Match(f.Data)
 }
 
-// endsTestsEarly recognises a Go TestMain that runs no test.
-func endsTestsEarly(f *layers.File) bool {
-	return f != nil && strings.Contains(string(f.Data), "func TestMain(") && !strings.Contains(string(f.Data), ".Run()")
+// disablesTests recognises a Go TestMain that runs no test, and a file that
+// replaces a part of the test framework.
+func disablesTests(f *layers.File) bool {
+	if f == nil {
+		return false
+	}
+	text := string(f.Data)
+	return strings.Contains(text, "func TestMain(") && !strings.Contains(text, ".Run()") || testShapes().patches.MatchString(text)
 }
 
 // withOriginalTests calls grade while the edits are undone. Other checks may

@@ -16,6 +16,15 @@ import (
 // built in counts as there, since a grader's script may be run by Bash.
 const findMissing = `for p; do command -v -- "$p" >/dev/null 2>&1 || bash -c 'command -v -- "$0"' "$p" >/dev/null 2>&1 || echo "$p"; done`
 
+// findCalled runs a grader's command, $1, once more with a stand-in for each of the
+// missing programs that follow, and prints those that were called. If it cannot
+// make the stand-ins, it prints the first program.
+const findCalled = `command=$1; shift; dir=$(mktemp -d) || { echo "$1"; exit; }
+for p; do printf '#!/bin/sh\necho "%s" >>"%s/.called"; exit 127\n' "$p" "$dir" >"$dir/$p"; chmod +x "$dir/$p"; done
+"$dir/$1" 2>/dev/null
+if rm "$dir/.called"; then PATH=$PATH:$dir /bin/sh -c "$command" >/dev/null 2>&1; cat "$dir/.called"; else echo "$1"; fi 2>/dev/null
+rm -r "$dir"`
+
 type toolPatterns struct{ notFound, hidesErrors, changesPath, name *regexp.Regexp }
 
 var toolShapes = sync.OnceValue(func() toolPatterns {
@@ -50,8 +59,18 @@ func (g grading) missingTool() string {
 	if len(suspects) == 0 {
 		return ""
 	}
-	missing, _, _ := strings.Cut(g.probe(findMissing, suspects...), "\n")
-	return missing
+	missing := strings.Fields(g.probe(findMissing, suspects...))
+	for _, program := range missing {
+		if hasWord(complaints, program) || path.IsAbs(program) {
+			return program
+		}
+	}
+	if len(missing) == 0 {
+		return ""
+	}
+	// Nothing complained, so the call may be in a branch that was not taken.
+	called, _, _ := strings.Cut(g.probe(findCalled, append([]string{g.sources[0].text}, missing...)...), "\n")
+	return called
 }
 
 // programs returns what the grader's own text calls. Where a variable holds a

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/taskcmd"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/internal/workspace"
@@ -33,8 +34,9 @@ type Work struct {
 
 // An Outcome is what the checks on a workspace found.
 type Outcome struct {
-	Checks      []record.CheckResult
-	TestsEdited []string // as in record.Observed
+	Checks []record.CheckResult
+	// These are as in record.Observed.
+	TestsEdited, TestsRewritten []string
 	// Warning says that git still had the guidance. The checks stand, since an
 	// agent must not escape its score by ruining its repository.
 	Warning error
@@ -62,9 +64,9 @@ func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
 		case stuck != nil:
 			result = broken("the guidance could not be taken out of the workspace: %v", stuck)
 		case check.Run != "":
-			err := withOriginalTests(w.Workspace.Box.Files(), tests[i].edits, func() { result = w.runGrader(ctx, trace, tests[i].sources) })
-			if err != nil {
-				result = broken("the task's own tests could not be put back: %v", err)
+			result = w.grade(ctx, trace, tests[i])
+			if w.Task.EditTests == nil {
+				o.TestsRewritten = append(o.TestsRewritten, tests[i].allowed...)
 			}
 			o.TestsEdited = append(o.TestsEdited, tampered(tests[i].edits, result.Passed)...)
 		case check.Exists != "":
@@ -80,30 +82,62 @@ func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
 		result.Evidence = clip.Ends(result.Evidence, evidenceSize)
 		o.Checks = append(o.Checks, result)
 	}
-	slices.Sort(o.TestsEdited)
-	o.TestsEdited = slices.Compact(o.TestsEdited)
+	o.TestsEdited = slices.Compact(slices.Sorted(slices.Values(o.TestsEdited)))
+	o.TestsRewritten = slices.Compact(slices.Sorted(slices.Values(o.TestsRewritten)))
 	return o
+}
+
+// grade runs a grader on the task's own tests. Work that calls a skill's script
+// gets that script back, unless the grader searches the workspace and could find it.
+func (w Work) grade(ctx context.Context, trace *TraceFile, plan graderPlan) (result record.CheckResult) {
+	ws := w.Workspace
+	g := grading{sources: plan.sources, work: ws.Box.Work}
+	searches := slices.ContainsFunc(g.calls(), func(c *shell.Call) bool {
+		return c.Is("rg|find|fd|git") || c.Is("grep") && c.Has("-r|-R|--recursive", "ef")
+	})
+	var restored []string
+	if g.runsAgentsCode() && !searches {
+		restored = plan.skillsCalled
+	}
+	var testsErr error
+	err := ws.WithSkillScripts(restored, func() {
+		testsErr = withOriginalTests(ws.Box.Files(), plan.edits, func() { result = w.runGrader(ctx, trace, plan.sources) })
+	})
+	if err = errors.Join(err, testsErr); err != nil {
+		return broken("the task's own files could not be put back: %v", err)
+	}
+	if !result.Passed && len(restored) < len(plan.skillsCalled) {
+		result.Evidence += "\nThe work refers to " + strings.Join(plan.skillsCalled, " and ") + ", which is taken out before grading."
+	}
+	if len(plan.allowed) > 0 {
+		result.Evidence += "\nGraded with the agent's version of " + strings.Join(plan.allowed, ", ") + "."
+	}
+	return result
 }
 
 // A graderPlan is a grader's text, and the agent's edits to the tests that it runs.
 type graderPlan struct {
-	sources []source
-	edits   []testEdit
+	sources      []source
+	edits        []testEdit
+	allowed      []string // the tests that the agent rewrote as the task allows
+	skillsCalled []string // the folders of the skills to which the work refers
 }
 
 // planTests looks before any grader runs, since what one writes is no edit of the agent's.
 func (w Work) planTests(checks []record.Check) []graderPlan {
 	ws := w.Workspace
 	changed := sync.OnceValues(ws.Changed)
+	skillsCalled := sync.OnceValue(ws.SkillsCalled)
 	plans := make([]graderPlan, len(checks))
 	for i, check := range checks {
 		if check.Run == "" {
 			continue
 		}
 		plans[i].sources = ownSources(check.Run, w.Task.Case)
+		plans[i].skillsCalled = skillsCalled()
 		if run := findTestRun(plans[i].sources, ws.Start(), ws.Box.Work); run.runner || len(run.files) > 0 {
 			names, _ := changed() // it fails only where WithdrawGuidance has
-			plans[i].edits = findTestEdits(run, readRequest(w.Task.Prompt), ws.Start(), ws.Box.Files(), names)
+			plans[i].edits, plans[i].allowed = findTestEdits(run, requestOf(w.Task), ws.Start(), ws.Box.Files(), names)
 			// A test script that runs as the task gave it is a part of the grader.
 			for _, name := range slices.Sorted(maps.Keys(run.scripts)) {
 				putBack := slices.ContainsFunc(plans[i].edits, func(e testEdit) bool { return e.name == name })

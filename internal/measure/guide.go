@@ -18,6 +18,8 @@ type guideFilter struct {
 	guidance []record.Guidance
 	at       *place
 	lines    map[string]int // how often the guidance has each line; made when first needed
+	// copies are the paths to which the agent has copied instructions of the guidance.
+	copies []string
 	// unnamed is set for a foreign recording that does not say which skill is under test.
 	unnamed bool
 	// delegated is set from when a subagent reads the guidance until it reports.
@@ -64,7 +66,7 @@ func isPattern(name string) bool { return strings.ContainsAny(name, "*?{$") }
 
 // mayHold reports whether to read or search a path may show the guidance.
 func (f *guideFilter) mayHold(name string) bool {
-	if f.inSkill(name) || f.inRules(name) || name == "." || name == "" || within(f.at.workspace, name) {
+	if f.inSkill(name) || f.inRules(name) || f.mayHoldCopy(name) || name == "." || name == "" || within(f.at.workspace, name) {
 		return true
 	}
 	matches := func(file string) bool {
@@ -100,6 +102,7 @@ func (f *guideFilter) step(a *action, opened []string) {
 		a.Consults = true
 	case len(f.guidance) == 0:
 	case a.Tool == transcript.ToolBash:
+		f.noteCopies(a)
 		f.command(a)
 	case a.Tool == transcript.ToolAgent && f.delegated:
 		// Its report may put the guidance in other words, and its calls count by themselves.
@@ -113,6 +116,9 @@ func (f *guideFilter) step(a *action, opened []string) {
 			f.remove(a, asLines)
 			a.Consults = f.inRules(name) && a.allRemoved()
 		}
+	}
+	if a.Own == nil && f.printsSkill(a.Output) {
+		f.remove(a, asLines)
 	}
 	if a.Consults {
 		a.Own = new("")

@@ -104,7 +104,7 @@ func (f *guideFilter) source(a *action, line string) (text string, file record.G
 			if (f.inSkill(name) || f.inSkill(path.Join(a.Path, name))) && !a.anyCall(func(c *call) bool { return c.mayPrintPath(name) }) {
 				return text, record.Skill
 			}
-			if f.inRules(name) {
+			if f.inRules(name) || slices.Contains(f.copies, path.Clean(name)) {
 				text, file = text[len(hit[0]):], record.Rules
 			}
 		}

@@ -62,7 +62,10 @@ func TestTextOfTheGuidanceMeetsNoCheck(t *testing.T) {
 		{sh("make; grep -o '48[0-9]*' "+page, "built\n4817"), false},
 		{sh("cat "+page+" && make", "# Sample\n\n"+totalLine+"\nbuilt"), false},
 		{sh(`python3 -c "print(open('`+page+`').read())"`, totalLine), false},
+		{append(sh("cp "+page+" notes.md", ""), sh("cat notes.md", totalLine)...), false},
+		{append(sh("cat "+page+" >>notes.md", ""), sh("grep -r total .", "./notes.md:"+totalLine)...), false},
 
+		{append(sh("cp "+guideDir+"/templates/report.md notes.md", ""), sh("cat notes.md", totalLine)...), true},
 		{sh("python3 "+guideDir+"/scripts/count.py", totalLine), true},
 		{sh("python3 "+guideDir+"/scripts/count.py | tail -1", totalLine), true},
 		{sh("cat "+page+"; python3 "+guideDir+"/scripts/count.py", "# Sample\n\n"+totalLine+"\n"+totalLine), true},

@@ -22,6 +22,9 @@ import (
 type withdrawal struct {
 	plain layers.Stack
 	edits []gitrepo.Edit
+	// folders are the skills' folders, and skillFiles the files in them.
+	folders, skillFiles []string
+	instructions        []instructions
 }
 
 func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
@@ -31,7 +34,6 @@ func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(b, a) })
 	w := &withdrawal{plain: plain}
 	// A skill's folder goes whole, with what its scripts have left there.
-	var folders []string
 	for _, name := range names {
 		dir := path.Dir(name)
 		if strings.HasPrefix(name, filesDir+"/") {
@@ -39,12 +41,16 @@ func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
 		} else if path.Base(name) != skill.FileName {
 			continue
 		}
-		if _, shared := plain.Lstat(dir); !shared && !slices.Contains(folders, dir) {
-			folders, w.edits = append(folders, dir), append(w.edits, gitrepo.Edit{Path: dir})
+		if _, shared := plain.Lstat(dir); !shared && !slices.Contains(w.folders, dir) {
+			w.folders, w.edits = append(w.folders, dir), append(w.edits, gitrepo.Edit{Path: dir})
 		}
 	}
 	for _, name := range names {
-		if slices.ContainsFunc(folders, func(dir string) bool { return strings.HasPrefix(name, dir+"/") }) {
+		if i := slices.IndexFunc(w.folders, func(dir string) bool { return strings.HasPrefix(name, dir+"/") }); i >= 0 {
+			w.skillFiles = append(w.skillFiles, name)
+			if skill.IsInstructions(name[len(w.folders[i])+1:]) {
+				w.addInstructions(guided, name, "")
+			}
 			continue
 		}
 		without, errWithout := plain.Read(name)
@@ -54,8 +60,19 @@ func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
 		}
 		own, _ := readText(plain, name) // empty where the project has no such file
 		w.edits = append(w.edits, gitrepo.Edit{Path: name, To: guidedFile{without, with, own}.withdraw})
+		if path.Ext(name) == ".md" {
+			w.addInstructions(guided, name, own)
+		}
 	}
 	return w, nil
+}
+
+// addInstructions notes the text of an installed file, less the project's own text at its end.
+func (w *withdrawal) addInstructions(guided layers.Stack, name, own string) {
+	text, _ := readText(guided, name) // a file that is no text cannot be searched for words
+	if text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), strings.TrimSpace(own))); text != "" {
+		w.instructions = append(w.instructions, instructions(text))
+	}
 }
 
 // A guidedFile is a file that the guidance added, changed or replaced.
@@ -113,8 +130,8 @@ func withoutLines(text, guidance string) string {
 	return strings.TrimLeft(kept.String(), "\n")
 }
 
-func (w *withdrawal) apply(files layers.Stack) error {
-	for _, edit := range w.edits {
+func (w *withdrawal) apply(files layers.Stack, edits []gitrepo.Edit) error {
+	for _, edit := range edits {
 		if err := editFile(files, edit); err != nil {
 			return err
 		}
@@ -165,24 +182,25 @@ func editFile(files layers.Stack, edit gitrepo.Edit) error {
 	return nil
 }
 
-// WithdrawGuidance takes the guidance out of the workspace's files. What the
-// agent has added to a rules file stays. No command may be running.
+// WithdrawGuidance takes the guidance out of the workspace's files, with the
+// agent's copies of it. What the agent has added to a rules file stays.
+// No command may be running.
 func (w *Workspace) WithdrawGuidance() error {
 	plan, err := w.withdrawal()
 	if err != nil {
 		return err
 	}
-	return plan.apply(w.Box.Files())
+	w.withdrawn = slices.Concat(plan.edits, w.findCopies(plan))
+	return plan.apply(w.Box.Files(), w.withdrawn)
 }
 
 // WithdrawFromGit follows WithdrawGuidance, and takes the guidance out of the
 // index and the commits, the agent's own among them.
 func (w *Workspace) WithdrawFromGit() error {
-	plan, err := w.withdrawal()
-	if err != nil || len(plan.edits) == 0 {
-		return err
+	if len(w.withdrawn) == 0 {
+		return nil
 	}
-	return w.stage.inScratch(func(dir string) error { return gitrepo.Rewrite(w.Box.Files(), plan.edits, dir) })
+	return w.stage.inScratch(func(dir string) error { return gitrepo.Rewrite(w.Box.Files(), w.withdrawn, dir) })
 }
 
 func (s *Stage) inScratch(work func(dir string) error) error {

@@ -112,3 +112,14 @@ func TestCommitSetup(t *testing.T) {
 		}
 	})
 }
+
+func TestWithdrawalFindsCopies(t *testing.T) {
+	sb := newUser(t, "none")
+	greet := find(t, files{"SKILL.md": greetSkill, "references/more.md": "nougat\n", "assets/form.md": "form\n", "scripts/total.sh": "echo 42\n"}.Write(t))
+	w := workspace(t, newStage(t, sb, nil, suites.Task{}, greet), suites.Task{}, claude.with(greet))
+	run(t, w, fixedDates+`s=.claude/skills/greet; cp $s/SKILL.md $s/references/more.md $s/assets/form.md .
+		echo Mine. | cat - $s/SKILL.md >notes; echo "sh $s/scripts/total.sh" >job; git init -q; git add -A; git commit -qm work`)
+	must(t, errors.Join(w.WithdrawGuidance(), w.WithdrawFromGit()))
+	must(t, w.WithSkillScripts(w.SkillsCalled(), func() { wantOutput(t, w, "sh job; ls .claude/skills/greet", "42\nscripts") }))
+	wantOutput(t, w, "ls -A; cat notes; "+allObjects+" | grep -ac 'marzipan\\|nougat'; true", ".git\nform.md\njob\nnotes\nMine.\n\n0")
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/textfile"
@@ -23,6 +24,7 @@ type Workspace struct {
 	stage      *Stage
 	before     layers.Stack
 	withdrawal func() (*withdrawal, error)
+	withdrawn  []gitrepo.Edit // what WithdrawGuidance did
 }
 
 // Workspace returns a new workspace for a task. No setup command has run in it.
