@@ -44,7 +44,7 @@ perf: build ## speed against baselines; needs bwrap, python3 and GNU time
 	go build -o bin/perf ./cmd/bench/perf
 	$(OFFLINE) bin/perf $(ARGS)
 
-cluster: build ## the example Job on a Kubernetes of its own, as root; see docs/cluster.md
+cluster: build ## the example Job on a Kubernetes of its own, as root; see cmd/bench/cluster/node.sh
 	TEST_BENCH=$(CURDIR)/bin/bench go test -tags cluster -count 1 -timeout 40m -v -exec 'sh node.sh' ./cmd/bench/cluster $(ARGS)
 
 dist: ## archives and checksums, in dist/
