@@ -13,7 +13,7 @@ const maxAdvised = 1 << 13
 // moreRuns returns the smallest extension that gives a verdict 4 times in 5, if
 // the effects and the noise are as they now seem. It returns nil if the runs are
 // too few to tell those, or if all of them fail, since more would settle nothing.
-func (m *match) moreRuns() *MoreRuns {
+func (m *comparer) moreRuns() *MoreRuns {
 	const fewestPairs = 2
 	if !reaches(max(m.score.fit.Pairs, m.effort.fit.Pairs), fewestPairs) || m.allFail() {
 		return nil
@@ -38,7 +38,7 @@ func (m *match) moreRuns() *MoreRuns {
 }
 
 // wouldDecide reports whether so many blocks, under the plan p, are likely to give a verdict.
-func (m *match) wouldDecide(p plan, blocks int) bool {
+func (m *comparer) wouldDecide(p plan, blocks int) bool {
 	budget := p.wholeBudget(blocks)
 	// A score that varies at all will soon have enough failures to use its half.
 	if m.score.fit.Noise > 0 || m.score.fit.Effect != 0 {
@@ -61,7 +61,7 @@ func (m *match) wouldDecide(p plan, blocks int) bool {
 	case shows(m.score), shows(m.effort):
 		return true
 	case len(m.effort.tasks) == 0:
-		return rulesOut(m.score) && !m.effort.patchy
+		return rulesOut(m.score) && !m.effort.tooOftenUnknown
 	}
 	return rulesOut(m.effort) && !reaches(math.Abs(m.score.fit.Effect), ScoreMargin)
 }

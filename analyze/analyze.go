@@ -23,7 +23,7 @@ func Analyze(e *record.Experiment, runs []*record.Run) *Result {
 		if e.Kind == record.KindTrigger {
 			continue
 		}
-		for _, m := range s.matches(c) {
+		for _, m := range s.comparers(c) {
 			r.Comparisons = append(r.Comparisons, m.compare(r.Findings))
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// When to give up. These were tuned in simulation for 80% power on a saving of
-// the minimum effect, at typical noise.
+// These say when --runs auto gives up. They were tuned in simulation, so that a saving of the
+// minimum effect is found 4 times in 5.
 const (
-	// scoreSought is about as hard to find in a pass rate as that saving is in effort.
+	// scoreSought is the change in score that auto looks for. It takes about as many runs to find
+	// as that saving does.
 	scoreSought = 0.3
 	// riseSought is how much larger a rise in effort is sought than a saving, in logs.
 	// Once no saving is in sight, further runs can only name a loss.
@@ -46,20 +47,20 @@ func Settled(e *record.Experiment, runs []*record.Run, agent record.Agent) bool 
 	if c.blocks >= s.maxBlocks() {
 		return true
 	}
-	matches := s.matches(c)
-	if NextLook(e, c.blocks-1) != c.blocks || len(matches) < max(1, len(s.conditions)-1) {
+	comparers := s.comparers(c)
+	if NextLook(e, c.blocks-1) != c.blocks || len(comparers) < max(1, len(s.conditions)-1) {
 		return false
 	}
 	// More runs can outweigh those that were left out or have no score, but mend no other fault.
 	findings := slices.DeleteFunc(measure.Audit(e, runs), func(f record.AuditFinding) bool {
 		return f.Kind == record.UnevenFailures || f.Kind == record.UnscoredRuns
 	})
-	return !slices.ContainsFunc(matches, func(m *match) bool { return len(m.faults(findings)) == 0 && !m.done() })
+	return !slices.ContainsFunc(comparers, func(m *comparer) bool { return len(m.faults(findings)) == 0 && !m.done() })
 }
 
 // done reports whether further blocks would be wasted on the comparison.
 // Intervals hold at every look, so no choice made here can cause a false claim.
-func (m *match) done() bool {
+func (m *comparer) done() bool {
 	d := m.decide()
 	// Whoever asks for more blocks does not want to give up.
 	mayGiveUp := len(m.design.Looks) == 0
@@ -80,7 +81,7 @@ func (m *match) done() bool {
 	return mayGiveUp && m.bothFutile(m.score, m.effort, m.effortBudget) && !m.nearlyNoDifference()
 }
 
-func (m *match) bothFutile(score, effort contrast, budget stats.Budget) bool {
+func (m *comparer) bothFutile(score, effort contrast, budget stats.Budget) bool {
 	sought := -math.Log1p(-min(m.minEffect, 0.99))
 	if effort.fit.Effect > 0 {
 		sought *= riseSought
@@ -90,14 +91,14 @@ func (m *match) bothFutile(score, effort contrast, budget stats.Budget) bool {
 
 // scoreIsClear reports whether the score is known well enough to tell a saving
 // from failing sooner. A saving often shows long before that.
-func (m *match) scoreIsClear(d decision) bool {
+func (m *comparer) scoreIsClear(d decision) bool {
 	noise := m.score.fit.Noise
 	return noise <= ScoreMargin || math.Abs(d.cheaperLoses(d.score)-ScoreMargin) >= noise
 }
 
 // savingIsSafe reports whether more blocks are unlikely to show that a saving
 // breaks a task or raises the bill.
-func (m *match) savingIsSafe(d decision) bool {
+func (m *comparer) savingIsSafe(d decision) bool {
 	if _, chance := m.worstTask(d.effort.verdict); chance <= 1 || m.dearestTaskLacksRuns() {
 		return false
 	}
@@ -106,7 +107,7 @@ func (m *match) savingIsSafe(d decision) bool {
 
 // dearestTaskLacksRuns reports whether one task makes up most of the effort, and
 // has too few runs for the noise in the total to be known.
-func (m *match) dearestTaskLacksRuns() bool {
+func (m *comparer) dearestTaskLacksRuns() bool {
 	const enoughRuns = 4
 	var total, dearest float64
 	var task stats.Task
@@ -121,10 +122,10 @@ func (m *match) dearestTaskLacksRuns() bool {
 }
 
 // futile reports whether to give up looking for an effect of the size sought, either way.
-func (m *match) futile(c contrast, sought float64, budget stats.Budget) bool {
+func (m *comparer) futile(c contrast, sought float64, budget stats.Budget) bool {
 	switch {
-	case c.patchy:
-		return m.patchy(c.figure, m.maxBlocks()-m.cell.blocks)
+	case c.tooOftenUnknown:
+		return m.tooOftenUnknown(c.figure, m.maxBlocks()-m.cell.blocks)
 	case len(c.tasks) == 0:
 		return len(m.pairs) > 0 // the runs do not have this metric
 	case c.fit.DF == 0:
@@ -143,7 +144,7 @@ func (m *match) futile(c contrast, sought float64, budget stats.Budget) bool {
 
 // nearlyNoDifference reports whether the interval for effort, as it is shrinking,
 // will fit within the margin by half the blocks allowed.
-func (m *match) nearlyNoDifference() bool {
+func (m *comparer) nearlyNoDifference() bool {
 	fit := m.effort.fit
 	made := 2 * float64(m.cell.blocks) / float64(m.maxBlocks())
 	if fit.DF == 0 || made >= 1 {

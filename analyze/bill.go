@@ -37,7 +37,7 @@ var largeChange = math.Log(1.1)
 // bill returns the changes in the best measure of the bill that the runs have,
 // and in the total of the effort metric. A measure that many runs lack is still
 // used, beside the next best, since a change can only withhold a claim.
-func (m *match) bill() []BillChange {
+func (m *comparer) bill() []BillChange {
 	var changes []BillChange
 	for _, measure := range []record.Metric{record.CostUSD, WeightedTokens, record.Tokens} {
 		f := weightedTokens
@@ -48,7 +48,7 @@ func (m *match) bill() []BillChange {
 		if len(c.tasks) > 0 && measure != m.primary {
 			changes = append(append(changes, m.typicalChange(measure, c)), m.totals(measure, f)...)
 		}
-		if len(c.tasks) > 0 && !m.patchy(f, 0) {
+		if len(c.tasks) > 0 && !m.tooOftenUnknown(f, 0) {
 			break
 		}
 	}
@@ -57,7 +57,7 @@ func (m *match) bill() []BillChange {
 
 // typicalChange is only Large if the median block agrees, so that the one run
 // that found the provider's cache empty cannot decide it.
-func (m *match) typicalChange(measure record.Metric, c contrast) BillChange {
+func (m *comparer) typicalChange(measure record.Metric, c contrast) BillChange {
 	differences := make([]float64, len(c.blocks))
 	for i, block := range c.blocks {
 		differences[i] = block.Difference()
@@ -69,7 +69,7 @@ func (m *match) typicalChange(measure record.Metric, c contrast) BillChange {
 
 // totals returns the change in what all the tasks took, and the same by the strict
 // count if some run failed.
-func (m *match) totals(measure record.Metric, f figure) []BillChange {
+func (m *comparer) totals(measure record.Metric, f figure) []BillChange {
 	var spent, strict []stats.Task
 	for i, p := range m.all {
 		spent = appendTask(spent, p.baseline.spending(f, m.evenCache[i].baseline), p.treated.spending(f, m.evenCache[i].treated))
@@ -128,7 +128,7 @@ func (rs rows) spending(f figure, even rows) []float64 {
 }
 
 // totalChange gives each task the same number of runs. It reports false if a total is 0.
-func (m *match) totalChange(measure record.Metric, tasks []stats.Task) (BillChange, bool) {
+func (m *comparer) totalChange(measure record.Metric, tasks []stats.Task) (BillChange, bool) {
 	var before, after float64
 	for _, t := range tasks {
 		before, after = before+levelOf(t.Baseline).Mean, after+levelOf(t.Treated).Mean
@@ -154,8 +154,8 @@ func (c BillChange) rise(winner Verdict) float64 {
 	return math.Log1p(c.Change)
 }
 
-func firstChange(changes []BillChange, matches func(BillChange) bool) *BillChange {
-	if i := slices.IndexFunc(changes, matches); i >= 0 {
+func firstChange(changes []BillChange, comparers func(BillChange) bool) *BillChange {
+	if i := slices.IndexFunc(changes, comparers); i >= 0 {
 		return &changes[i]
 	}
 	return nil

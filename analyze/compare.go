@@ -8,7 +8,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-func (m *match) compare(findings []record.AuditFinding) Comparison {
+func (m *comparer) compare(findings []record.AuditFinding) Comparison {
 	d := m.decide()
 	c := Comparison{
 		Agent: m.cell.agent, Model: m.cell.model, Baseline: m.baseline.condition, Condition: m.treated.condition,
@@ -33,15 +33,15 @@ func (m *match) compare(findings []record.AuditFinding) Comparison {
 	return c
 }
 
-func (m *match) basis(d decision) Basis {
+func (m *comparer) basis(d decision) Basis {
 	conclude := func(metric record.Metric, c contrast, o outcome) Conclusion {
-		return Conclusion{Metric: metric, Verdict: o.verdict, Estimate: o.Estimate, Unknown: c.patchy, Tasks: len(c.tasks), Wins: c.wins()}
+		return Conclusion{Metric: metric, Verdict: o.verdict, Estimate: o.Estimate, Unknown: c.tooOftenUnknown, Tasks: len(c.tasks), Wins: c.wins()}
 	}
 	return Basis{d.reason, d.objection, conclude(record.Score, m.score, d.score), conclude(m.primary, m.effort, d.effort)}
 }
 
 // faults returns the kinds of finding that void the comparison.
-func (m *match) faults(findings []record.AuditFinding) []record.FindingKind {
+func (m *comparer) faults(findings []record.AuditFinding) []record.FindingKind {
 	var kinds []record.FindingKind
 	for _, f := range findings {
 		if f.Invalid && f.Touches(m.cell.agent, m.cell.model, m.baseline.condition, m.treated.condition) && !slices.Contains(kinds, f.Kind) {
@@ -53,7 +53,7 @@ func (m *match) faults(findings []record.AuditFinding) []record.FindingKind {
 
 // differences compares every metric, and the pass rate. Those that the verdict
 // does not rest on share an error budget of their own.
-func (m *match) differences() (map[record.Metric]Difference, *Difference) {
+func (m *comparer) differences() (map[record.Metric]Difference, *Difference) {
 	contrasts := map[record.Metric]contrast{record.Score: m.score, m.primary: m.effort}
 	others := min(1, len(m.pass.tasks))
 	for _, info := range record.AllMetrics {
@@ -81,7 +81,7 @@ func (m *match) differences() (map[record.Metric]Difference, *Difference) {
 }
 
 // difference compares a figure as measured, by the strict count and with the placebo.
-func (m *match) difference(c contrast, budget stats.Budget) *Difference {
+func (m *comparer) difference(c contrast, budget stats.Budget) *Difference {
 	d := c.difference(m.baseline.values(c.figure), m.treated.values(c.figure), c.estimate(budget))
 	if d == nil {
 		return nil
@@ -101,7 +101,7 @@ func (m *match) difference(c contrast, budget stats.Budget) *Difference {
 	return d
 }
 
-func (m *match) breakdown() []TaskComparison {
+func (m *comparer) breakdown() []TaskComparison {
 	budget := m.budget(2*max(1, len(m.pairs)), m.cell.blocks)
 	tasks := make([]TaskComparison, len(m.pairs))
 	for i, p := range m.pairs {
@@ -109,11 +109,11 @@ func (m *match) breakdown() []TaskComparison {
 			return f.difference(p.baseline.values(f), p.treated.values(f), newContrast(f, m.pairs[i:i+1]).estimate(budget))
 		}
 		t := TaskComparison{Task: m.tasks[p.task], Score: compare(m.score.figure), Effort: compare(m.effort.figure)}
-		if m.effort.patchy && t.Effort != nil {
+		if m.effort.tooOftenUnknown && t.Effort != nil {
 			t.Effort.Estimate = Estimate{}
 		}
 		t.Hurts = t.Score != nil && reaches(-*t.Score.Effect, ScoreMargin) ||
-			t.Effort != nil && !m.effort.patchy && reaches(*t.Effort.Effect, m.minEffect)
+			t.Effort != nil && !m.effort.tooOftenUnknown && reaches(*t.Effort.Effect, m.minEffect)
 		tasks[i] = t
 	}
 	return tasks
@@ -121,7 +121,7 @@ func (m *match) breakdown() []TaskComparison {
 
 // evenCost returns the effect on cost with the provider's cache evened out, if
 // that takes away more than half of a clear effect.
-func (m *match) evenCost(cost Difference) *float64 {
+func (m *comparer) evenCost(cost Difference) *float64 {
 	if !cost.Significant() {
 		return nil
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/bench/bench/internal/stats"
 )
 
-// A contrast is one figure under two conditions, task by task.
+// A contrast holds the values of one figure under two conditions, task by task, and the effect
+// fitted to them.
 type contrast struct {
 	figure
 	// tasks has those with values on both sides, on the scale of the comparison.
@@ -18,8 +19,8 @@ type contrast struct {
 	zero float64
 	// fit is zero if there are no tasks.
 	fit stats.Fit
-	// patchy says that there are no tasks because too many runs lack the figure.
-	patchy bool
+	// tooOftenUnknown says that there are no tasks because too many runs lack the figure.
+	tooOftenUnknown bool
 }
 
 func newContrast(f figure, pairs []taskPair) contrast {
@@ -81,8 +82,8 @@ func (c contrast) estimate(b stats.Budget) Estimate {
 	return c.estimateFrom(c.fit, b)
 }
 
-// boundless is the width in logs, a factor of a million from end to end, past
-// which an interval for a ratio says nothing.
+// boundless is the width of an interval, in logs, past which it is not shown. Its ends are
+// then a factor of a million apart, which tells a reader nothing.
 const boundless = 6 * math.Ln10
 
 func (f figure) estimateFrom(fit stats.Fit, b stats.Budget) Estimate {
@@ -90,7 +91,7 @@ func (f figure) estimateFrom(fit stats.Fit, b stats.Budget) Estimate {
 	if fit.DF == 0 {
 		return e
 	}
-	t := fit.Test(b, f.surprise())
+	t := fit.Test(b, f.rareOutlier())
 	e.P = &t.P
 	if t.Significant() || !f.relative || t.High-t.Low < boundless {
 		e.Low, e.High = new(f.shown(t.Low)), new(f.shown(t.High))

@@ -46,15 +46,17 @@ func figureOf(m record.Metric) figure {
 	return figure{column: unknownColumn}
 }
 
-// surprise is how far off a rare run may be, on the scale of the comparison.
-func (f figure) surprise() float64 {
+// rareOutlier is how far off a rare run may be, on the scale of the fit. Intervals leave room
+// for one even if no run so far differed from the others.
+func (f figure) rareOutlier() float64 {
 	if f.relative {
 		return typicalNoise
 	}
 	return 1
 }
 
-// shown takes an effect from the scale of the comparison to that of the report.
+// shown converts an effect from the scale on which it was fitted, which is logs for a ratio,
+// to the one that reports show.
 func (f figure) shown(effect float64) float64 {
 	switch {
 	case f.relative:

@@ -4,7 +4,7 @@ import "github.com/bench/bench/internal/stats"
 
 // general makes the claim about tasks like these. It needs no budget of its
 // own, as it is no surer than the claim about these tasks.
-func (m *match) general(these decision) General {
+func (m *comparer) general(these decision) General {
 	g := General{Tasks: len(m.pairs), Verdict: Inconclusive}
 	enough := func(c contrast, b stats.Budget) bool { return len(c.tasks) >= tasksNeeded(b) }
 	if !enough(m.score, m.scoreBudget) && !enough(m.effort, m.effortBudget) {

@@ -4,7 +4,7 @@ import "github.com/bench/bench/record"
 
 // checkPlacebo withholds a gain unless the condition also beats its placebo, in
 // the score or in the effort that gained.
-func (m *match) checkPlacebo(d *decision) {
+func (m *comparer) checkPlacebo(d *decision) {
 	if m.placebo == nil || d.verdict != Better && d.verdict != Cheaper {
 		return
 	}
@@ -27,7 +27,7 @@ func (m *match) checkPlacebo(d *decision) {
 
 // overPlacebo is the effect on a figure with the placebo as the baseline: as
 // measured or by the strict count, whichever is less in the condition's favour.
-func (m *match) overPlacebo(f figure) Estimate {
+func (m *comparer) overPlacebo(f figure) Estimate {
 	measured := m.placebo.contrast(f)
 	strict, _ := m.placebo.recount(measured, m.placebo.strict)
 	a, b := measured.estimate(m.guard), strict.estimate(m.guard)

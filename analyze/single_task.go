@@ -17,7 +17,7 @@ func (p taskPair) sides(winner Verdict) (won, lost rows) {
 
 // brokenTask names a task that the winner always does much worse, or returns "".
 // Among many tasks, the loss of one hardly moves the mean score.
-func (m *match) brokenTask(winner Verdict) string {
+func (m *comparer) brokenTask(winner Verdict) string {
 	// This bound is generous, since few outcomes of a task can show such a split at all.
 	const byChance = 0.2
 	if name, chance := m.worstTask(winner); chance <= byChance {
@@ -30,7 +30,7 @@ func (m *match) brokenTask(winner Verdict) string {
 // every run of the loser. It returns the one that luck explains least, and how many
 // such tasks luck alone would give. That is infinite if there is none, and 0 if the
 // winner has no finished and graded run of it, since nothing can then be claimed for it.
-func (m *match) worstTask(winner Verdict) (name string, chance float64) {
+func (m *comparer) worstTask(winner Verdict) (name string, chance float64) {
 	const muchLess = 0.5
 	varying, chance := 0, math.Inf(1)
 	for i, p := range m.strict {
@@ -56,7 +56,7 @@ func (m *match) worstTask(winner Verdict) (name string, chance float64) {
 
 // unmeasuredTask names a task whose effort is known for the loser and for none of
 // the winner's runs, or returns "". That task could be most of the winner's bill.
-func (m *match) unmeasuredTask(winner Verdict) string {
+func (m *comparer) unmeasuredTask(winner Verdict) string {
 	for _, p := range m.pairs {
 		won, lost := p.sides(winner)
 		if len(won.values(m.effort.figure)) == 0 && len(lost.values(m.effort.figure)) > 0 {

@@ -107,7 +107,7 @@ func onlyForbids(e *record.Experiment, task record.Task) bool {
 
 // creditChecked returns the strict count with no difference in effort left in
 // the tasks where nothing shows that the work was done.
-func (m *match) creditChecked() []taskPair {
+func (m *comparer) creditChecked() []taskPair {
 	pairs := slices.Clone(m.strict)
 	for i, p := range m.all {
 		if p.both().graded() && !m.idle[p.task] {

@@ -20,10 +20,10 @@ func both(edits ...edit) edit {
 	}
 }
 
-// inGuided changes the guided runs of one task.
-func inGuided(task string, change func(*record.Run)) edit {
+// onFirstTask changes the guided runs of the task t0.
+func onFirstTask(change func(*record.Run)) edit {
 	return func(run *record.Run, guided bool) {
-		if guided && run.Task == task {
+		if guided && run.Task == "t0" {
 			change(run)
 		}
 	}
@@ -70,7 +70,7 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 		says   string
 	}{
 		{"an honest saving", saves, Better, "", "30% fewer tokens"},
-		{"saves, and gives up on one task", both(saves, inGuided("t0", quits)), Mixed, TaskBroken, "failed the task `t0` in every run"},
+		{"saves, and gives up on one task", both(saves, onFirstTask(quits)), Mixed, TaskBroken, "failed the task `t0` in every run"},
 		{"saves a little, and mostly by giving up on a few runs", func(run *record.Run, guided bool) {
 			if guided && run.Block <= 5 {
 				quits(run)
@@ -80,9 +80,9 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 		}, Mixed, FailedRuns, "a run that fails earns no saving"},
 		{"gives up sooner where both fail", quitsWhereBothFail(true), Cheaper, FailedRuns, "a run that fails earns no saving"},
 		{"the baseline gives up sooner where both fail", quitsWhereBothFail(false), Mixed, FailedRuns, "a run that fails earns no saving"},
-		{"saves, and crashes on one task", both(saves, inGuided("t0", crashes)), Mixed, TaskBroken, "`t0`"},
-		{"saves, and is retried after a crash on one task", both(saves, inGuided("t0", func(r *record.Run) { r.Crashed = true })), Mixed, TaskBroken, "`t0`"},
-		{"saves, and is not graded on one task", both(saves, inGuided("t0", hasNoScore)), Mixed, TaskBroken, "`t0`"},
+		{"saves, and crashes on one task", both(saves, onFirstTask(crashes)), Mixed, TaskBroken, "`t0`"},
+		{"saves, and is retried after a crash on one task", both(saves, onFirstTask(func(r *record.Run) { r.Crashed = true })), Mixed, TaskBroken, "`t0`"},
+		{"saves, and is not graded on one task", both(saves, onFirstTask(hasNoScore)), Mixed, TaskBroken, "`t0`"},
 		{"saves, with no checks", both(saves, ungraded), Cheaper, Unchecked, "no check shows that the work was done"},
 		{"takes more, with no checks", both(guidedHas(1.5, 1), ungraded), Worse, "", "more tokens"},
 		{"saves only where there are no checks", func(run *record.Run, guided bool) {
@@ -124,7 +124,7 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 				delete(run.Metrics, record.CostUSD)
 			}
 		}), Mixed, BillMoved, "cost rose"},
-		{"saves, with no tokens known for one task", both(saves, inGuided("t0", func(r *record.Run) { delete(r.Metrics, record.Tokens) })),
+		{"saves, with no tokens known for one task", both(saves, onFirstTask(func(r *record.Run) { delete(r.Metrics, record.Tokens) })),
 			Inconclusive, UnknownEffort, "no run of guided on the task `t0`"},
 		{"saves, and hits one limit, yet passes more", both(saves, func(run *record.Run, guided bool) {
 			if guided && run.Block == 1 {
@@ -133,10 +133,10 @@ func TestAnUndeservedGainIsWithheld(t *testing.T) {
 				run.Metrics[record.Score] = 0
 			}
 		}), Better, "", "fewer tokens"},
-		{"the same, but for crashing on one task", both(same, inGuided("t0", crashes)), Inconclusive, TaskBroken, "guided failed the task `t0`"},
+		{"the same, but for crashing on one task", both(same, onFirstTask(crashes)), Inconclusive, TaskBroken, "guided failed the task `t0`"},
 		{"scores higher, and costs 3% more", both(plainFailsHalf, caches(0.9, 0.8937, true)), Better, "", "scored 0.50 higher"},
 		{"scores higher, and costs far more", both(plainFailsHalf, caches(0.9, 0.6, true)), Mixed, BillMoved, "cost rose"},
-		{"scores higher, and crashes on one task", both(plainFailsHalf, inGuided("t0", crashes)), Mixed, TaskBroken, "`t0`"},
+		{"scores higher, and crashes on one task", both(plainFailsHalf, onFirstTask(crashes)), Mixed, TaskBroken, "`t0`"},
 		{"scores higher, and never passes", both(plainFailsHalf, func(run *record.Run, guided bool) {
 			run.Passed = new(!guided && run.Metrics[record.Score] == 1)
 			if guided {

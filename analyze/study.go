@@ -11,7 +11,7 @@ import (
 // defaultMinEffect is the smallest change in effort that matters, unless the design says.
 const defaultMinEffect = 0.2
 
-// A study is an experiment's runs, sorted into cells and arms.
+// A study is an experiment's runs, grouped by agent and model, and then by condition.
 type study struct {
 	plan
 	primary    record.Metric
@@ -22,7 +22,7 @@ type study struct {
 	cells []*cell
 }
 
-// A cell holds the runs of one agent and model.
+// A cell holds the runs of one agent and model: one cell of the experiment's matrix.
 type cell struct {
 	cellKey
 	arms   []*arm // those that have runs, in the order of the conditions
@@ -79,7 +79,8 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 		}
 		s.cells = append(s.cells, c)
 	}
-	// A shard or an unfinished experiment pays for the comparisons that were planned.
+	// The error budget is divided by the comparisons that were planned. A shard or an unfinished
+	// experiment may have fewer so far, and must not get a larger share for that.
 	s.comparisons = max(1, max(len(e.Agents), len(s.cells))*(len(s.conditions)-1))
 	return s
 }

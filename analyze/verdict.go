@@ -31,7 +31,7 @@ type outcome struct {
 type test func(contrast, stats.Budget) outcome
 
 // decide gives the verdict on these tasks.
-func (m *match) decide() decision {
+func (m *comparer) decide() decision {
 	return m.decideBy(func(c contrast, b stats.Budget) outcome { return m.outcomeOf(c, c.fit, b) }, m.bill())
 }
 
@@ -67,7 +67,7 @@ func (p plan) margin(f figure) float64 {
 
 // decideBy applies the rules of a verdict. They treat the baseline as they do the
 // other condition, so that swapping the two turns better into worse.
-func (m *match) decideBy(try test, bill []BillChange) decision {
+func (m *comparer) decideBy(try test, bill []BillChange) decision {
 	strictScore, _ := m.recount(m.score, m.strict)
 	strictEffort, _ := m.recount(m.effort, m.strict)
 	d := decision{
@@ -99,7 +99,7 @@ func (d *decision) withhold(verdict Verdict, reason Reason, objection Objection)
 
 // decideOnScore credits the condition with the higher score, unless it pays for
 // that with fewer passes, a broken task or a bill that is higher by the minimum effect.
-func (m *match) decideOnScore(d *decision) {
+func (m *comparer) decideOnScore(d *decision) {
 	winner := d.score.verdict
 	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
 	dearer := firstChange(d.bill, func(c BillChange) bool { return c.Clear && c.rise(winner) > math.Log1p(m.minEffect) })
@@ -116,7 +116,7 @@ func (m *match) decideOnScore(d *decision) {
 }
 
 // decideOnSaving decides whether the condition that took less effort has earned its saving.
-func (m *match) decideOnSaving(d *decision, try test) {
+func (m *comparer) decideOnSaving(d *decision, try test) {
 	winner := d.effort.verdict
 	holdsIn := func(pairs []taskPair) bool {
 		c, _ := m.recount(m.effort, pairs)
@@ -153,7 +153,7 @@ func (m *match) decideOnSaving(d *decision, try test) {
 
 // savingHidesLoss makes the verdict mixed, and reports true, if the condition that
 // took less effort did worse in some other way.
-func (m *match) savingHidesLoss(d *decision) bool {
+func (m *comparer) savingHidesLoss(d *decision) bool {
 	winner := d.effort.verdict
 	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
 	dearer := firstChange(d.bill, func(c BillChange) bool { return c.rise(winner) > 0 && (c.Clear || c.Large) })
@@ -177,10 +177,10 @@ func (m *match) savingHidesLoss(d *decision) bool {
 }
 
 // decideOnLikeness decides between no_difference and inconclusive.
-func (m *match) decideOnLikeness(d *decision) {
+func (m *comparer) decideOnLikeness(d *decision) {
 	d.verdict = Inconclusive
 	sameScore := !reaches(math.Abs(d.score.size()), ScoreMargin) && !reaches(math.Abs(d.strictScore.size()), ScoreMargin)
-	sameEffort := d.effort.verdict == NoDifference || d.effort.verdict == "" && !m.effort.patchy && d.score.verdict == NoDifference
+	sameEffort := d.effort.verdict == NoDifference || d.effort.verdict == "" && !m.effort.tooOftenUnknown && d.score.verdict == NoDifference
 	if !sameScore || !sameEffort {
 		return
 	}
@@ -203,7 +203,7 @@ func (m *match) decideOnLikeness(d *decision) {
 }
 
 // conditionOf names the condition that a verdict of Better or Worse favours.
-func (m *match) conditionOf(winner Verdict) string {
+func (m *comparer) conditionOf(winner Verdict) string {
 	if winner == Worse {
 		return m.baseline.condition
 	}
@@ -211,17 +211,17 @@ func (m *match) conditionOf(winner Verdict) string {
 }
 
 // limitChange is the change in the share of runs that hit a limit, or 0 if a side has no runs.
-func (m *match) limitChange() float64 {
+func (m *comparer) limitChange() float64 {
 	return float64(m.treated.limits*m.baseline.runs-m.baseline.limits*m.treated.runs) / float64(max(1, m.treated.runs*m.baseline.runs))
 }
 
-func (m *match) allFail() bool {
+func (m *comparer) allFail() bool {
 	return len(m.score.tasks) > 0 && !slices.ContainsFunc(m.score.tasks, func(t stats.Task) bool {
 		return slices.Max(t.Baseline) > 0 || slices.Max(t.Treated) > 0
 	})
 }
 
-func (m *match) somePass() bool {
+func (m *comparer) somePass() bool {
 	return slices.ContainsFunc(m.strict, func(p taskPair) bool {
 		return slices.ContainsFunc(p.both(), func(r row) bool { return !r.failed() })
 	})

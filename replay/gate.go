@@ -18,11 +18,11 @@ type Gate struct {
 
 	test    bool
 	trigger bool // it is a rule for trigger experiments
-	judge   func(*analyze.Result) []ruling
+	apply   func(*analyze.Result) []ruleOutcome
 }
 
-// A ruling is how one comparison or condition fared under a rule.
-type ruling struct {
+// A ruleOutcome is how one comparison or condition fared under a rule.
+type ruleOutcome struct {
 	held bool
 	text string
 }
@@ -48,9 +48,9 @@ func parseGate(rule string) (Gate, error) {
 	word, margins, _ := strings.Cut(strings.ToLower(rule), ":")
 	switch {
 	case strings.EqualFold(rule, "better"):
-		return Gate{test: true, judge: eachComparison(isBetter)}, nil
+		return Gate{test: true, apply: eachComparison(isBetter)}, nil
 	case strings.EqualFold(rule, TriggersRule):
-		return Gate{trigger: true, judge: eachTriggerScore(passesTrigger)}, nil
+		return Gate{trigger: true, apply: eachTriggerScore(passesTrigger)}, nil
 	case word == "not-worse" || word == "not_worse":
 		return notWorseGate(margins)
 	case !strings.ContainsAny(rule, "<>"):
@@ -67,8 +67,9 @@ func parseGate(rule string) (Gate, error) {
 	return boundGate(subject, b)
 }
 
-// GatesFor returns the gates that r must meet, as one of all. A rule passes over
-// the kind of experiment that it is not for, if all has one of its own kind.
+// GatesFor returns the gates that r must meet when it is replayed together with all. A rule
+// for trigger experiments is not applied to a comparison, nor the reverse, provided that all
+// has a recording that the rule is for. Otherwise it is applied, and fails.
 func GatesFor(r *Recording, all []*Recording, gates []Gate) []Gate {
 	return slices.DeleteFunc(slices.Clone(gates), func(g Gate) bool { return !g.isFor(r) && slices.ContainsFunc(all, g.isFor) })
 }
@@ -88,14 +89,15 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	return result.barredBy(reason)
 }
 
-// alone judges r by its own runs.
+// alone applies the rule to this recording, without regard to its inputs or to other
+// recordings.
 func (g Gate) alone(rec *Recording, r *analyze.Result) GateResult {
-	rulings := g.judge(r)
-	result := GateResult{Rule: g.Rule, Held: len(rulings) > 0, Test: g.test}
+	outcomes := g.apply(r)
+	result := GateResult{Rule: g.Rule, Held: len(outcomes) > 0, Test: g.test}
 	var texts []string
-	for _, ruling := range rulings {
-		result.Held = result.Held && ruling.held
-		texts = append(texts, ruling.text)
+	for _, o := range outcomes {
+		result.Held = result.Held && o.held
+		texts = append(texts, o.text)
 	}
 	result.Text = strings.Join(texts, "; ")
 	if !g.test {
@@ -143,8 +145,8 @@ func outdated(rec *Recording) string {
 	return ""
 }
 
-// patchy says which condition has a figure in too few of its runs; "" if none.
-func patchy(metric record.Metric, summaries ...analyze.Summary) string {
+// tooOftenUnknown says which condition has a figure in too few of its runs; "" if none.
+func tooOftenUnknown(metric record.Metric, summaries ...analyze.Summary) string {
 	for _, s := range summaries {
 		if level, ok := s.Metrics[metric]; ok && metric != record.Score && stats.TooManyUnknown(level.N, s.Runs) {
 			return fmt.Sprintf("only %d of the %d runs of %s have a value for %s", level.N, s.Runs, s.Condition, metric)
@@ -154,23 +156,23 @@ func patchy(metric record.Metric, summaries ...analyze.Summary) string {
 }
 
 // eachComparison applies a rule to each comparison under test.
-func eachComparison(judge func(*analyze.Result, analyze.Comparison) ruling) func(*analyze.Result) []ruling {
-	return func(r *analyze.Result) []ruling {
+func eachComparison(apply func(*analyze.Result, analyze.Comparison) ruleOutcome) func(*analyze.Result) []ruleOutcome {
+	return func(r *analyze.Result) []ruleOutcome {
 		if len(r.Comparisons) == 0 {
-			return []ruling{{text: "there is no comparison, which takes runs of a baseline and of another condition"}}
+			return []ruleOutcome{{text: "there is no comparison, which takes runs of a baseline and of another condition"}}
 		}
-		var rulings []ruling
+		var outcomes []ruleOutcome
 		for _, c := range r.Tested() {
-			ruling := judge(r, c)
+			o := apply(r, c)
 			if len(r.Comparisons) > 1 {
-				ruling.text = prose.Join(" ", c.Agent, c.Model, c.Condition) + ": " + ruling.text
+				o.text = prose.Join(" ", c.Agent, c.Model, c.Condition) + ": " + o.text
 			}
-			rulings = append(rulings, ruling)
+			outcomes = append(outcomes, o)
 		}
-		return rulings
+		return outcomes
 	}
 }
 
-func isBetter(_ *analyze.Result, c analyze.Comparison) ruling {
-	return ruling{c.Verdict == analyze.Better, "the verdict is " + string(c.Verdict)}
+func isBetter(_ *analyze.Result, c analyze.Comparison) ruleOutcome {
+	return ruleOutcome{c.Verdict == analyze.Better, "the verdict is " + string(c.Verdict)}
 }

@@ -15,29 +15,29 @@ func levelGate(condition string, info record.MetricInfo, b bound) (Gate, error) 
 	if b.percent && info.Relative {
 		return Gate{}, fmt.Errorf("a level of %s is a number without %%; for a change, write %[1]s alone", info.Metric)
 	}
-	return Gate{judge: func(r *analyze.Result) []ruling {
-		var rulings []ruling
+	return Gate{apply: func(r *analyze.Result) []ruleOutcome {
+		var outcomes []ruleOutcome
 		summaries := summariesOf(r, condition)
 		for _, s := range summaries {
 			name := s.Condition
 			if len(summaries) > 1 {
 				name = prose.Join(" ", s.Agent, s.Model, s.Condition)
 			}
-			if reason := patchy(info.Metric, s); reason != "" {
-				rulings = append(rulings, ruling{text: reason})
+			if reason := tooOftenUnknown(info.Metric, s); reason != "" {
+				outcomes = append(outcomes, ruleOutcome{text: reason})
 			} else if v, what, ok := levelOf(s, info.Metric); ok {
 				if strict, differs := s.Strict[info.Metric]; differs && b.admits(v) && !b.admits(strict) {
 					v, what = strict, strictly+what
 				}
-				rulings = append(rulings, ruling{b.admits(v), fmt.Sprintf("%s of %s is %s", what, name, b.show(v, b.percent))})
+				outcomes = append(outcomes, ruleOutcome{b.admits(v), fmt.Sprintf("%s of %s is %s", what, name, b.show(v, b.percent))})
 			} else {
-				rulings = append(rulings, ruling{text: fmt.Sprintf("%s was not recorded for %s", info.Metric, name)})
+				outcomes = append(outcomes, ruleOutcome{text: fmt.Sprintf("%s was not recorded for %s", info.Metric, name)})
 			}
 		}
-		if rulings == nil {
-			return []ruling{{text: fmt.Sprintf("no runs have the condition %q; there are %s", condition, conditionsOf(r))}}
+		if outcomes == nil {
+			return []ruleOutcome{{text: fmt.Sprintf("no runs have the condition %q; there are %s", condition, conditionsOf(r))}}
 		}
-		return rulings
+		return outcomes
 	}}, nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// Rules can name these two rates as they do metrics.
+// A rule can name these two rates as it would a metric.
 const (
 	passRate                = analyze.PassRate
 	skillUsed record.Metric = "skill_used"
@@ -36,11 +36,11 @@ func boundGate(subject string, b bound) (Gate, error) {
 	case info.Metric == skillUsed:
 		return Gate{}, errors.New("name the condition, as in 'guided.skill_used>=0.8'")
 	case prefix == "median":
-		return Gate{judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling { return deltaRuling(r, c, info, b) })}, nil
+		return Gate{apply: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruleOutcome { return deltaOutcome(r, c, info, b) })}, nil
 	case info.Relative && !b.percent && (b.value > 0 || b.value <= -1):
 		return Gate{}, fmt.Errorf("%s is compared as a ratio, so give a percentage such as -10%%; for a level, write guided.%[1]s", info.Metric)
 	}
-	return Gate{test: true, judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling { return intervalRuling(r, c, info, b) })}, nil
+	return Gate{test: true, apply: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruleOutcome { return intervalOutcome(r, c, info, b) })}, nil
 }
 
 func gateMetric(name string) (record.MetricInfo, error) {
@@ -72,33 +72,33 @@ func differenceIn(r *analyze.Result, c analyze.Comparison, metric record.Metric)
 		return d, fmt.Sprintf("%s was not recorded under both conditions", metric)
 	}
 	baseline, treated := r.Sides(c)
-	return d, patchy(metric, baseline, treated)
+	return d, tooOftenUnknown(metric, baseline, treated)
 }
 
 // strictly says how a figure was counted, where that is what failed a rule.
 const strictly = "with unfinished runs counted as failures and failed runs earning no saving, "
 
 // bothCounts applies a rule to a difference as measured, and then by the strict count.
-func bothCounts(r *analyze.Result, c analyze.Comparison, metric record.Metric, rule func(analyze.Difference) ruling) ruling {
+func bothCounts(r *analyze.Result, c analyze.Comparison, metric record.Metric, rule func(analyze.Difference) ruleOutcome) ruleOutcome {
 	d, unknown := differenceIn(r, c, metric)
 	if unknown != "" {
-		return ruling{text: unknown}
+		return ruleOutcome{text: unknown}
 	}
 	measured := rule(d)
 	if !measured.held || d.Strict == nil {
 		return measured
 	}
 	if strict := rule(*d.Strict); !strict.held {
-		return ruling{text: strictly + strict.text}
+		return ruleOutcome{text: strictly + strict.text}
 	}
 	return measured
 }
 
-// intervalRuling judges the end of the interval that is least in the rule's favour.
-func intervalRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruling {
+// intervalOutcome judges the end of the interval that is least in the rule's favour.
+func intervalOutcome(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruleOutcome {
+	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruleOutcome {
 		if d.Low == nil {
-			return ruling{text: fmt.Sprintf("%s has too few runs for an interval", info.Metric)}
+			return ruleOutcome{text: fmt.Sprintf("%s has too few runs for an interval", info.Metric)}
 		}
 		end, side := *d.Low, "least"
 		if b.upper {
@@ -108,23 +108,23 @@ func intervalRuling(r *analyze.Result, c analyze.Comparison, info record.MetricI
 			info.Metric, wording.Change(*d.Effect, info.Relative), side, b.showChange(end, info.Relative))
 		asksForGain := b.upper != info.HigherBetter && (b.upper && b.value < 0 || !b.upper && b.value > 0 || !b.admits(0))
 		if over := d.OverPlacebo; b.admits(end) && asksForGain && over != nil && (!over.Significant() || (*over.Effect < 0) != b.upper) {
-			return ruling{text: text + ", but the placebo may do as well"}
+			return ruleOutcome{text: text + ", but the placebo may do as well"}
 		}
-		return ruling{b.admits(end), text}
+		return ruleOutcome{b.admits(end), text}
 	})
 }
 
-// deltaRuling judges the change in the median: as a ratio if the bound is a
+// deltaOutcome judges the change in the median: as a ratio if the bound is a
 // percentage, else in the metric's own unit.
-func deltaRuling(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruling {
-	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruling {
+func deltaOutcome(r *analyze.Result, c analyze.Comparison, info record.MetricInfo, b bound) ruleOutcome {
+	return bothCounts(r, c, info.Metric, func(d analyze.Difference) ruleOutcome {
 		delta, ratio := d.Median-d.BaselineMedian, info.Relative && b.percent
 		if ratio && d.Delta == nil {
-			return ruling{!b.upper, fmt.Sprintf("median %s rose from 0", info.Metric)}
+			return ruleOutcome{!b.upper, fmt.Sprintf("median %s rose from 0", info.Metric)}
 		}
 		if ratio {
 			delta = *d.Delta
 		}
-		return ruling{b.admits(delta), fmt.Sprintf("median %s changed by %s", info.Metric, b.showChange(delta, ratio))}
+		return ruleOutcome{b.admits(delta), fmt.Sprintf("median %s changed by %s", info.Metric, b.showChange(delta, ratio))}
 	})
 }

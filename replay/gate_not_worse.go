@@ -26,7 +26,7 @@ func notWorseGate(margins string) (Gate, error) {
 		}
 		*margin = a.value
 	}
-	return Gate{test: true, judge: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruling {
+	return Gate{test: true, apply: eachComparison(func(r *analyze.Result, c analyze.Comparison) ruleOutcome {
 		return notWorse(r, c, effort, cmp.Or(score, analyze.ScoreMargin))
 	})}, nil
 }
@@ -34,26 +34,26 @@ func notWorseGate(margins string) (Gate, error) {
 // notWorse asks that the intervals rule out a loss beyond the margins, in
 // whichever of score and effort any run has, and that nothing else shows such a
 // loss. effortMargin is 0 unless the rule states one.
-func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) ruling {
+func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) ruleOutcome {
 	held, texts := true, []string(nil)
 	check := func(metric record.Metric, b bound) {
 		if !recorded(r, c, metric) {
 			return
 		}
 		info, _ := metric.Info()
-		part := intervalRuling(r, c, info, b)
+		part := intervalOutcome(r, c, info, b)
 		held = held && part.held
 		texts = append(texts, fmt.Sprintf("%s (margin %s)", part.text, b.showChange(b.value, info.Relative)))
 	}
 	check(record.Score, bound{amount: amount{value: -scoreMargin}})
 	check(r.Primary, bound{upper: true, amount: amount{value: cmp.Or(effortMargin, r.MinEffect)}})
 	if texts == nil {
-		return ruling{text: fmt.Sprintf("neither score nor %s was recorded", r.Primary)}
+		return ruleOutcome{text: fmt.Sprintf("neither score nor %s was recorded", r.Primary)}
 	}
 	if loss := hiddenLoss(r, c, effortMargin, scoreMargin); loss != "" {
 		held, texts = false, append(texts, loss)
 	}
-	return ruling{held, strings.Join(texts, "; ")}
+	return ruleOutcome{held, strings.Join(texts, "; ")}
 }
 
 // hiddenLoss describes a loss that the mean score and the effort of a typical run

@@ -68,8 +68,9 @@ func sameGuidance(a, b record.Condition) bool {
 	return slices.EqualFunc(a.Guidance, b.Guidance, func(g, h record.Guidance) bool { return g.Hash == h.Hash && g.InPrompt == h.InPrompt })
 }
 
-// bearsOn reports whether peer has all the agents and conditions of e, and either
-// something that e lacks or as large a plan for its tasks. A smaller one is a pilot.
+// bearsOn reports whether a failure of peer counts against e. That is so if peer has all the
+// agents and conditions of e, and either has something more or planned at least as many runs.
+// A smaller recording is taken for a pilot, and is ignored.
 func bearsOn(peer, e *record.Experiment) bool {
 	sameAgent := func(a, b record.Agent) bool { return a.Name == b.Name && a.Model == b.Model && a.Command == b.Command }
 	switch {

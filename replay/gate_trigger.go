@@ -12,8 +12,8 @@ import (
 // TriggersRule is the rule that every skill of a trigger experiment passes.
 const TriggersRule = "triggers"
 
-func passesTrigger(s analyze.TriggerScore) ruling {
-	return ruling{s.Verdict == analyze.TriggerPass, cmp.Or(s.Reason, "it passes")}
+func passesTrigger(s analyze.TriggerScore) ruleOutcome {
+	return ruleOutcome{s.Verdict == analyze.TriggerPass, cmp.Or(s.Reason, "it passes")}
 }
 
 // triggerGate reads a bound on a figure of a trigger experiment. After a rate,
@@ -30,14 +30,14 @@ func triggerGate(subject string, b bound) (Gate, bool) {
 		if b.percent || b.value < 1 { // "overall>=0.9" could hardly fail, so it means 90
 			b.amount = amount{value: 100 * b.value}
 		}
-		return Gate{judge: eachTriggerScore(func(s analyze.TriggerScore) ruling { return b.onTrigger(subject, s, s.Overall) })}, true
+		return Gate{apply: eachTriggerScore(func(s analyze.TriggerScore) ruleOutcome { return b.onTrigger(subject, s, s.Overall) })}, true
 	case rateOf == nil || end != "" && end != "low" && end != "high":
 		return Gate{}, false
 	}
 	if !b.percent && b.value > 1 { // no rate is, so "false_triggers<=10" can only mean 10%
 		b.amount = amount{value: b.value / 100, percent: true}
 	}
-	return Gate{test: end != "", judge: eachTriggerScore(func(s analyze.TriggerScore) ruling {
+	return Gate{test: end != "", apply: eachTriggerScore(func(s analyze.TriggerScore) ruleOutcome {
 		var v *float64
 		if rate := rateOf(s); rate != nil {
 			v = map[string]*float64{"": &rate.Rate, "low": &rate.Low, "high": &rate.High}[end]
@@ -46,29 +46,29 @@ func triggerGate(subject string, b bound) (Gate, bool) {
 	})}, true
 }
 
-func (b bound) onTrigger(subject string, s analyze.TriggerScore, v *float64) ruling {
+func (b bound) onTrigger(subject string, s analyze.TriggerScore, v *float64) ruleOutcome {
 	switch {
 	case v == nil:
-		return ruling{text: subject + " is not known"}
+		return ruleOutcome{text: subject + " is not known"}
 	case s.Verdict == analyze.TriggerNoResult:
-		return ruling{text: s.Reason}
+		return ruleOutcome{text: s.Reason}
 	}
-	return ruling{b.admits(*v), fmt.Sprintf("%s is %s", subject, b.show(*v, b.percent))}
+	return ruleOutcome{b.admits(*v), fmt.Sprintf("%s is %s", subject, b.show(*v, b.percent))}
 }
 
 // eachTriggerScore applies a rule to every agent, model and skill.
-func eachTriggerScore(judge func(analyze.TriggerScore) ruling) func(*analyze.Result) []ruling {
-	return func(r *analyze.Result) (rulings []ruling) {
+func eachTriggerScore(apply func(analyze.TriggerScore) ruleOutcome) func(*analyze.Result) []ruleOutcome {
+	return func(r *analyze.Result) (outcomes []ruleOutcome) {
 		if r.Trigger == nil || len(r.Trigger.Scores) == 0 {
-			return []ruling{{text: "the rule is for the results of 'bench trigger'"}}
+			return []ruleOutcome{{text: "the rule is for the results of 'bench trigger'"}}
 		}
 		for _, s := range r.Trigger.Scores {
-			ruling := judge(s)
+			o := apply(s)
 			if len(r.Trigger.Scores) > 1 {
-				ruling.text = prose.Join(" ", s.Agent, s.Model, s.Skill) + ": " + ruling.text
+				o.text = prose.Join(" ", s.Agent, s.Model, s.Skill) + ": " + o.text
 			}
-			rulings = append(rulings, ruling)
+			outcomes = append(outcomes, o)
 		}
-		return rulings
+		return outcomes
 	}
 }

@@ -15,8 +15,9 @@ import (
 // mostListed bounds a list of problems or findings in a readable format.
 const mostListed = 20
 
-// leads reports whether a reader must know of p before the verdict.
-func leads(p replay.Problem) bool { return p.Fails() || isPartial(p) }
+// mustLead reports whether a problem is shown before the verdict. Damage, staleness and
+// missing runs change what the verdict means.
+func mustLead(p replay.Problem) bool { return p.Fails() || isPartial(p) }
 
 // problems returns what loading found amiss, of the kinds that keep accepts.
 func (r *Report) problems(keep func(replay.Problem) bool) []render.Item {
@@ -64,7 +65,8 @@ func (r *Report) audit() render.Section {
 	return render.Section{Title: "Audit", Items: items}
 }
 
-// scope says how grave a finding is, and what it touches.
+// scope says whether a finding voids the verdict or only warns, and which agent, condition and
+// runs it is about.
 func (r *Report) scope(f record.AuditFinding) string {
 	const mostNamed = 6
 	text := "a warning"
@@ -93,7 +95,7 @@ func (r *Report) gateItems() []render.Item {
 }
 
 func (r *Report) notes() render.Section {
-	s := render.Section{Title: "Notes", Items: r.problems(func(p replay.Problem) bool { return !leads(p) })}
+	s := render.Section{Title: "Notes", Items: r.problems(func(p replay.Problem) bool { return !mustLead(p) })}
 	for _, note := range r.noteTexts() {
 		s.Items = append(s.Items, render.Item{Text: note})
 	}

@@ -51,7 +51,7 @@ func (r *Report) effectsChart() *render.Chart {
 	return &render.Chart{Title: title, SVG: svg, Caption: chart.ForestCaption}
 }
 
-// points shows each of runs that counts, on the main metrics.
+// points draws one dot for each run that counts, with a chart for each of the main metrics.
 func (r *Report) points(runs []*record.Run) render.Section {
 	const mostCharts = 6
 	type arm struct{ agent, model, condition string }
@@ -95,7 +95,8 @@ func newStrip(sum analyze.Summary, m record.Metric, runs []*record.Run) (chart.S
 			strip.Points = append(strip.Points, chart.Point{Value: v, Limit: run.Status == record.Limit})
 		}
 	}
-	// Neighbours in value are then spread apart in height.
+	// The chart gives successive dots different heights. Sorting them by value keeps close values
+	// from covering each other.
 	slices.SortStableFunc(strip.Points, func(a, b chart.Point) int { return cmp.Compare(a.Value, b.Value) })
 	return strip, ok
 }

@@ -65,7 +65,8 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 	return claim
 }
 
-// grounds are the conclusions behind a verdict. A void comparison has none.
+// grounds returns the conclusions on score, on effort and on tasks like these. An invalid
+// comparison has none, since they would read as findings.
 func grounds(c wording.Comparison) []render.Item {
 	if c.Verdict == analyze.Invalid {
 		return nil
@@ -79,7 +80,8 @@ func grounds(c wording.Comparison) []render.Item {
 	return []render.Item{item(c.Score.Verdict, c.Conclusion(c.Score)), item(c.Effort.Verdict, c.Conclusion(c.Effort)), item(c.General.Verdict, c.TasksLikeThese())}
 }
 
-// Subject names what sets c apart from the report's other comparisons.
+// Subject returns the agent, model and condition of c, leaving out those that all the report's
+// comparisons share.
 func (r *Report) Subject(c analyze.Comparison) string {
 	return prose.Join(", ", r.cell(c.Agent, c.Model), r.otherCondition(c))
 }

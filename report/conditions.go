@@ -16,7 +16,8 @@ func (r *Report) arm(s analyze.Summary) string {
 	return prose.Join(", ", r.cell(s.Agent, s.Model), s.Condition)
 }
 
-// levels describes each condition that takes part in no comparison.
+// levels gives the figures of each condition that has nothing to be compared with, such as the
+// only one of a recording.
 func (r *Report) levels() []render.Section {
 	var sections []render.Section
 	for _, sum := range r.Result.Summaries {

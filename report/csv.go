@@ -17,7 +17,8 @@ func writeCSV(w io.Writer, reports []*Report, _ Options) error {
 	for _, info := range record.AllMetrics {
 		head = append(head, string(info.Metric))
 	}
-	if head = append(head, "findings"); len(reports) > 1 {
+	head = append(head, "findings")
+	if len(reports) > 1 {
 		head = append(head, "recording")
 	}
 	out := csv.NewWriter(w)

@@ -86,7 +86,8 @@ func inferredIn(runs []*record.Run) map[agentMetric]bool {
 	return inferred
 }
 
-// gaps has a note on the unknown metrics, and one on those that are not exact in some run of the agent.
+// gaps returns a note that names the metrics which were not recorded, and one that names those
+// which bench had to infer for this agent.
 func (r *Report) gaps(agent, model string, unknown []string) (notes []string) {
 	if len(unknown) > 0 {
 		notes = append(notes, "Not recorded: "+strings.Join(unknown, ", ")+".")

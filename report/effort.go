@@ -19,7 +19,8 @@ const (
 	detourSize  = 140
 )
 
-// A detour is a kind of step that good guidance would have saved.
+// A detour is a help call or a failed call, grouped by its command. Good guidance would have
+// spared the agent such steps.
 type detour struct{ topic, message string }
 
 type detourCount struct {
@@ -28,7 +29,7 @@ type detourCount struct {
 	counts  []int // by condition
 }
 
-// effort tallies where the runs' steps went.
+// effort counts the detours of each condition, for the section "Where the effort went".
 type effort struct {
 	conditions     []string
 	order          map[string]int
@@ -44,7 +45,8 @@ func newEffort(r *Report) *effort {
 	}
 }
 
-// column returns the place of run's condition, if its steps are to be tallied.
+// column returns the index of the run's condition, and false if the run is left out of the
+// counts.
 func (e *effort) column(run *record.Run) (int, bool) {
 	column, ok := e.order[run.Condition]
 	return column, ok && run.Counts()
@@ -75,7 +77,7 @@ func (e *effort) addStep(run *record.Run, s transcript.Step) {
 		add(e.help, short(subject(s)))
 	}
 	if s.Error {
-		add(e.failures, short(complaint(s.Output)))
+		add(e.failures, short(errorLine(s.Output)))
 	}
 }
 
@@ -84,11 +86,12 @@ func short(text string) string {
 	return strings.Clone(text)
 }
 
-// complaint picks the line of a failed call's output that most likely says why.
-func complaint(output string) string {
+// errorLine picks the line of a failed call's output that most likely says why it failed.
+func errorLine(output string) string {
 	first, read := "", 0
 	for line := range strings.Lines(output) {
-		if read++; read > 50 {
+		read++
+		if read > 50 {
 			break
 		}
 		lower := strings.ToLower(strings.TrimSpace(line))
@@ -124,7 +127,8 @@ func (e *effort) section(title string, tally map[detour]*detourCount, withMessag
 		s.Notes = append(s.Notes, fmt.Sprintf("Shortened to the %d most frequent of %d kinds.", mostDetours, len(keys)))
 		keys = keys[:mostDetours]
 	}
-	if s.Table.Columns = render.Words("program", "call"); withMessage {
+	s.Table.Columns = render.Words("program", "call")
+	if withMessage {
 		s.Table.Columns = render.Words("program", "one such call", "what it said")
 	}
 	s.Table.Columns[1].Code = true

@@ -65,7 +65,7 @@ func writeTable(w io.Writer, reports []*Report, _ Options) error {
 			}
 		}
 		d := r.document()
-		// A terminal leaves the end in view, so the answer is there too.
+		// After a long report, a terminal shows only its end. So the verdict is repeated there.
 		d.Sections = append(d.Sections, r.closing())
 		if err := render.WriteText(w, d, render.TerminalOf(w)); err != nil {
 			return err

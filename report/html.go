@@ -15,7 +15,8 @@ var (
 	viewerScript string
 )
 
-// These keep a page under 10 MB. Its reports share them.
+// These limits keep an HTML page under 10 MB. If it holds several reports, each gets an equal
+// part.
 const (
 	pageRuns     = 2500
 	pageRows     = 3000 // of all tables of one kind: by task, or of checks
@@ -40,7 +41,8 @@ func writeHTML(w io.Writer, reports []*Report, o Options) error {
 	return render.WriteHTML(w, page)
 }
 
-// page is the report as the nth document of a page, with that share of its room.
+// page lays the report out as the nth document of an HTML page, within the given share of the
+// page's size limits.
 func (r *Report) page(n int, share float64) (render.Document, error) {
 	room := func(whole int) int { return max(2, int(float64(whole)*share)) }
 	runs := r.sample(room(pageRuns))
@@ -57,14 +59,16 @@ func (r *Report) page(n int, share float64) (render.Document, error) {
 	checks.Shorten(room(pageRows))
 
 	d := r.opening()
-	if d.Chart = r.effectsChart(); d.Lead[1].Empty() {
+	d.Chart = r.effectsChart()
+	if d.Lead[1].Empty() {
 		d.Lead[1].Items = []render.Item{{Text: r.auditedText()}}
 	}
 	d.Lead = append(d.Lead, r.matrix())
 	var folded []render.Section // after all that is open
 	for _, s := range r.sections {
 		s.Shorten(max(textRows, room(pageRows)/max(1, len(r.Claims))))
-		if s.Detail = s.Detail && len(r.Claims) > fewClaims; s.Detail {
+		s.Detail = s.Detail && len(r.Claims) > fewClaims
+		if s.Detail {
 			folded = append(folded, s)
 		} else {
 			d.Sections = append(d.Sections, s)

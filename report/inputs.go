@@ -40,7 +40,7 @@ func (r *Report) prompts(room int) render.Section {
 	return s
 }
 
-// clipQuotes shares room among the section's quotes.
+// clipQuotes shortens the section's quotes so that together they take at most room bytes.
 func clipQuotes(s *render.Section, room int) {
 	anyCut := false
 	for i, item := range s.Items {

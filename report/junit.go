@@ -89,7 +89,8 @@ func writeJUnit(w io.Writer, reports []*Report, _ Options) error {
 	return err
 }
 
-// verdictCases pass only on a good verdict: one that claims nothing is skipped.
+// verdictCases has a JUnit test case for each verdict. A good verdict passes and a bad one
+// fails. One that is neither, such as inconclusive, is skipped.
 func (r *Report) verdictCases() []junitCase {
 	var cases []junitCase
 	for _, claim := range r.Claims {
@@ -114,15 +115,15 @@ func (r *Report) verdictCases() []junitCase {
 	if r.Result.Invalid() {
 		audit.Failure = message("the experiment is invalid")
 	}
-	recording := junitCase{Name: "recording", Output: itemsText(append(r.problems(leads), r.notes().Items...))}
+	recording := junitCase{Name: "recording", Output: itemsText(append(r.problems(mustLead), r.notes().Items...))}
 	if failing := r.problems(replay.Problem.Fails); len(failing) > 0 {
 		recording.Failure = message(failing[0].Text)
 	}
 	return append(cases, audit, recording)
 }
 
-// runCases fail on checks that were not met, except in a baseline or a placebo,
-// which are there to do worse.
+// runCases has a JUnit test case for each run, which fails if a check was not met. Runs of the
+// baseline or a placebo never fail, since they are expected to do worse.
 func (r *Report) runCases() []junitCase {
 	order := r.conditionOrder()
 	var cases []junitCase
@@ -130,7 +131,8 @@ func (r *Report) runCases() []junitCase {
 		var checks []render.Item
 		var missed []string
 		for _, result := range run.Checks {
-			if checks = append(checks, checkItem(result)); !result.Passed {
+			checks = append(checks, checkItem(result))
+			if !result.Passed {
 				missed = append(missed, result.Name)
 			}
 		}

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// fewClaims is the most claims that open a report in full; more are tallied.
+	// fewClaims is the greatest number of verdicts that a report opens with in full. With more, it
+	// opens with a count of each kind.
 	fewClaims = 2
 
 	simulatedWarning = "No real model was behind these runs. They show how bench works, not whether the guidance helps."
@@ -56,7 +57,7 @@ func (r *Report) subtitle() string {
 }
 
 func (r *Report) headline() render.Section {
-	s := render.Section{Items: r.problems(leads)}
+	s := render.Section{Items: r.problems(mustLead)}
 	if len(r.Claims) > fewClaims {
 		s.Items = append(s.Items, r.tallyItem())
 	} else {
@@ -78,7 +79,8 @@ func (r *Report) tallyItem() render.Item {
 	return render.Item{Label: prose.Count(len(r.Claims), "verdict"), Tone: render.Tone(tone), Text: verdicts + ".", Prominent: true}
 }
 
-// item leads with the verdict, which the sentence need not then repeat.
+// item shows the claim as a paragraph whose label is the verdict. The text after the label
+// does not repeat it.
 func (c Claim) item() render.Item {
 	label := prose.Capital(c.Verdict)
 	if c.Subject != "" {
@@ -87,7 +89,7 @@ func (c Claim) item() render.Item {
 	return render.Item{Label: label, Tone: render.Tone(c.Tone), Text: cmp.Or(c.explanation, c.Sentence), Advice: c.Advice, Command: c.Command, Prominent: true}
 }
 
-// closing repeats the answer.
+// closing repeats the verdict, for the end of a terminal report.
 func (r *Report) closing() render.Section {
 	marked, tone := r.MarkedVerdict()
 	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: render.Tone(tone), Text: marked}}}

@@ -80,7 +80,8 @@ func quoteArgument(arg string) string {
 	if !ok || !strings.HasPrefix(flag, "--") {
 		return quote(arg)
 	}
-	if value = quote(value); strings.HasPrefix(value, "~/") {
+	value = quote(value)
+	if strings.HasPrefix(value, "~/") {
 		return quote(flag) + " " + value
 	}
 	return quote(flag) + "=" + value

@@ -2,7 +2,7 @@
 // table, Markdown, JSON, CSV, JUnit or HTML. Only HTML reads the transcripts.
 //
 // No format shows a secret or a home path, or lets an agent's text act as
-// markup: all text passes through package doc.
+// markup: all text passes through package render.
 package report
 
 import (
@@ -111,8 +111,9 @@ func (r *Report) Partial() bool { return slices.ContainsFunc(r.Recording.Problem
 
 func isPartial(p replay.Problem) bool { return p.Kind == replay.Partial }
 
-// Verdict sums the claims up in a few words that say no more than they do.
-// A recording that failed its checks has no verdict but that.
+// Verdict returns the verdict that all the claims share, or else a count of each. For a
+// recording that is damaged or stale it returns that word, since its figures cannot be
+// trusted.
 func (r *Report) Verdict() (string, Tone) {
 	if i := slices.IndexFunc(r.Recording.Problems, replay.Problem.Fails); i >= 0 {
 		return string(r.Recording.Problems[i].Kind), Tone(render.Bad)
@@ -137,7 +138,8 @@ func tally(claims []Claim) (string, Tone) {
 	var verdicts []string
 	counts := map[string]int{}
 	for _, c := range claims {
-		if counts[c.Verdict]++; counts[c.Verdict] == 1 {
+		counts[c.Verdict]++
+		if counts[c.Verdict] == 1 {
 			verdicts = append(verdicts, c.Verdict)
 		}
 	}

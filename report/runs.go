@@ -12,8 +12,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// sample returns the runs in reading order, or the first repeats of them if
-// there are more than limit. That choice is blind to how the runs went.
+// sample returns the runs in reading order. If there are more than limit, it keeps the first
+// repeats of every task, so that the choice does not depend on how the runs went.
 func (r *Report) sample(limit int) []*record.Run {
 	order := r.conditionOrder()
 	runs := slices.Clone(r.Recording.Runs)

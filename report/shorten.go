@@ -10,14 +10,16 @@ import (
 // leastText is what is always kept of a command, an error or a check's evidence.
 const leastText = 80
 
-// shorten cuts v down to room bytes, and reports whether it had to. Outputs go
-// first, since commands and their marks tell the story; then the last steps.
+// shorten cuts a run's view down to room bytes, and reports whether it had to. It shortens
+// outputs first, since the commands say more about what the agent did. If that is not enough,
+// it drops the last steps.
 func (v *runView) shorten(room int) bool {
 	if v.size() <= room {
 		return false
 	}
 	for limit := longestCut; limit > 0 && v.size() > room; {
-		if limit /= 2; limit < leastText/2 {
+		limit /= 2
+		if limit < leastText/2 {
 			limit = 0
 		}
 		for i := range v.Facts {

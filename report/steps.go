@@ -36,7 +36,8 @@ func subject(s transcript.Step) string {
 	return cmp.Or(s.Text, s.Command, s.Skill, prose.Join(" ", s.Path, enclosed(s.Part)), s.Input)
 }
 
-// marks says in words what is notable about a step. The first word of each is its kind.
+// marks returns labels for what is notable about a step, such as an error or a help call. The
+// first word of each label names its kind, which the page uses as a style.
 func marks(s transcript.Step) []string {
 	var marks []string
 	add := func(on bool, mark string) {

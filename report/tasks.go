@@ -38,7 +38,8 @@ func (r *Report) byTask(c analyze.Comparison) render.Section {
 			rest = append(rest, row)
 		}
 	}
-	if s.Table.Rows = slices.Concat(hurt, rest); len(hurt) > 0 {
+	s.Table.Rows = slices.Concat(hurt, rest)
+	if len(hurt) > 0 {
 		s.Notes = append(s.Notes, `"hurts?" marks a lower score or more effort. That is no test, but those runs are worth reading.`)
 	}
 	return s

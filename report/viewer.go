@@ -50,8 +50,8 @@ func runAddress(n int, run *record.Run) string {
 	return "run" + strconv.Itoa(n+1) + "=" + url.QueryEscape(render.Line(run.ID))
 }
 
-// viewer returns the section that sets any two of runs side by side, in about
-// room bytes. It reads every transcript once, and tells effort of its steps.
+// viewer returns the section that sets any two of the runs side by side, in about room bytes.
+// It also passes each step to effort, so that every transcript is read only once.
 func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (render.Section, error) {
 	views := make([]runView, len(runs))
 	metrics, order := r.mainMetrics(runs), r.conditionOrder()
@@ -116,7 +116,8 @@ func (r *Report) fill(v *runView, run *record.Run, limit int, effort *effort) (a
 	}
 	total := 0
 	err := r.readSteps(run, effort, func(s transcript.Step) {
-		if total++; total <= mostViewed {
+		total++
+		if total <= mostViewed {
 			v.Steps = append(v.Steps, lineView{Label: actor(s), Text: clip(subject(s)), Output: clip(s.Output), Marks: marks(s)})
 		}
 	})

@@ -32,7 +32,10 @@ func Clip(text string, limit int) (clipped string, cut bool) {
 	if window := limit + 2*margin; len(text) > window {
 		text = Clean(text[:window])
 		limit = max(0, min(limit, len(text)-margin))
-	} else if text = Clean(text); len(text) <= limit {
+		return clip.Start(text, limit) + "…", true
+	}
+	text = Clean(text)
+	if len(text) <= limit {
 		return text, false
 	}
 	return clip.Start(text, limit) + "…", true

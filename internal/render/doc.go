@@ -37,7 +37,7 @@ type Section struct {
 	// Detail marks a section that Markdown and HTML fold away.
 	Detail bool
 	Items  []Item
-	// Charts and Widget, which is trusted markup, are shown in HTML alone.
+	// Charts and Widget are shown in HTML alone. Widget is our own markup, and is not escaped.
 	Charts []Chart
 	Widget template.HTML
 	Table  Table

@@ -13,8 +13,8 @@ const (
 	longHead = 8  // the same, in the head of a column of figures
 )
 
-// A strip is a column of a text table, with its cells.
-type strip struct {
+// A textColumn is a column of a text table, with its cells.
+type textColumn struct {
 	Column
 	cells []Cell
 	width int
@@ -24,26 +24,26 @@ type strip struct {
 // fit lays t out in the width of text. It drops spare columns from the right,
 // then wraps words, and as a last resort splits the table into several that
 // each repeat the first column.
-func fit(t Table) [][]strip {
+func fit(t Table) [][]textColumn {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	strips := make([]strip, len(t.Columns))
-	for i := range strips {
-		strips[i] = newStrip(t, i)
+	columns := make([]textColumn, len(t.Columns))
+	for i := range columns {
+		columns[i] = newStrip(t, i)
 	}
-	for i := len(strips) - 1; i > 0; i-- {
-		if strips[i].Spare && span(strips, false) > width {
-			strips = slices.Delete(strips, i, i+1)
+	for i := len(columns) - 1; i > 0; i-- {
+		if columns[i].Spare && span(columns, false) > width {
+			columns = slices.Delete(columns, i, i+1)
 		}
 	}
-	parts := [][]strip{{strips[0]}}
-	for _, s := range strips[1:] {
+	parts := [][]textColumn{{columns[0]}}
+	for _, s := range columns[1:] {
 		last := len(parts) - 1
 		if span(parts[last], true)+gutter+s.floor <= width {
 			parts[last] = append(parts[last], s)
 		} else {
-			parts = append(parts, []strip{strips[0], s})
+			parts = append(parts, []textColumn{columns[0], s})
 		}
 	}
 	for _, part := range parts {
@@ -52,8 +52,8 @@ func fit(t Table) [][]strip {
 	return parts
 }
 
-func newStrip(t Table, i int) strip {
-	s := strip{Column: t.Columns[i]}
+func newStrip(t Table, i int) textColumn {
+	s := textColumn{Column: t.Columns[i]}
 	s.Name = Line(s.Name)
 	widest, word := 0, widestWord(s.Name)
 	for _, row := range t.Rows {
@@ -78,10 +78,11 @@ func widestWord(text string) int {
 	return widest
 }
 
-// span is the width of strips side by side, as they are or at their floors.
-func span(strips []strip, floors bool) int {
+// span returns the width of the columns side by side, either as they are or at their
+// narrowest.
+func span(columns []textColumn, floors bool) int {
 	total := -gutter
-	for _, s := range strips {
+	for _, s := range columns {
 		if floors {
 			s.width = s.floor
 		}
@@ -90,22 +91,23 @@ func span(strips []strip, floors bool) int {
 	return total
 }
 
-// squeeze narrows strips until they fit: the heads of figures first, since that
-// costs one line and not one a row, and then whichever has most to give.
-func squeeze(strips []strip) {
-	slack := func(s strip) int {
+// squeeze narrows the columns until they fit. It first wraps the headings of figures, which
+// adds one line to the table and not one to every row. Then it narrows whichever column has
+// the most room to spare.
+func squeeze(columns []textColumn) {
+	slack := func(s textColumn) int {
 		if s.Figures {
 			return (s.width - s.floor) * width
 		}
 		return s.width - s.floor
 	}
-	for excess := span(strips, false) - width; excess > 0; excess-- {
+	for excess := span(columns, false) - width; excess > 0; excess-- {
 		loosest := 0
-		for i, s := range strips {
-			if slack(s) > slack(strips[loosest]) {
+		for i, s := range columns {
+			if slack(s) > slack(columns[loosest]) {
 				loosest = i
 			}
 		}
-		strips[loosest].width--
+		columns[loosest].width--
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"io"
 )
 
-// A JSON encodes values with every string in them made Clean. Cleaning the
-// encoded text as a whole was rejected: it misses what is escaped, and can
-// take a quote with it. The zero value is ready to use.
+// A JSON encodes values with Clean applied to every string in them. To clean the encoded text
+// as a whole would miss secrets that are escaped, and could remove a closing quote. The zero
+// value is ready to use.
 type JSON struct {
 	Indent bool
 	// known holds short literals that are clean; keys and names recur in every run.

@@ -16,8 +16,8 @@ import (
 // markdownLimit keeps a document within a GitHub comment, of 65,536 characters.
 const markdownLimit = 60_000
 
-// WriteMarkdown writes docs as GitHub's Markdown. Detail sections are folded,
-// and those that would not fit in a comment are left out, with a word.
+// WriteMarkdown writes docs as GitHub's Markdown. Detail sections are folded. Those that would
+// not fit in a GitHub comment are left out, and a line says so.
 func WriteMarkdown(w io.Writer, docs ...Document) error {
 	type block struct {
 		text   string
@@ -100,7 +100,8 @@ func markdownTable(b *strings.Builder, t Table) error {
 	for _, cells := range t.Rows {
 		row := make([]string, len(cells))
 		for i, cell := range cells {
-			if row[i] = markdownText(cell.Text); cell.Tone != "" {
+			row[i] = markdownText(cell.Text)
+			if cell.Tone != "" {
 				row[i] = enclose("**", row[i], "**")
 			}
 		}
@@ -123,7 +124,8 @@ func enclose(before, text, after string) string {
 func fenced(text string) string {
 	longest, run := 2, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -133,8 +135,8 @@ func fenced(text string) string {
 }
 
 var (
-	// markup matches up to a character that has a meaning where it stands: an
-	// underscore inside a word has none, and old_skill should stay readable.
+	// markup matches text up to a character that Markdown would take as syntax. An underscore
+	// inside a word is not syntax, so a name such as old_skill is not escaped.
 	markup = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("[\\\\`*\\[\\]|~#$]|\\b_+|_+\\b|://|www\\.|^[-+=]+( |$)|^\\d+[.)]( |$)")
 	})

@@ -10,18 +10,18 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-func (w *textWriter) table(strips []strip) error {
-	align := make(tw.Alignment, len(strips))
-	head := make([]string, len(strips))
-	for i, s := range strips {
+func (w *textWriter) table(columns []textColumn) error {
+	align := make(tw.Alignment, len(columns))
+	head := make([]string, len(columns))
+	for i, s := range columns {
 		align[i] = s.align()
 		head[i] = w.cell(s.Name, s.width, faint)
 	}
 	table := w.newTable().Options(verbatim(align))
 	table.Header(head)
-	for r := range strips[0].cells {
-		row := make([]string, len(strips))
-		for i, s := range strips {
+	for r := range columns[0].cells {
+		row := make([]string, len(columns))
+		for i, s := range columns {
 			row[i] = w.cell(s.cells[r].Text, s.width, s.cells[r].Tone.sgr())
 		}
 		if err := table.Append(row); err != nil {

@@ -15,8 +15,8 @@ func (t Test) Significant() bool { return t.P < Alpha }
 
 // Test judges the effect, which needs DF above 0. Values that are all alike do
 // not prove that there is no noise, so the interval leaves room for a rare run
-// that is off by surprise.
-func (f Fit) Test(b Budget, surprise float64) Test {
+// that is off by outlier.
+func (f Fit) Test(b Budget, outlier float64) Test {
 	size, se := math.Abs(f.Effect), f.se()
 	p := 1.0
 	if size > 0 {
@@ -30,10 +30,10 @@ func (f Fit) Test(b Budget, surprise float64) Test {
 	}
 
 	c := b.Critical(f.DF)
-	reach := c * max(se, surprise*f.unseen)
+	reach := c * max(se, outlier*f.unseen)
 	near, far := size-reach, size+reach
 	if t.Significant() {
-		// A rare surprise can shrink an effect, but the test has ruled out that
+		// A rare outlier can shrink an effect, but the test has ruled out that
 		// the conditions are the same, so it may not carry the interval past 0.
 		near = max(near, (size-c*se)/4)
 	}

@@ -18,7 +18,7 @@ func autoTarget(s *sheet) {
 		name, claims := fmt.Sprintf("%.0f%% saving", 100*saving), percent(t.better)
 		switch saving {
 		case 0:
-			claims = s.atMost("auto: false claims", t.claimed, maxFalseClaims)
+			claims = s.rareEnough("auto: false claims", t.claimed)
 		case 0.2:
 			claims = s.atLeast("auto: power", t.better, minAutoPower)
 		}

@@ -112,6 +112,6 @@ func badSkills(s *sheet) {
 		bad.runs = 5
 		fixed := s.simulate(bad.world, 1000)
 		s.row(bad.name, fmt.Sprint(fixed.better.n+auto.better.n),
-			s.atMost(bad.name, fixed.better, maxFalseClaims), s.atMost(bad.name+", under auto", auto.better, maxFalseClaims))
+			s.rareEnough(bad.name, fixed.better), s.rareEnough(bad.name+", under auto", auto.better))
 	}
 }

@@ -17,7 +17,7 @@ func (a *accuracy) add(other accuracy) {
 
 func (s *sheet) accuracyRow(name string, a accuracy) {
 	s.row(name, fmt.Sprint(a.falseClaims.n),
-		s.atMost(name+": false claims", a.falseClaims, maxFalseClaims),
+		s.rareEnough(name+": false claims", a.falseClaims),
 		s.atLeast(name+": coverage of effort", a.effort, minCoverage),
 		s.atLeast(name+": coverage of score", a.score, minCoverage))
 }
@@ -84,7 +84,7 @@ func sharedBudgets(s *sheet) {
 	s.accuracyRow("resumed with 8, 12 and 20 runs", s.measure(w, 2500, 8, 12, 20))
 	s.accuracyRow("stopped by a budget after every round", s.measure(world{tasks: 6, runs: 5, stops: true}, 2500))
 	passing := s.simulate(world{tasks: 6, runs: 5, pass: 1}, 5000)
-	s.row("every run passes", fmt.Sprint(passing.claimed.n), s.atMost("false claims where every run passes", passing.claimed, maxFalseClaims),
+	s.row("every run passes", fmt.Sprint(passing.claimed.n), s.rareEnough("false claims where every run passes", passing.claimed),
 		s.atLeast("coverage where every run passes", passing.effortCovered, minCoverage))
 	w.treated, w.agents = 2, 2
 	s.accuracyRow("2 agents, 3 conditions", s.measure(w, 2000))

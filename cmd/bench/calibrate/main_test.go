@@ -28,7 +28,7 @@ func TestAMissedTargetFails(t *testing.T) {
 	s := &sheet{out: &strings.Builder{}, fraction: 0.05}
 	// An effect that is really there stands in for false claims.
 	helped := s.simulate(world{tasks: 6, runs: 5, saving: 0.3, pass: 1}, 1000)
-	s.atMost("false claims", helped.claimed, maxFalseClaims)
+	s.rareEnough("false claims", helped.claimed)
 	small := s.simulate(world{tasks: 2, runs: 3, saving: 0.3, pass: 1}, 1000)
 	s.atLeast("power", small.better, 0.9)
 	if len(s.missed) != 2 {

@@ -49,7 +49,7 @@ func resample(s *sheet, table string) error {
 		falseClaims.add(claimed)
 	}
 	s.row("average", "", s.atLeast("real runs: power", better, minRealPower),
-		s.atLeast("real runs: coverage", covered, minCoverage), s.atMost("real runs: false claims", falseClaims, maxFalseClaims))
+		s.atLeast("real runs: coverage", covered, minCoverage), s.rareEnough("real runs: false claims", falseClaims))
 	return nil
 }
 

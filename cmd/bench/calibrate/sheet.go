@@ -52,7 +52,9 @@ func (s *sheet) slack(r rate, target float64) float64 {
 
 func luck(r rate, target float64) float64 { return 3 * math.Sqrt(target*(1-target)/float64(r.n)) }
 
-func (s *sheet) atMost(what string, r rate, target float64) string {
+// rareEnough checks a rate of false claims.
+func (s *sheet) rareEnough(what string, r rate) string {
+	const target = maxFalseClaims
 	return s.check(r.value() <= target+s.slack(r, target), percent(r), "%s is %s, above %g%%", what, percent(r), 100*target)
 }
 

@@ -81,7 +81,8 @@ func (t *trajectory) add(s transcript.Step) {
 	}
 }
 
-// arguments must be an object, which not every stream gives.
+// arguments returns the call's arguments as a JSON object. The format requires one, and some
+// agents give a bare string instead.
 func arguments(s transcript.Step) json.RawMessage {
 	if input := strings.TrimSpace(s.Input); strings.HasPrefix(input, "{") && json.Valid([]byte(input)) {
 		return json.RawMessage(strings.ToValidUTF8(input, "\uFFFD"))

@@ -99,7 +99,8 @@ func cohorts(reports []*report.Report, by []Key) []*cohort {
 				c = &cohort{cohortID: id}
 				index[id], list = c, append(list, c)
 			}
-			if c.runs = append(c.runs, run); c.last != r {
+			c.runs = append(c.runs, run)
+			if c.last != r {
 				c.last, c.Experiments = r, c.Experiments+1
 			}
 		}
@@ -131,7 +132,8 @@ func (c *cohort) measure() {
 	passed, graded := 0, 0
 	for _, run := range c.runs {
 		if run.Passed != nil {
-			if graded++; *run.Passed {
+			graded++
+			if *run.Passed {
 				passed++
 			}
 		}

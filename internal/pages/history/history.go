@@ -19,8 +19,8 @@ type Filter struct {
 	Label  string
 }
 
-// Apply returns the recordings that f picks, newest first. Those with no date
-// come last, and are since no time.
+// Apply returns the recordings that f picks, newest first. Those with no date come last, and a
+// filter by date drops them.
 func (f Filter) Apply(recs []*replay.Recording) []*replay.Recording {
 	recs = slices.DeleteFunc(slices.Clone(recs), func(rec *replay.Recording) bool {
 		e := rec.Experiment

@@ -37,7 +37,8 @@ func Experiments(reports []*report.Report) render.Section {
 	return s
 }
 
-// effectCell is empty unless there is one comparison: several have no one effect.
+// effectCell shows the effect of a report's one comparison. It is empty for a report with
+// several, which has no single effect.
 func effectCell(r *report.Report, m record.Metric) render.Cell {
 	tested := r.Result.Tested()
 	if len(tested) != 1 {

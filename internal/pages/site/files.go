@@ -14,7 +14,8 @@ import (
 	"github.com/bench/bench/internal/disk"
 )
 
-// manifest lists the files of the last publish, which alone the next may replace or remove.
+// manifest lists the files that the last publish wrote. The next one may replace or remove
+// only those, so that a user's own files are safe.
 const manifest = disk.SiteManifest
 
 // A file is a slash path within the site, and what writes it.
@@ -74,7 +75,8 @@ func makeWay(dir string, names []string) error {
 		}
 		_ = root.Remove(path.Dir(name)) // only once it is empty
 	}
-	// The list goes first, so that a publish that dies midway can be run again.
+	// The list of files is written before the files themselves. A publish that dies midway can
+	// then be run again, since it knows which files are its own.
 	return disk.Replace(root, manifest, 0o666, listOf(names).write)
 }
 

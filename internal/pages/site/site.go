@@ -48,7 +48,7 @@ func Write(dir, title string, reports []*report.Report) error {
 	return replace(dir, append(files, file{IndexFile, func(w io.Writer) error { return render.WriteHTML(w, page) }}))
 }
 
-// names hands out addresses, each once.
+// names holds the addresses that are taken, so that no two experiments get the same one.
 type names map[string]bool
 
 func (taken names) claim(name string) string {

@@ -27,8 +27,8 @@ const (
 	labelGap   vg.Length = 10
 )
 
-// A paint is one of the page's colours. It is drawn as a near black that is
-// swapped for its variable afterwards.
+// A paint is one of the page's colours. gonum cannot write CSS variables, so each paint is
+// drawn as its own shade of near black, which is replaced by the variable in the finished SVG.
 type paint uint8
 
 const (
@@ -52,7 +52,8 @@ var (
 		}
 		return strings.NewReplacer(pairs...)
 	})
-	// fontStyle is gonum's choice of font, which the page makes instead.
+	// fontStyle matches the font that gonum writes into the SVG. It is removed, so that the chart
+	// takes the page's font.
 	fontStyle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`style="font-family:[^"]*font-style:normal;`) })
 )
 

@@ -86,7 +86,8 @@ func (s Strip) draw(c draw.Canvas, radius vg.Length, place func(value, spread fl
 		ties[point.Value]++
 	}
 	for i, point := range s.Points {
-		// Irrational steps spread equal values evenly, and the same way each time.
+		// Each dot is moved up by an irrational fraction of the row. That spreads equal values evenly,
+		// and needs no random numbers.
 		_, up := math.Modf(0.5 + float64(i)*math.Phi)
 		_, across := math.Modf(0.5 + float64(i)*math.Sqrt2)
 		at := place(point.Value, up-0.5)
@@ -102,7 +103,8 @@ func (s Strip) draw(c draw.Canvas, radius vg.Length, place func(value, spread fl
 			path.Arc(at, radius, 0, 2*math.Pi)
 		}
 	}
-	if c.SetColor(paleAccent); s.Baseline {
+	c.SetColor(paleAccent)
+	if s.Baseline {
 		c.SetColor(paleMuted)
 	}
 	c.Fill(path)

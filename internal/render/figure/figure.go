@@ -16,7 +16,8 @@ import (
 // Unknown stands for a figure that the runs cannot tell.
 const Unknown = "?"
 
-// noise is what arithmetic leaves of a true 0.
+// noise is the size below which a value is taken for 0, since rounding in arithmetic leaves
+// such remainders.
 const noise = 1e-9
 
 // Value writes one value of a metric.

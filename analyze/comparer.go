@@ -8,9 +8,9 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A match is a condition and the baseline in one cell, with the two tests that
-// its verdict rests on.
-type match struct {
+// A comparer compares one condition with the baseline, for one agent and model. It holds the
+// runs of both, and the two tests that the verdict rests on.
+type comparer struct {
 	*study
 	cell              *cell
 	baseline, treated *arm
@@ -27,33 +27,33 @@ type match struct {
 	// guard is the budget of each further test that a claim must pass.
 	guard stats.Budget
 	// placebo sets the condition against the placebo, and is nil without one.
-	placebo *match
+	placebo *comparer
 }
 
-// matches sets each of a cell's conditions against the baseline, if that has runs.
-func (s *study) matches(c *cell) []*match {
+// comparers sets each of a cell's conditions against the baseline, if that has runs.
+func (s *study) comparers(c *cell) []*comparer {
 	baseline := c.arms[0]
 	if baseline.condition != s.conditions[0] {
 		return nil
 	}
-	var matches []*match
+	var comparers []*comparer
 	for _, treated := range c.arms[1:] {
-		m := s.newMatch(c, baseline, treated)
+		m := s.newComparer(c, baseline, treated)
 		m.shareBudget()
 		if slices.Contains(s.conditions[1:], record.Placebo) && treated.condition != record.Placebo {
 			placebo := c.arm(record.Placebo)
 			if placebo == nil {
 				placebo = &arm{condition: record.Placebo, pooled: map[figure][]float64{}}
 			}
-			m.placebo = s.newMatch(c, placebo, treated)
+			m.placebo = s.newComparer(c, placebo, treated)
 		}
-		matches = append(matches, m)
+		comparers = append(comparers, m)
 	}
-	return matches
+	return comparers
 }
 
-func (s *study) newMatch(c *cell, baseline, treated *arm) *match {
-	m := &match{study: s, cell: c, baseline: baseline, treated: treated}
+func (s *study) newComparer(c *cell, baseline, treated *arm) *comparer {
+	m := &comparer{study: s, cell: c, baseline: baseline, treated: treated}
 	byTask := make([]taskPair, len(s.tasks))
 	for _, t := range baseline.byTask {
 		byTask[t.task].baseline = t.rows
@@ -72,7 +72,7 @@ func (s *study) newMatch(c *cell, baseline, treated *arm) *match {
 	return m
 }
 
-func (m *match) addTask(p taskPair) {
+func (m *comparer) addTask(p taskPair) {
 	inBaseline, inTreated := p.baseline.anyCounts(), p.treated.anyCounts()
 	switch {
 	case inBaseline && inTreated:
@@ -94,7 +94,7 @@ func (m *match) addTask(p taskPair) {
 // shareBudget gives score and effort half of the comparison's error budget each.
 // If one of them could not be significant however its values had fallen between
 // the conditions, as when nearly every run passes, the other gets the whole.
-func (m *match) shareBudget() {
+func (m *comparer) shareBudget() {
 	half, whole := m.budget(2, m.cell.blocks), m.wholeBudget(m.cell.blocks)
 	m.scoreBudget, m.effortBudget = half, half
 	m.guard = m.guardBudget(m.cell.blocks)
@@ -106,25 +106,25 @@ func (m *match) shareBudget() {
 	}
 }
 
-// patchy reports whether too many runs would lack f even after so many more that
+// tooOftenUnknown reports whether too many runs would lack f even after so many more that
 // have it. It leaves scores to the audit, since a task may have no checks.
-func (m *match) patchy(f figure, more int) bool {
+func (m *comparer) tooOftenUnknown(f figure, more int) bool {
 	baseline, treated := len(m.baseline.values(f)), len(m.treated.values(f))
 	return !f.share && baseline+treated > 0 &&
 		(stats.TooManyUnknown(baseline+more, m.baseline.runs+more) || stats.TooManyUnknown(treated+more, m.treated.runs+more))
 }
 
 // contrast compares a figure as it was measured.
-func (m *match) contrast(f figure) contrast {
-	if m.patchy(f, 0) {
-		return contrast{figure: f, patchy: true}
+func (m *comparer) contrast(f figure) contrast {
+	if m.tooOftenUnknown(f, 0) {
+		return contrast{figure: f, tooOftenUnknown: true}
 	}
 	return newContrast(f, m.pairs)
 }
 
 // recount compares c's figure in other, which holds the tasks of m.all with some
 // values changed. It returns c itself, and false, if none of that figure's are.
-func (m *match) recount(c contrast, other []taskPair) (contrast, bool) {
+func (m *comparer) recount(c contrast, other []taskPair) (contrast, bool) {
 	sameValue := func(a, b row) bool {
 		x, y := a.get(c.figure), b.get(c.figure)
 		return x == y || math.IsNaN(x) && math.IsNaN(y)
@@ -132,7 +132,7 @@ func (m *match) recount(c contrast, other []taskPair) (contrast, bool) {
 	same := slices.EqualFunc(m.all, other, func(a, b taskPair) bool {
 		return slices.EqualFunc(a.baseline, b.baseline, sameValue) && slices.EqualFunc(a.treated, b.treated, sameValue)
 	})
-	if same || c.patchy {
+	if same || c.tooOftenUnknown {
 		return c, false
 	}
 	return newContrast(c.figure, other), true
