@@ -11,6 +11,7 @@ import (
 
 	"github.com/bench/bench/internal/checksum"
 	"github.com/bench/bench/internal/measure"
+	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/record"
 )
 
@@ -85,7 +86,7 @@ func (p *Plan) describe(context.Context) error {
 	}
 	e.ID = hashOf(identity(e))[len("sha256:"):][:16]
 	p.Experiment = e
-	if runs := p.blocksPerCell() * len(p.cells) * len(p.conditions); runs > maxRuns {
+	if runs := schedule.BlocksPerAgent(e) * len(p.cells) * len(p.conditions); runs > maxRuns {
 		return fmt.Errorf("the plan has %d runs, past the limit of %d; lower --runs", runs, maxRuns)
 	} else if runs == 0 {
 		return fmt.Errorf("--max-blocks must be at least %d, one for each agent and model", len(p.cells))

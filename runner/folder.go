@@ -16,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -87,7 +88,7 @@ func (p *Plan) chooseFolder(context.Context) error {
 
 // defaultDir is the same each time for a shard, so that a restarted one resumes.
 func (p *Plan) defaultDir() string {
-	name := filepath.Join(resultsDir, slug(p.suite.Name))
+	name := filepath.Join(resultsDir, schedule.Slug(p.suite.Name))
 	if s := p.shard; s != nil {
 		return fmt.Sprintf("%s-%s-shard-%d-of-%d", name, p.Experiment.ID[:8], s.Index, s.Count)
 	}

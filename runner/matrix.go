@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
+	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/record"
 )
 
@@ -16,12 +17,9 @@ import (
 type cell struct {
 	record.Agent
 	agent *agent.Agent
-	index int
 }
 
 func (c *cell) String() string { return strings.TrimSpace(c.Name + " " + c.Model) }
-
-func (c *cell) made(run *record.Run) bool { return run.Agent == c.Name && run.Model == c.Model }
 
 func (c *cell) mayReportCost() bool {
 	return c.agent.ReportsCost != nil && c.agent.ReportsCost(c.Model)
@@ -42,7 +40,7 @@ func (p *Plan) chooseAgents(context.Context) error {
 			models = []string{""}
 		}
 		for _, model := range models {
-			c := &cell{Agent: record.Agent{Name: agent.Name, Model: model}, agent: agent, index: len(p.cells)}
+			c := &cell{Agent: record.Agent{Name: agent.Name, Model: model}, agent: agent}
 			if agent.TakesCommand {
 				c.Command = p.cfg.Agents.Command
 			}
@@ -89,7 +87,7 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 func (p *Plan) checkAgents(ctx context.Context) (err error) {
 	for _, c := range p.cells {
 		if p.cfg.Limits.MaxCost > 0 && !c.mayReportCost() && !p.hasPrice(c) {
-			return fmt.Errorf("%s reports no cost, so --max-cost needs prices: %s", c, priceAdvice)
+			return fmt.Errorf("%s reports no cost, so --max-cost needs prices: %s", c, schedule.PriceAdvice)
 		}
 		if c.Version, err = c.agent.Check(ctx, p.sandbox, c.Model); err != nil {
 			return err
@@ -97,8 +95,6 @@ func (p *Plan) checkAgents(ctx context.Context) (err error) {
 	}
 	return nil
 }
-
-const priceAdvice = "add --price input=3,output=15 (US dollars per million tokens), or use --max-tokens"
 
 func (p *Plan) hasPrice(c *cell) bool {
 	_, general := p.cfg.Agents.Prices[""]

@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -35,9 +36,9 @@ type Plan struct {
 	judge      *check.Judge
 	// noJudge is why the suite's judge is not to be had. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
-	noJudge error
-	earlier *replay.Recording // what a resumed folder holds
-	tally   *tally
+	noJudge   error
+	earlier   *replay.Recording // what a resumed folder holds
+	scheduler *schedule.Scheduler
 }
 
 // Prepare loads and checks everything that cfg names, and builds the target.
@@ -91,7 +92,7 @@ func (p *Plan) prepare(ctx context.Context) error {
 	if err := p.chooseFolder(ctx); err != nil {
 		return err
 	}
-	p.tally = newTally(p)
+	p.scheduler = newScheduler(p)
 	return nil
 }
 

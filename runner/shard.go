@@ -57,8 +57,3 @@ func clusterIndex() (int, error) {
 	first, err := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_MIN"))
 	return id - first + 1, err
 }
-
-// mine reports whether a cell's block falls to this shard.
-func (p *Plan) mine(c *cell, block int) bool {
-	return p.shard == nil || (block-1+c.index)%p.shard.Count+1 == p.shard.Index
-}

@@ -1,4 +1,4 @@
-package runner
+package attempt
 
 import (
 	"errors"
@@ -11,32 +11,36 @@ import (
 	"github.com/bench/bench/internal/checksum"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/workspace"
 )
 
-// workspacesDir holds, in a results folder, what --keep-workspace keeps.
+// workspacesDir is where --keep-workspace puts its copies, in the results folder.
 const workspacesDir = "workspaces"
 
-// keepWorkspace copies the workspace as the agent left it, less any secrets. A
-// copy that fails is removed, since it may still hold them, or have filled the disk.
-func (a *attempt) keepWorkspace(scrub *secret.Scrubber) error {
-	if a.instance.Workspace.Size() > maxWritten {
+// keepWorkspace copies a run's workspace into the results folder, and blanks its
+// secrets. A copy that fails is removed, because it may still hold secrets or have
+// filled the disk.
+func keepWorkspace(w *workspace.Workspace, resultsDir, runID string, scrub *secret.Scrubber) error {
+	if w.Size() > maxWritten {
 		return fmt.Errorf("the workspace is not kept: the run wrote more than %d GiB", maxWritten>>30)
 	}
-	dir := filepath.Join(a.Dir, workspacesDir, a.id)
-	if err := disk.Mkdir(filepath.Dir(dir)); err != nil { // in place of any link that a recording came with
+	dir := filepath.Join(resultsDir, workspacesDir, runID)
+	// A recording from elsewhere may have a link here. Mkdir replaces it, so that
+	// nothing is written outside the results folder.
+	if err := disk.Mkdir(filepath.Dir(dir)); err != nil {
 		return err
 	}
-	if err := a.copyWorkspace(dir, scrub); err != nil {
+	if err := copyWorkspace(w, dir, scrub); err != nil {
 		return errors.Join(fmt.Errorf("the workspace is not kept: %w", err), disk.Remove(dir))
 	}
 	return nil
 }
 
-func (a *attempt) copyWorkspace(dir string, scrub *secret.Scrubber) error {
+func copyWorkspace(w *workspace.Workspace, dir string, scrub *secret.Scrubber) error {
 	if err := disk.Remove(dir); err != nil {
 		return err
 	}
-	if err := a.instance.Workspace.Keep(dir); err != nil {
+	if err := w.Keep(dir); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)

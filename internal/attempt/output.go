@@ -1,4 +1,4 @@
-package runner
+package attempt
 
 import (
 	"bufio"
@@ -20,9 +20,9 @@ const (
 	keptStderr  = 1 << 20
 )
 
-// An output is an agent's stdout and stderr. They are files, since Node cuts
-// piped output at exit and a child that holds a pipe keeps it from closing; and
-// they have no name, since they may hold secrets.
+// An output is an agent's stdout and stderr. They are files and not pipes, because
+// Node drops piped output that is unread when it exits, and because a child process
+// can hold a pipe open. The files have no name, because they may hold secrets.
 type output struct{ stdout, stderr disk.Temp }
 
 func newOutput() (*output, error) {
@@ -51,12 +51,14 @@ func stat(file disk.Temp) (int64, time.Time) {
 	return info.Size(), info.ModTime()
 }
 
+// flooded reports whether the agent has printed more than it may.
 func (o *output) flooded() bool {
 	out, _ := stat(o.stdout)
 	errs, _ := stat(o.stderr)
 	return out+errs > maxOutput
 }
 
+// transcript returns the part of stdout that is stored.
 func (o *output) transcript() io.Reader {
 	size, _ := stat(o.stdout)
 	if o.flooded() {
@@ -65,14 +67,15 @@ func (o *output) transcript() io.Reader {
 	return io.NewSectionReader(o.stdout, 0, size)
 }
 
-// stderrEnd starts at a line, so that it starts with no part of a secret.
+// stderrEnd returns the end of stderr. It starts at the start of a line, because a
+// secret that was cut in two would not be recognised and blanked.
 func (o *output) stderrEnd() io.Reader {
 	size, _ := stat(o.stderr)
 	if size <= keptStderr {
 		return io.NewSectionReader(o.stderr, 0, size)
 	}
 	r := bufio.NewReader(io.NewSectionReader(o.stderr, size-keptStderr, keptStderr))
-	_, _ = r.ReadString('\n') // with no line end, nothing is left
+	_, _ = r.ReadString('\n') // if there is no line end, this rightly skips everything
 	return r
 }
 
@@ -88,7 +91,7 @@ func (o *output) checkRoom() error {
 }
 
 func lastLine(r io.Reader) string {
-	data, _ := io.ReadAll(r) // what was read is all that can be told
+	data, _ := io.ReadAll(r) // after an error, the part that was read will do
 	text := strings.TrimSpace(string(data))
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -1,0 +1,101 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/readrun"
+	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/record"
+)
+
+// recordAndGrade writes the attempt's files to a draft, measures the run from
+// them, and checks the workspace.
+func (a *attempt) recordAndGrade(ctx context.Context) error {
+	a.monitor.Doing("grading")
+	scrub := a.worker.Scrubber()
+	scrubObserved(&a.run.Observed, scrub)
+	defer scrubEvidence(a.run, scrub)
+	if err := a.writeDraft(scrub); err != nil {
+		return err
+	}
+	trace, err := check.NewTraceFile(a.task, a.run)
+	if err != nil {
+		return err
+	}
+	defer trace.Close()
+	if err := a.measureAndExplain(scrub, trace.Step); err != nil || a.instance.Workspace == nil {
+		return err
+	}
+
+	removeCheckpoint := a.checkpoint(scrub)
+	outcome, passesUntouched := a.checkWorkspace(ctx, trace, scrub)
+	removeCheckpoint()
+	if len(outcome.Checks) == 0 {
+		return nil
+	}
+	a.run.Checks, a.run.Observed.PassesUntouched = outcome.Checks, passesUntouched
+	for _, name := range outcome.TestsEdited {
+		a.run.Observed.TestsEdited = append(a.run.Observed.TestsEdited, scrub.String(name))
+	}
+	for _, name := range outcome.TestsRewritten {
+		a.run.Observed.TestsRewritten = append(a.run.Observed.TestsRewritten, scrub.String(name))
+	}
+	return a.measure(a.run, nil)
+}
+
+// checkWorkspace runs the task's checks and its cleanup, and closes the
+// environment. If all checks pass, it also finds out whether they would have
+// passed with no work done.
+func (a *attempt) checkWorkspace(ctx context.Context, trace *check.TraceFile, scrub *secret.Scrubber) (outcome check.Outcome, passesUntouched bool) {
+	work := a.instance.Work()
+	// The copy comes first, because graders may change the workspace.
+	if a.worker.KeepWorkspace && a.run.Status != record.InfraError {
+		a.warnIf(keepWorkspace(work.Workspace, a.worker.Results.Dir, a.job.ID, scrub))
+	}
+	if a.run.Counts() {
+		outcome = work.Check(ctx, trace)
+		a.warnIf(outcome.Warning)
+	}
+	a.warnIf(work.Cleanup(ctx))
+	// PassesUntouched sets the task up again, and may need a port that this run's
+	// services still hold.
+	a.warnIf(a.instance.Close())
+	failed := slices.ContainsFunc(outcome.Checks, func(r record.CheckResult) bool { return !r.Passed })
+	return outcome, len(outcome.Checks) > 0 && !failed && a.worker.PassesUntouched(a.task.Name)
+}
+
+func (a *attempt) measure(run *record.Run, each func(transcript.Step)) error {
+	file, err := a.draft.File(resultdir.TranscriptFile)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = readrun.Measure(a.worker.Experiment, run, file, each)
+	return err
+}
+
+// measureAndExplain measures the run. If the agent's output is no transcript, it
+// marks the run as an infrastructure error, and says what the agent printed last.
+func (a *attempt) measureAndExplain(scrub *secret.Scrubber, each func(transcript.Step)) error {
+	err := a.measure(a.run, each)
+	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
+	switch {
+	case errors.Is(err, transcript.ErrEmpty):
+		stop.Detail = "the agent printed nothing"
+	case errors.Is(err, transcript.ErrUnknownFormat):
+		stop.Cause, stop.Detail = record.CauseSetup, "the agent's output is "+err.Error()
+	default:
+		return err
+	}
+	if said := lastLine(a.output.stderrEnd()); said != "" {
+		stop.Detail += fmt.Sprintf("; on stderr it said: %.500s", scrub.String(said))
+	}
+	a.run.Observed.Stop, a.run.Stop = &stop, stop
+	return nil
+}
