@@ -1,5 +1,6 @@
-// Package cache keeps folders that are costly to make, such as clones and
-// builds, so that any number of processes can share them.
+// Package cache keeps folders that are costly to make, such as clones and builds.
+// Processes share them through file locks, which the kernel releases if a process is
+// killed, so the cache never needs repair.
 package cache
 
 import (

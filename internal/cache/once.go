@@ -17,17 +17,19 @@ import (
 	"github.com/bench/bench/internal/disk"
 )
 
-// An entry is a folder of numbered versions, and a file that names the current
-// one. A version is filled where it will stay, since builds write their own
-// path into what they make, and counts only once that file names it.
+// An entry of the cache is a folder of numbered versions, and a file that names the
+// current one. Builds write their own path into what they make, so a version cannot be
+// renamed into place. It is filled at its final path, and is valid only once that file
+// names it.
 const (
 	currentFile = "current"
 	lockFile    = "lock"
 	useSuffix   = ".use"
 )
 
-// held keeps this process's claim on each version that it was given.
-var held sync.Map
+// inUse holds a shared lock on each version that this process was given, until the
+// process ends. The lock keeps other processes from pruning that version.
+var inUse sync.Map
 
 // Once returns the folder that the cache of the given name holds for key. If
 // there is none, or fresh is set, fill makes it from an empty folder. Other
@@ -38,7 +40,7 @@ func Once(ctx context.Context, name, key string, fresh bool, fill func(dir strin
 	if err != nil {
 		return "", err
 	}
-	if dir, ok := claimCurrent(entry); ok && !fresh {
+	if dir, ok := lockCurrent(entry); ok && !fresh {
 		return dir, nil
 	}
 	if err := os.MkdirAll(entry, 0o700); err != nil {
@@ -49,7 +51,7 @@ func Once(ctx context.Context, name, key string, fresh bool, fill func(dir strin
 		return "", fmt.Errorf("cannot lock the cache at %s: %w", entry, err)
 	}
 	defer lock.Close()
-	if dir, ok := claimCurrent(entry); ok && !fresh {
+	if dir, ok := lockCurrent(entry); ok && !fresh {
 		return dir, nil
 	}
 	defer evict(filepath.Dir(entry))
@@ -63,7 +65,7 @@ func Lookup(name, key string) (dir string, ok bool) {
 	if err != nil {
 		return "", false
 	}
-	return claimCurrent(entry)
+	return lockCurrent(entry)
 }
 
 func entryDir(name, key string) (string, error) {
@@ -79,24 +81,26 @@ func current(entry string) int {
 	return n
 }
 
-func claimCurrent(entry string) (string, bool) {
+// lockCurrent returns the folder of the entry's current version, if it has one, and
+// locks it against pruning.
+func lockCurrent(entry string) (string, bool) {
 	n := current(entry)
 	if n == 0 {
 		return "", false
 	}
 	dir := filepath.Join(entry, strconv.Itoa(n))
-	claim := flock.New(dir + useSuffix)
-	if claim.RLock() != nil {
+	lock := flock.New(dir + useSuffix)
+	if lock.RLock() != nil {
 		return "", false
 	}
 	_, err := os.Stat(dir)
 	if err != nil || current(entry) != n {
-		_ = claim.Close()
+		_ = lock.Close()
 		return "", false
 	}
-	_ = os.Chtimes(filepath.Join(entry, currentFile), time.Time{}, time.Now()) // for evict
-	if _, had := held.LoadOrStore(dir, claim); had {
-		_ = claim.Close()
+	_ = os.Chtimes(filepath.Join(entry, currentFile), time.Time{}, time.Now()) // evict takes this as the time of last use
+	if _, had := inUse.LoadOrStore(dir, lock); had {
+		_ = lock.Close()
 	}
 	return dir, true
 }
@@ -113,7 +117,7 @@ func addVersion(entry string, fill func(dir string) error) (string, error) {
 	if err := disk.WritePrivate(filepath.Join(entry, currentFile), []byte(version)); err != nil {
 		return "", err
 	}
-	if _, ok := claimCurrent(entry); !ok {
+	if _, ok := lockCurrent(entry); !ok {
 		return "", fmt.Errorf("cannot lock %s; set BENCH_CACHE to a folder on a local disk", dir)
 	}
 	return dir, nil

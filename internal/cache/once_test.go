@@ -95,8 +95,8 @@ func TestUnusedEntriesGo(t *testing.T) {
 	old, _ := Once(t.Context(), "c", "old", false, fillWith(t, "old"))
 	recent, err := Once(t.Context(), "c", "recent", false, fillWith(t, "recent"))
 	for _, dir := range []string{old, recent} { // as if this process had ended
-		claim, _ := held.LoadAndDelete(dir)
-		err = errors.Join(err, claim.(io.Closer).Close())
+		lock, _ := inUse.LoadAndDelete(dir)
+		err = errors.Join(err, lock.(io.Closer).Close())
 	}
 	err = errors.Join(err, os.Chtimes(filepath.Join(old, "..", currentFile), time.Time{}, time.Now().Add(-2*keepFor)))
 	_, fillErr := Once(t.Context(), "c", "new", false, fillWith(t, "new"))

@@ -14,21 +14,21 @@ import (
 // keepFor is how long an entry stays after its last use.
 const keepFor = 30 * 24 * time.Hour
 
-// evict empties the entries in dir that have long gone unused, and those that a
-// fill which died left half made.
+// evict empties the entries in dir that were not used for keepFor, and those that were
+// left half made by a process that died.
 func evict(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		entry := filepath.Join(dir, e.Name())
-		inUse := func() bool {
+		usedLately := func() bool {
 			info, err := os.Stat(filepath.Join(entry, currentFile))
 			return err == nil && time.Since(info.ModTime()) < keepFor
 		}
-		if !e.IsDir() || inUse() {
+		if !e.IsDir() || usedLately() {
 			continue
 		}
 		lock := flock.New(filepath.Join(entry, lockFile), flock.SetFlag(os.O_RDONLY))
-		if ok, _ := lock.TryLock(); ok && !inUse() {
+		if ok, _ := lock.TryLock(); ok && !usedLately() {
 			_ = os.Remove(filepath.Join(entry, currentFile))
 			prune(entry)
 		}
@@ -46,10 +46,10 @@ func prune(entry string) {
 			continue
 		}
 		dir := filepath.Join(entry, v.Name())
-		claim := flock.New(dir + useSuffix)
-		if ok, _ := claim.TryLock(); ok {
+		lock := flock.New(dir + useSuffix)
+		if ok, _ := lock.TryLock(); ok {
 			_ = disk.Remove(dir)
-			_ = claim.Close()
+			_ = lock.Close()
 		}
 	}
 }

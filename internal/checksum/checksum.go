@@ -1,4 +1,5 @@
-// Package checksum is the one hash that records, caches and sources are named by.
+// Package checksum computes the hashes that are stored in results: SHA-256, written
+// with the prefix "sha256:" so that a stored hash names its algorithm.
 package checksum
 
 import (

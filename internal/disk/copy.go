@@ -23,55 +23,42 @@ type CopyOptions struct {
 }
 
 // Copy copies the contents of the folder from into the folder to, replacing
-// what is in the way. Run bits and times are kept, links stay links, and
+// what is in the way. Execute bits and times are kept, links stay links, and
 // devices, pipes and sockets are left out.
 func Copy(to, from string, o CopyOptions) error {
 	if err := os.MkdirAll(to, 0o755); err != nil {
 		return err
 	}
-	c := copier{CopyOptions: o, to: to, from: from}
-	c.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	err := c.folder(".")
-	return errors.Join(err, c.group.Wait())
-}
-
-type copier struct {
-	CopyOptions
-	to, from string
-	group    errgroup.Group
-}
-
-// folder gives each folder's files to one goroutine, since the kernel lets only
-// one at a time add to a folder.
-func (c *copier) folder(dir string) error {
-	entries, err := os.ReadDir(filepath.Join(c.from, dir))
+	files := map[string][]fs.DirEntry{} // by folder
+	err := Walk(from, func(name string, e fs.DirEntry) error {
+		skip := o.Skip != nil && o.Skip(name, e)
+		switch {
+		case skip && e.IsDir():
+			return fs.SkipDir
+		case e.IsDir():
+			return Mkdir(filepath.Join(to, name))
+		case !skip:
+			files[path.Dir(name)] = append(files[path.Dir(name)], e)
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	var files []fs.DirEntry
-	for _, e := range entries {
-		name := path.Join(dir, e.Name())
-		switch {
-		case c.Skip != nil && c.Skip(name, e):
-		case e.IsDir():
-			if err := Mkdir(filepath.Join(c.to, name)); err != nil {
-				return err
-			}
-			if err := c.folder(name); err != nil {
-				return err
-			}
-		default:
-			files = append(files, e)
-		}
+	// The kernel lets only one thread at a time add to a folder, so the work is
+	// shared out by folder.
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for dir, entries := range files {
+		group.Go(func() error { return o.copyFiles(filepath.Join(to, dir), filepath.Join(from, dir), entries) })
 	}
-	c.group.Go(func() error { return c.files(dir, files) })
-	return nil
+	return group.Wait()
 }
 
-func (c *copier) files(dir string, files []fs.DirEntry) error {
+func (o CopyOptions) copyFiles(toDir, fromDir string, files []fs.DirEntry) error {
 	for _, e := range files {
-		to, from := filepath.Join(c.to, dir, e.Name()), filepath.Join(c.from, dir, e.Name())
-		if c.Link && e.Type().IsRegular() && os.Link(from, to) == nil {
+		to, from := filepath.Join(toDir, e.Name()), filepath.Join(fromDir, e.Name())
+		if o.Link && e.Type().IsRegular() && os.Link(from, to) == nil {
 			continue
 		}
 		if err := CopyEntry(to, from, e.Type()); err != nil {

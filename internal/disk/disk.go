@@ -1,5 +1,8 @@
-// Package disk copies and removes folders whose contents other people
-// wrote. It follows no link that it finds in them.
+// Package disk walks, copies, replaces and removes files and folders.
+//
+// The folders often hold what an agent or a stranger wrote, so no link inside them is
+// followed. Output is first written under a hidden name, as a draft, and then renamed,
+// so that a killed program leaves no half-written file.
 package disk
 
 import (
@@ -15,7 +18,7 @@ func Name(dir, path string) (name string, within bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
-// Within reports what Name does, without the name.
+// Within reports whether path is dir or lies under it. It follows no links.
 func Within(dir, path string) bool {
 	_, within := Name(dir, path)
 	return within
@@ -37,6 +40,20 @@ func Real(path string) string {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Walk calls visit for every file, link and folder below dir, in the order of
+// their names, with its slash path from dir. As with fs.WalkDir, visit may return
+// fs.SkipDir. Walk stops at the first error, and follows no link but dir itself.
+func Walk(dir string, visit func(name string, e fs.DirEntry) error) error {
+	root := dir + string(filepath.Separator)
+	return filepath.WalkDir(root, func(path string, e fs.DirEntry, err error) error {
+		if err != nil || path == root {
+			return err
+		}
+		name, _ := Name(dir, path)
+		return visit(name, e)
+	})
 }
 
 // Remove is os.RemoveAll that also removes folders with no write permission,

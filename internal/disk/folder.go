@@ -29,9 +29,9 @@ func IsDraft(name string) bool {
 	return strings.HasPrefix(name, ".") && strings.Contains(name, draftMark)
 }
 
-// removeDrafts removes from dir what killed commands left of their drafts of base.
+// removeDrafts removes the drafts of base that a killed program left in dir.
 func removeDrafts(dir, base string) {
-	entries, _ := os.ReadDir(dir) // what cannot be removed is only litter
+	entries, _ := os.ReadDir(dir) // a draft that stays behind does no harm
 	for _, e := range entries {
 		if strings.HasPrefix(e.Name(), draftPrefix(base)) {
 			_ = discard(filepath.Join(dir, e.Name()), base)
@@ -39,8 +39,8 @@ func removeDrafts(dir, base string) {
 	}
 }
 
-// Discard removes a file or folder, of which no part stays under its name if the
-// program is killed meanwhile.
+// Discard removes a file or folder. It renames it first, so that if the program is
+// killed meanwhile, no half-removed folder stays under the old name.
 func Discard(path string) error { return discard(path, filepath.Base(path)) }
 
 func discard(path, base string) error {
@@ -53,10 +53,12 @@ func discard(path, base string) error {
 	return Remove(gone)
 }
 
-// WriteFolder gives the folder dir all that fill writes into the folder draft,
-// or leaves it as it was. A new folder appears in one step. One that exists may
-// be a mount point or hold other files, so the finished files are moved into it
-// instead; those with the slash paths in last are moved last.
+// WriteFolder has fill write into a draft folder, and then moves the result to dir. If
+// fill fails, dir stays as it was.
+//
+// If dir is new, it appears in one rename. If it exists, it may be a mount point or
+// hold other files, so the files are moved into it one by one. The slash paths in last
+// are moved after all the others.
 func WriteFolder(dir string, fill func(draft string) error, last ...string) (err error) {
 	dir = Real(dir)
 	parent, base, existed := filepath.Dir(dir), filepath.Base(dir), Exists(dir)
@@ -91,7 +93,8 @@ func WriteFolder(dir string, fill func(draft string) error, last ...string) (err
 	return nil
 }
 
-// moveIn moves the contents of a folder in draft, but for except, to the same place in root.
+// moveIn moves the contents of draft/dir to dir, all within root, and merges folders
+// that are in both. It leaves the slash paths in except where they are.
 func moveIn(root *os.Root, draft, dir string, except []string) error {
 	entries, err := fs.ReadDir(root.FS(), path.Join(draft, dir))
 	if err != nil {
@@ -99,10 +102,10 @@ func moveIn(root *os.Root, draft, dir string, except []string) error {
 	}
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
-		_, absent := root.Lstat(name)
+		_, statErr := root.Lstat(name)
 		switch {
 		case slices.Contains(except, name):
-		case e.IsDir() && absent == nil:
+		case e.IsDir() && statErr == nil:
 			err = moveIn(root, draft, name, except)
 		default:
 			err = root.Rename(path.Join(draft, name), name)

@@ -9,13 +9,14 @@ import (
 	"path/filepath"
 )
 
-// Replace gives the named file all that write writes, or leaves it as it was.
-// It writes beside the file and renames, so no reader sees half of it.
+// Replace replaces the named file with what write writes. If that fails, the file
+// stays as it was. It writes a draft beside the file and renames it, so no reader sees
+// half of it.
 func Replace(root *os.Root, name string, mode fs.FileMode, write func(io.Writer) error) error {
 	draft := filepath.Join(filepath.Dir(name), draftOf(filepath.Base(name)))
 	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return errors.Unwrap(err) // the draft's name would only puzzle
+		return errors.Unwrap(err) // drop the temporary name, which the user never gave
 	}
 	if err = errors.Join(write(file), file.Close()); err == nil {
 		err = root.Rename(draft, name)
@@ -26,7 +27,8 @@ func Replace(root *os.Root, name string, mode fs.FileMode, write func(io.Writer)
 	return nil
 }
 
-// WriteFile is Replace for a path that the user gave, which may be a device or a pipe.
+// WriteFile is Replace for a path that the user gave. If the path is a device or a
+// pipe, such as /dev/stdout, it is written directly.
 func WriteFile(path string, write func(io.Writer) error) (err error) {
 	defer func() {
 		if err != nil {

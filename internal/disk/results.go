@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The names that a results folder is known by. Package record has the rest.
+// These names identify a results folder. Package resultdir names its other files.
 const (
 	ResultsHeader = "experiment.json"
 	ResultsRuns   = "runs"
@@ -22,8 +22,9 @@ func IsResults(dir string) bool {
 // SiteManifest lists, in a published site, the files that bench wrote.
 const SiteManifest = ".bench-site"
 
-// Published returns the names in dir that belong to a site of bench's. Its
-// pages hold the guidance and the transcripts, and it may share dir with others.
+// Published returns the names at the top of dir that bench publish wrote there; nil if
+// it wrote none. Such pages hold the guidance and the transcripts, so they must be
+// kept from agents, while the rest of dir may be the user's own.
 func Published(dir string) []string {
 	manifest := filepath.Join(dir, SiteManifest)
 	if info, err := os.Lstat(manifest); err != nil || !info.Mode().IsRegular() {

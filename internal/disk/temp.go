@@ -6,7 +6,8 @@ import (
 	"runtime"
 )
 
-// A Temp is a temporary file with no name, of which not even kill -9 leaves anything.
+// A Temp is a temporary file that is unlinked as soon as it is made, so that nothing
+// is left even after kill -9.
 type Temp struct{ *os.File }
 
 // NewTemp returns an empty Temp.

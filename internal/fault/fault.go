@@ -1,5 +1,5 @@
-// Package fault marks errors by whose fault they are, which decides the exit
-// code. An error with no mark is one of usage or input.
+// Package fault attaches an exit code to an error, at the place that knows what went
+// wrong. An error without one counts as a mistake in the command line or its input.
 package fault
 
 import (
@@ -24,14 +24,14 @@ type marked struct {
 
 func (m marked) Unwrap() error { return m.error }
 
-// Environment formats an error that the machine or a service is to blame for:
-// login, quota, network, sandbox, build, or a missing agent or judge.
+// Environment formats an error that lies with the machine or a service: login, quota,
+// network, sandbox, build, or a missing agent or judge.
 func Environment(format string, args ...any) error {
 	return marked{fmt.Errorf(format, args...), ExitEnvironment}
 }
 
-// Failed formats an error that is an answer: a gate did not hold, a recording
-// is damaged, or an experiment is invalid.
+// Failed formats an error for when bench worked and the result is bad: a gate did not
+// hold, a recording is damaged, or an experiment is invalid.
 func Failed(format string, args ...any) error {
 	return marked{fmt.Errorf(format, args...), ExitFailed}
 }

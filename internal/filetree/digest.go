@@ -15,8 +15,8 @@ import (
 	"github.com/bench/bench/internal/checksum"
 )
 
-// A Digest hashes named contents so that every checkout of them agrees,
-// whatever its line ends.
+// A Digest hashes named contents. Text is hashed with "\n" line ends, so that
+// checkouts on Windows and elsewhere get the same hash.
 type Digest struct{ sum hash.Hash }
 
 // NewDigest returns an empty digest.
@@ -28,13 +28,13 @@ func (d Digest) Sum() string { return checksum.Sum(d.sum) }
 // AddText adds a text under a name.
 func (d Digest) AddText(name, text string) { d.add(name, checksum.Of([]byte(text)), false) }
 
-func (d Digest) add(name, sum string, runs bool) {
+func (d Digest) add(name, sum string, executable bool) {
 	// macOS may spell an accent in a file's name as two code points.
-	d.sum.Write(fmt.Appendf(nil, "%q %s %t\n", norm.NFC.String(name), sum, runs))
+	d.sum.Write(fmt.Appendf(nil, "%q %s %t\n", norm.NFC.String(name), sum, executable))
 }
 
-// AddFiles adds the name, content and run bit of each file, but for those in
-// node_modules: no checkout has them, and the lock file stands for them.
+// AddFiles adds the name, content and execute bit of each file. It skips node_modules,
+// which a fresh checkout lacks and the lock file describes.
 func (d Digest) AddFiles(t Tree, files []File) error {
 	reader := bufio.NewReaderSize(nil, 32<<10)
 	for _, f := range files {
@@ -47,7 +47,7 @@ func (d Digest) AddFiles(t Tree, files []File) error {
 		}
 		reader.Reset(file)
 		head, _ := reader.Peek(8000) // git looks this far for a NUL, too
-		runs, text := f.runs(head), bytes.IndexByte(head, 0) < 0
+		executable, text := f.executable(head), bytes.IndexByte(head, 0) < 0
 		content := checksum.New()
 		if text {
 			err = copyLines(content, reader)
@@ -57,13 +57,14 @@ func (d Digest) AddFiles(t Tree, files []File) error {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
-		d.add(f.Name, checksum.Sum(content), runs)
+		d.add(f.Name, checksum.Sum(content), executable)
 	}
 	return nil
 }
 
-// runs reports the run bit. Windows has none, and its git guesses as this does.
-func (f File) runs(head []byte) bool {
+// executable reports whether the file can be run, given its first bytes. Windows has
+// no execute bit, so there a "#!" decides, as it does in Git for Windows.
+func (f File) executable(head []byte) bool {
 	if runtime.GOOS == "windows" {
 		return bytes.HasPrefix(head, []byte("#!"))
 	}

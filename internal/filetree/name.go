@@ -9,18 +9,21 @@ import (
 	"github.com/bench/bench/internal/clip"
 )
 
-// maxName leaves room for a name to be part of a longer one, such as a run's.
+// maxName bounds a name in bytes. It is well below the system's limit, since the name
+// may become part of a longer one, such as a run's.
 const maxName = 80
 
-// SafeName makes a file's name of the first candidate that yields one: letters,
-// digits, dots and underscores, with a hyphen for each run of anything else.
+// SafeName turns text into a file name. It keeps letters, digits, dots, hyphens and
+// underscores, and puts a hyphen for each run of anything else. It uses the first
+// candidate of which something is left.
 func SafeName(candidates ...string) string {
 	for _, candidate := range candidates {
 		words := strings.FieldsFunc(norm.NFC.String(candidate), func(r rune) bool {
 			return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("._-", r)
 		})
 		name := strings.Join(words, "-")
-		if name = strings.Trim(clip.Start(name, maxName), "-."); name != "" {
+		name = strings.Trim(clip.Start(name, maxName), "-.")
+		if name != "" {
 			return name
 		}
 	}

@@ -19,7 +19,7 @@ func SameState(before, after layers.Stack) bool {
 	same := true
 	layers.Compare(before.Sub(".git"), after.Sub(".git"), func(d layers.Difference) {
 		switch {
-		case d.Name == "index": // git status writes it too
+		case d.Name == "index": // git status rewrites the index, so compare only what is staged
 			was, errWas := readIndex(before)
 			now, errNow := readIndex(after)
 			same = same && errWas == nil && errNow == nil && slices.EqualFunc(was.Entries, now.Entries, func(a, b *index.Entry) bool {
@@ -32,10 +32,10 @@ func SameState(before, after layers.Stack) bool {
 	return same
 }
 
-// Amend makes what differs between before and after part of the one commit that
-// InitOver made, as if the files had always been so: no object of the earlier
-// state is left. New files stay out if git ignores them or another repository
-// holds them. It works in the empty folder scratch.
+// Amend folds the differences between before and after into the one commit that
+// InitOver made, and deletes the replaced objects, so that git shows no trace of the
+// earlier state. New files are not added if git ignores them or they lie in a nested
+// repository. scratch is an empty folder for temporary files.
 func Amend(before, after layers.Stack, scratch string) error {
 	var changes []layers.Difference
 	layers.Compare(before, after, func(d layers.Difference) { changes = append(changes, d) })
@@ -46,7 +46,7 @@ func Amend(before, after layers.Stack, scratch string) error {
 	if err != nil {
 		return err
 	}
-	d := newDraft(staged.Entries)
+	d := newPendingRepo(staged.Entries)
 	if err := d.addChanges(after, changes); err != nil || len(d.touched) == 0 {
 		return err
 	}
@@ -62,7 +62,7 @@ func Amend(before, after layers.Stack, scratch string) error {
 	defer r.old.Close()
 	r.added = d.store
 	needed := map[plumbing.Hash]bool{}
-	r.reach(needed, []plumbing.Hash{commit})
+	r.markReachable(needed, []plumbing.Hash{commit})
 	return errors.Join(
 		r.save(needed, func(h plumbing.Hash) bool { return !needed[h] }),
 		writeIndex(after, &index.Index{Version: 2, Entries: entries}, time.Now()),
@@ -71,11 +71,11 @@ func Amend(before, after layers.Stack, scratch string) error {
 	)
 }
 
-func (d *draft) addChanges(files layers.Stack, changes []layers.Difference) error {
+func (d *pendingRepo) addChanges(files layers.Stack, changes []layers.Difference) error {
 	untracked := untracked{files, map[string]*ignores{}}
 	for _, c := range changes {
 		switch tracked := d.files[c.Name] != nil; {
-		case !tracked && (c.After == nil || untracked.staysOut(c.Name, false)):
+		case !tracked && (c.After == nil || untracked.skippedByAdd(c.Name, false)):
 			continue
 		case c.After == nil:
 			delete(d.files, c.Name)
@@ -92,13 +92,13 @@ func (d *draft) addChanges(files layers.Stack, changes []layers.Difference) erro
 	return nil
 }
 
-// untracked tells which new files git add would pass over.
+// untracked finds the new files that git add would skip.
 type untracked struct {
 	files layers.Stack
 	rules map[string]*ignores // by folder; nil for one that stays out whole
 }
 
-func (u untracked) staysOut(name string, isDir bool) bool {
+func (u untracked) skippedByAdd(name string, isDir bool) bool {
 	rules := u.rulesIn(path.Dir(name))
 	return rules == nil || rules.match(path.Base(name), isDir)
 }
@@ -109,7 +109,7 @@ func (u untracked) rulesIn(dir string) *ignores {
 	}
 	var rules ignores
 	if dir != "." {
-		if _, nested := u.files.Lstat(dir + "/.git"); nested || u.staysOut(dir, true) {
+		if _, nested := u.files.Lstat(dir + "/.git"); nested || u.skippedByAdd(dir, true) {
 			u.rules[dir] = nil
 			return nil
 		}

@@ -25,10 +25,10 @@ const (
 	maxDepth = 100
 )
 
-// A tally holds a checkout to its limits.
-type tally struct{ files, bytes int64 }
+// A sizeLimit counts the files and bytes of a checkout, and refuses too many.
+type sizeLimit struct{ files, bytes int64 }
 
-func (t *tally) add(name string, size int64) error {
+func (t *sizeLimit) add(name string, size int64) error {
 	t.files, t.bytes = t.files+1, t.bytes+size
 	if t.files > maxFiles || t.bytes > maxBytes || strings.Count(name, "/") > maxDepth {
 		return fmt.Errorf("past the limit of %d files, %d GiB or %d nested folders; use a smaller repository", maxFiles, maxBytes>>30, maxDepth)
@@ -42,7 +42,7 @@ var errUnreadable = plumbing.ErrObjectNotFound
 type exporter struct {
 	root           *os.Root
 	temp           string // for fetched repositories
-	tally          tally
+	sizeLimit      sizeLimit
 	withSubmodules bool
 }
 
@@ -65,7 +65,7 @@ func (x *exporter) clear() error {
 	for _, e := range entries {
 		err = errors.Join(err, x.root.RemoveAll(e.Name()))
 	}
-	x.tally = tally{}
+	x.sizeLimit = sizeLimit{}
 	return err
 }
 
@@ -112,7 +112,7 @@ func (x *exporter) list(tree *object.Tree, dir string, items *[]item) error {
 		if strings.Contains(e.Name, "/") || e.Name == "." || !filepath.IsLocal(e.Name) || strings.EqualFold(e.Name, ".git") {
 			return fmt.Errorf("it holds the path %q, which git would refuse too", dir+"/"+e.Name)
 		}
-		if err := x.tally.add(name, 0); err != nil {
+		if err := x.sizeLimit.add(name, 0); err != nil {
 			return err
 		}
 		*items = append(*items, item{e, tree, name})
@@ -141,8 +141,8 @@ func (x *exporter) write(name string, it item) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	x.tally.files-- // list has counted it
-	if err := x.tally.add(name, file.Size); err != nil {
+	x.sizeLimit.files-- // list has already counted the file, but not its size
+	if err := x.sizeLimit.add(name, file.Size); err != nil {
 		return err
 	}
 	const longestLink = 4096

@@ -19,11 +19,12 @@ import (
 	"github.com/bench/bench/internal/secret"
 )
 
-// FolderMark ends the hash that stands for a plain folder's commit. At the end,
-// it lets the hash be shortened as a commit's is.
+// FolderMark is appended to the hash that a plain folder has in place of a commit. It
+// is a suffix so that the hash can be shortened just as a commit's is.
 const FolderMark = "-files"
 
-// folder takes the files that a commit of dir would hold.
+// folder checks out a plain folder: it copies to the cache the files that a commit of
+// dir would hold.
 func (r Request) folder(ctx context.Context, dir string) (string, error) {
 	if home, err := os.UserHomeDir(); err == nil && disk.Within(dir, disk.Real(home)) && !disk.Within(disk.Real(os.TempDir()), dir) {
 		return "", fmt.Errorf("%s holds your whole home folder, which the agent would see; give the project's own folder", dir)
@@ -47,13 +48,13 @@ func LeftOut(ctx context.Context, dir string) ([]string, error) {
 
 // A lister picks and hashes the files of a plain folder.
 type lister struct {
-	root    string
-	work    *Worktree
-	own     []string // bench's own folders, which may lie inside
-	kept    map[string]bool
-	private []string
-	sum     hash.Hash // nil if no file is to be read
-	tally   tally
+	root      string
+	work      *Worktree
+	own       []string        // bench's own folders, which may lie inside
+	kept      map[string]bool // the files to copy, and the folders above them
+	private   []string        // what LeftOut returns
+	sum       hash.Hash       // nil if no file is to be read
+	sizeLimit sizeLimit
 }
 
 func list(ctx context.Context, dir string, sum hash.Hash) (*lister, error) {
@@ -63,35 +64,26 @@ func list(ctx context.Context, dir string, sum hash.Hash) (*lister, error) {
 		return l, err
 	}
 	l.own = []string{disk.Real(cacheDir), disk.Real(os.TempDir())}
-	if err := l.folder(ctx, "."); err != nil {
+	err = disk.Walk(dir, func(name string, e fs.DirEntry) error { return cmp.Or(ctx.Err(), l.visit(name, e)) })
+	if err != nil {
 		return l, fmt.Errorf("%s: %w", dir, err)
 	}
 	return l, nil
 }
 
-func (l *lister) folder(ctx context.Context, dir string) error {
-	entries, err := os.ReadDir(filepath.Join(l.root, dir))
-	if err != nil || ctx.Err() != nil {
-		return cmp.Or(err, ctx.Err())
+func (l *lister) visit(name string, e fs.DirEntry) error {
+	host := filepath.Join(l.root, name)
+	switch {
+	case e.Name() == ".git" || e.IsDir() && (slices.Contains(l.own, host) || disk.IsResults(host)):
+	case l.work.Ignores(name, e.IsDir()) || !e.IsDir() && secret.IsEnvFile(e.Name()) && !l.work.Tracks(name):
+		l.private = append(l.private, name)
+	case e.Type()&^fs.ModeSymlink == 0 && l.sum != nil:
+		return l.file(name, host)
+	default:
+		return nil
 	}
-	for _, e := range entries {
-		name, host := path.Join(dir, e.Name()), filepath.Join(l.root, dir, e.Name())
-		switch {
-		case e.Name() == ".git" || e.IsDir() && (slices.Contains(l.own, host) || disk.IsResults(host)):
-		case l.work.Ignores(name, e.IsDir()) || !e.IsDir() && secret.IsEnvFile(e.Name()) && !l.work.Tracks(name):
-			l.private = append(l.private, name)
-		case e.IsDir():
-			before := len(l.kept)
-			err = l.folder(ctx, name)
-			if len(l.kept) > before {
-				l.kept[name] = true
-			}
-		case e.Type()&^fs.ModeSymlink == 0 && l.sum != nil:
-			err = l.file(name, host)
-		}
-		if err != nil {
-			return err
-		}
+	if e.IsDir() {
+		return fs.SkipDir
 	}
 	return nil
 }
@@ -101,7 +93,7 @@ func (l *lister) file(name, host string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.tally.add(name, blob.size); err != nil {
+	if err := l.sizeLimit.add(name, blob.size); err != nil {
 		return err
 	}
 	r, err := blob.Reader()
@@ -109,7 +101,9 @@ func (l *lister) file(name, host string) error {
 		return err
 	}
 	defer r.Close()
-	l.kept[name] = true
+	for kept := name; kept != "."; kept = path.Dir(kept) {
+		l.kept[kept] = true
+	}
 	fmt.Fprintf(l.sum, "%q %v %d\n", name, blob.mode, blob.size)
 	_, err = io.Copy(l.sum, r)
 	return err

@@ -1,9 +1,9 @@
-// Package gitrepo gets the files of a revision, and makes the one-commit
-// repositories that agents work in.
+// Package gitrepo gets the files of a revision, and makes the one-commit repositories
+// that agents work in.
 //
-// go-git does the work, so git need not be installed. Where go-git cannot fetch,
-// the user's git is asked to, which brings their usual login with it. Copying
-// git's rules for helpers, keys and proxies was rejected: it would never be whole.
+// go-git reads and writes the objects, so git need not be installed. If it is
+// installed, it does the fetching, with the user's usual login. It also stands in for
+// local repositories that go-git cannot read, such as shared clones.
 package gitrepo
 
 import (
@@ -29,8 +29,8 @@ const (
 	commitFile = "commit"
 )
 
-// Key returns what the folder that Checkout gave has in common with every
-// fresh copy of it, and with no other checkout.
+// Key returns a name for the revision in dir, a folder that Checkout returned. The
+// name stays the same when Request.Fresh makes a new copy in another folder.
 func Key(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
 
 // A Request says what to check out of a repository.
@@ -65,8 +65,8 @@ func Checkout(ctx context.Context, repo string, r Request) (dir, commit string, 
 
 func (r Request) key(what string) string { return fmt.Sprint(what, " ", !r.NoSubmodules) }
 
-// cached returns the cache's entry for key. fill writes the files into the
-// folder that it is given, and returns their commit.
+// cached returns the cache's entry for key. If there is none, fill writes the files
+// through the exporter, and returns their commit.
 func (r Request) cached(ctx context.Context, key string, fill func(x *exporter) (string, error)) (string, error) {
 	return cache.Once(ctx, cacheName, r.key(key), r.Fresh, func(entry string) error {
 		x, err := newExporter(entry, !r.NoSubmodules)

@@ -19,6 +19,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/bench/bench/internal/disk"
 )
 
 // gitConfig has git judge a file by its size and time alone, which copies and
@@ -37,17 +39,17 @@ const branch = "refs/heads/main"
 // files give the same commit.
 func InitFrom(dir string) error { return InitOver(dir, "") }
 
-// InitOver is InitFrom for a folder that will be laid over base, a repository
-// that InitFrom made. The commit holds the files of both, and dir gets only
-// what base lacks.
+// InitOver is InitFrom for a folder that will be a layer on top of base, a repository
+// that InitFrom made. The commit holds the files of both, and dir/.git gets only the
+// objects that are new.
 func InitOver(dir, base string) error {
-	d := newDraft(nil)
+	d := newPendingRepo(nil)
 	if base != "" {
 		old, err := openStore(base).Index()
 		if err != nil {
 			return err
 		}
-		d = newDraft(old.Entries)
+		d = newPendingRepo(old.Entries)
 	}
 	d.touched[""] = true
 	if err := d.addFolder(dir); err != nil {
@@ -65,39 +67,36 @@ func openStore(dir string) *filesystem.Storage {
 	return filesystem.NewStorage(osfs.New(filepath.Join(dir, ".git")), objects.NewObjectLRU(objects.MiByte))
 }
 
-// A draft is a repository that is not yet written.
-type draft struct {
+// A pendingRepo is a repository that is not yet written.
+type pendingRepo struct {
 	store *memory.Storage
 	files map[string]*index.Entry
-	// touched has the folders, each with a final slash, whose trees base may lack.
+	// touched holds the folders whose files changed, each with a final slash. Only their
+	// trees need to be stored; the base repository has the others.
 	touched map[string]bool
 }
 
-func newDraft(entries []*index.Entry) *draft {
-	d := &draft{store: memory.NewStorage(), files: map[string]*index.Entry{}, touched: map[string]bool{}}
+func newPendingRepo(entries []*index.Entry) *pendingRepo {
+	d := &pendingRepo{store: memory.NewStorage(), files: map[string]*index.Entry{}, touched: map[string]bool{}}
 	for _, e := range entries {
 		d.files[e.Name] = e
 	}
 	return d
 }
 
-func (d *draft) entries() []*index.Entry {
+func (d *pendingRepo) entries() []*index.Entry {
 	return slices.SortedFunc(maps.Values(d.files), func(a, b *index.Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func (d *draft) addFolder(dir string) error {
+func (d *pendingRepo) addFolder(dir string) error {
 	folders := map[string]bool{}
 	for name := range d.files {
 		for name = path.Dir(name); name != "." && !folders[name]; name = path.Dir(name) {
 			folders[name] = true
 		}
 	}
-	return filepath.WalkDir(dir, func(host string, e fs.DirEntry, err error) error {
-		name, _ := filepath.Rel(dir, host)
-		name = filepath.ToSlash(name)
+	return disk.Walk(dir, func(name string, e fs.DirEntry) error {
 		switch {
-		case err != nil:
-			return err
 		case e.IsDir() && e.Name() == ".git":
 			return fs.SkipDir
 		case e.IsDir() || e.Name() == ".git":
@@ -107,11 +106,11 @@ func (d *draft) addFolder(dir string) error {
 		case folders[name]:
 			maps.DeleteFunc(d.files, func(old string, _ *index.Entry) bool { return strings.HasPrefix(old, name+"/") })
 		}
-		return d.addFile(name, host)
+		return d.addFile(name, filepath.Join(dir, name))
 	})
 }
 
-func (d *draft) addFile(name, host string) error {
+func (d *pendingRepo) addFile(name, host string) error {
 	blob, err := newFileBlob(host)
 	if err != nil {
 		return err
@@ -124,7 +123,7 @@ func (d *draft) addFile(name, host string) error {
 	return err
 }
 
-func (d *draft) commit(entries []*index.Entry) (plumbing.Hash, error) {
+func (d *pendingRepo) commit(entries []*index.Entry) (plumbing.Hash, error) {
 	tree, err := d.tree("", entries)
 	if err != nil {
 		return tree, err
@@ -134,7 +133,7 @@ func (d *draft) commit(entries []*index.Entry) (plumbing.Hash, error) {
 }
 
 // tree adds the tree of the entries, which are sorted and all start with prefix.
-func (d *draft) tree(prefix string, entries []*index.Entry) (plumbing.Hash, error) {
+func (d *pendingRepo) tree(prefix string, entries []*index.Entry) (plumbing.Hash, error) {
 	var tree object.Tree
 	for len(entries) > 0 {
 		name, _, isFolder := strings.Cut(entries[0].Name[len(prefix):], "/")
@@ -155,8 +154,9 @@ func (d *draft) tree(prefix string, entries []*index.Entry) (plumbing.Hash, erro
 	return d.add(&tree, d.touched[prefix])
 }
 
-// add returns the hash of o, and with store set keeps o for the pack.
-func (d *draft) add(o object.Object, store bool) (plumbing.Hash, error) {
+// add returns the hash of o. If store is set, it also keeps o, to be written to the
+// pack.
+func (d *pendingRepo) add(o object.Object, store bool) (plumbing.Hash, error) {
 	encoded := d.store.NewEncodedObject()
 	if err := o.Encode(encoded); err != nil || !store {
 		return encoded.Hash(), err
@@ -164,7 +164,7 @@ func (d *draft) add(o object.Object, store bool) (plumbing.Hash, error) {
 	return d.store.SetEncodedObject(encoded)
 }
 
-func (d *draft) save(dir string, commit plumbing.Hash, entries []*index.Entry) error {
+func (d *pendingRepo) save(dir string, commit plumbing.Hash, entries []*index.Entry) error {
 	if err := os.MkdirAll(filepath.Join(dir, ".git", "refs", "heads"), 0o755); err != nil {
 		return err
 	}

@@ -22,9 +22,10 @@ import (
 	"github.com/bench/bench/internal/layers"
 )
 
-// A layered repository is the one at the top of a workspace. Commands have been
-// able to write there, so go-git is never pointed at it: it would follow their
-// links and settings out of the workspace. It reads a view of the objects alone.
+// A layered repository is the one at the top of a workspace. Sandboxed commands could
+// write there, so go-git must not open it: it would follow their links and settings
+// out of the workspace. It reads a view instead, which is a temporary repository with
+// a copy of the object files and nothing else.
 type layered struct {
 	files   layers.Stack
 	scratch string
@@ -65,12 +66,13 @@ func (r *layered) object(hash plumbing.Hash) (object.Object, error) {
 	return object.GetObject(r.old, hash)
 }
 
-// reach adds to seen all that the roots lead to. It passes over an object that
+// markReachable adds to seen all that the roots lead to. It passes over an object that
 // is not there, such as the parent of a shallow clone.
-func (r *layered) reach(seen map[plumbing.Hash]bool, roots []plumbing.Hash) {
+func (r *layered) markReachable(seen map[plumbing.Hash]bool, roots []plumbing.Hash) {
 	for todo := slices.Clone(roots); len(todo) > 0; {
 		hash := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; seen[hash] {
+		todo = todo[:len(todo)-1]
+		if seen[hash] {
 			continue
 		}
 		seen[hash] = true
@@ -99,16 +101,16 @@ func (r *layered) save(needed map[plumbing.Hash]bool, unwanted func(plumbing.Has
 	if err := errors.Join(os.MkdirAll(packs, 0o755), writePack(openStore(out), r.added, fresh)); err != nil {
 		return err
 	}
-	gone := []string{objectsDir + "/info/commit-graph", objectsDir + "/info/packs"} // these list what may be deleted
+	gone := []string{objectsDir + "/info/commit-graph", objectsDir + "/info/packs"} // these index objects that are about to be deleted
 	for _, name := range r.objects {
 		if loose := path.Base(path.Dir(name)) + path.Base(name); plumbing.IsHash(loose) && unwanted(plumbing.NewHash(loose)) {
 			gone = append(gone, name)
 		}
 		if pack, ok := strings.CutSuffix(name, ".idx"); ok {
-			thinned, err := thinPack(packs, filepath.Join(r.scratch, "view", pack), unwanted)
+			filtered, err := filterPack(packs, filepath.Join(r.scratch, "view", pack), unwanted)
 			if err != nil {
 				return err
-			} else if thinned {
+			} else if filtered {
 				gone = append(gone, name, pack+".pack", pack+".rev", pack+".bitmap")
 			}
 		}
@@ -140,8 +142,8 @@ func readIndex(files layers.Stack) (*index.Index, error) {
 	return staged, index.NewDecoder(bytes.NewReader(f.Data)).Decode(staged)
 }
 
-// writeIndex gives the file the time written, by which git knows the entries
-// whose own time is too close to be trusted.
+// writeIndex writes the index with written as its modification time. git compares that
+// time with each entry's to decide which files it must read again.
 func writeIndex(files layers.Stack, staged *index.Index, written time.Time) error {
 	var data bytes.Buffer
 	if err := index.NewEncoder(&data).Encode(staged); err != nil {

@@ -24,7 +24,8 @@ func (r Request) local(ctx context.Context, path string) (string, error) {
 		return r.folder(ctx, path)
 	}
 	if !inRepo {
-		if root, inRepo = Root(path); !inRepo {
+		root, inRepo = Root(path)
+		if !inRepo {
 			return "", fmt.Errorf("%s is not a git repository, so it has no revision %s; leave that out", path, r.Ref)
 		}
 	}
@@ -41,8 +42,9 @@ func (r Request) local(ctx context.Context, path string) (string, error) {
 	})
 }
 
-// local writes a commit, which is nil if go-git could not read it. Then, and if
-// it cannot read some file, git first copies the commit into a plain repository.
+// local writes the folder sub of a commit in the repository at root. commit is nil if
+// go-git could not read it. In that case, and if go-git cannot read one of its files,
+// the commit is first fetched into a new repository that go-git can read.
 func (x *exporter) local(ctx context.Context, root, sub string, commit *object.Commit, hash string) error {
 	from := origin{address: root, local: true}
 	if commit != nil {
@@ -50,7 +52,7 @@ func (x *exporter) local(ctx context.Context, root, sub string, commit *object.C
 			return err
 		}
 	}
-	commit, err := x.fetchWithGit(ctx, root, revision{hash: hash})
+	commit, err := x.fetch(ctx, root, revision{hash: hash})
 	if err = errors.Join(err, x.clear()); err != nil {
 		return err
 	}
@@ -69,6 +71,8 @@ func openLocal(dir string) (*git.Repository, error) {
 var errNoRevision = errors.New("has no branch, tag or commit")
 
 // resolveLocal returns the hash of a revision, with its commit if go-git can read it.
+// go-git goes first, since git refuses a repository that another user owns, as is
+// common in containers.
 func resolveLocal(ctx context.Context, root, ref string) (*object.Commit, string, error) {
 	names := []string{ref, "origin/" + ref}
 	if ref == "" {
@@ -76,7 +80,7 @@ func resolveLocal(ctx context.Context, root, ref string) (*object.Commit, string
 	}
 	repo, openErr := openLocal(root)
 	for _, name := range names {
-		// go-git passes over the part of HEAD@{1} or HEAD:path that it does not know.
+		// go-git would read HEAD@{1} or HEAD:path as HEAD, so such names are left to git.
 		if openErr == nil && !strings.ContainsAny(name, "{:") {
 			if commit, err := resolve(repo, name); err == nil {
 				return commit, commit.Hash.String(), nil

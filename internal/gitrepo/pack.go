@@ -2,7 +2,7 @@ package gitrepo
 
 import (
 	"bufio"
-	"crypto/sha1" //nolint:gosec // a pack ends with this sum
+	"crypto/sha1"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -37,18 +37,21 @@ type packed struct {
 	size int64
 }
 
-// thinPack writes into dir a copy of a pack, named without its extension, that
-// lacks the unwanted objects, and reports whether that takes the pack's place.
-// It copies the bytes as they are: to encode the objects again would compress
-// the whole target for every run. So it leaves alone a pack with deltas, which
-// only git itself makes.
-func thinPack(dir, pack string, unwanted func(plumbing.Hash) bool) (bool, error) {
+// filterPack writes into dir a copy of a pack without the unwanted objects, and
+// reports whether the old pack must now be deleted. pack is its path with no
+// extension.
+//
+// The objects are copied byte for byte, since encoding them again would compress the
+// whole target in every run. That cannot be done with deltas, so a pack that has any
+// is left alone. bench's own packs have none.
+func filterPack(dir, pack string, unwanted func(plumbing.Hash) bool) (bool, error) {
 	objects, err := listPack(pack)
 	isUnwanted := func(o packed) bool { return unwanted(o.Hash) }
 	if err != nil || !slices.ContainsFunc(objects, isUnwanted) {
 		return false, err
 	}
-	if objects = slices.DeleteFunc(objects, isUnwanted); len(objects) == 0 {
+	objects = slices.DeleteFunc(objects, isUnwanted)
+	if len(objects) == 0 {
 		return true, nil
 	}
 	from, err := os.Open(pack + ".pack")
@@ -61,7 +64,8 @@ func thinPack(dir, pack string, unwanted func(plumbing.Hash) bool) (bool, error)
 		return false, err
 	}
 	listing, err := copyPacked(to, from, objects)
-	if err = errors.Join(err, to.Close()); errors.Is(err, errDelta) {
+	err = errors.Join(err, to.Close())
+	if errors.Is(err, errDelta) {
 		return false, os.Remove(to.Name())
 	} else if err != nil {
 		return false, err

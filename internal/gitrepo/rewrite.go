@@ -21,8 +21,8 @@ import (
 // An Edit changes what is at one path.
 type Edit struct {
 	Path string
-	// To returns what takes the place of a file; either is nil for none. If To
-	// itself is nil, whatever is at Path goes, even a folder.
+	// To returns the file's new content, given the old. nil stands for no file, in either.
+	// If To itself is nil, whatever is at Path is removed, even a folder.
 	To func(*layers.File) *layers.File
 }
 
@@ -42,7 +42,7 @@ func Rewrite(files layers.Stack, edits []Edit, scratch string) error {
 		return err
 	}
 	defer r.old.Close()
-	w := rewriter{layered: r, edits: edits, moved: map[plumbing.Hash]plumbing.Hash{}}
+	w := rewriter{layered: r, edits: edits, rewritten: map[plumbing.Hash]plumbing.Hash{}}
 	refs := w.refFiles()
 	oldBlobs := blobsOf(staged)
 	w.index(staged)
@@ -54,9 +54,9 @@ func Rewrite(files layers.Stack, edits []Edit, scratch string) error {
 	for _, blob := range blobsOf(staged) {
 		needed[blob] = true
 	}
-	r.reach(needed, slices.Collect(maps.Values(w.moved)))
+	r.markReachable(needed, slices.Collect(maps.Values(w.rewritten)))
 	known := maps.Clone(needed)
-	r.reach(known, slices.Concat(slices.Collect(maps.Keys(w.moved)), oldBlobs))
+	r.markReachable(known, slices.Concat(slices.Collect(maps.Keys(w.rewritten)), oldBlobs))
 	errs := []error{r.save(needed, func(h plumbing.Hash) bool { return known[h] && !needed[h] })}
 	for name, f := range refs {
 		errs = append(errs, files.Write(name, f))
@@ -69,12 +69,12 @@ func Rewrite(files layers.Stack, edits []Edit, scratch string) error {
 
 type rewriter struct {
 	*layered
-	edits []Edit
-	moved map[plumbing.Hash]plumbing.Hash // what each commit or tag has become
-	err   error                           // after one, nothing is saved
+	edits     []Edit
+	rewritten map[plumbing.Hash]plumbing.Hash // what each commit or tag has become
+	err       error                           // the first error; if it is set, nothing is saved
 }
 
-func (w *rewriter) note(err error) {
+func (w *rewriter) keepError(err error) {
 	if w.err == nil {
 		w.err = err
 	}
@@ -95,11 +95,12 @@ func (w *rewriter) refFiles() map[string]*layers.File {
 			}
 			visit(name)
 			f, err := w.files.Read(name)
-			if w.note(err); f == nil {
+			w.keepError(err)
+			if f == nil {
 				continue
 			}
 			now := &layers.File{Mode: f.Mode, Data: hashInText().ReplaceAllFunc(f.Data, func(hash []byte) []byte {
-				return []byte(w.history(plumbing.NewHash(string(hash))).String())
+				return []byte(w.rewriteCommit(plumbing.NewHash(string(hash))).String())
 			})}
 			if !now.Equal(f) {
 				changed[name] = now
@@ -110,17 +111,17 @@ func (w *rewriter) refFiles() map[string]*layers.File {
 	return changed
 }
 
-// history returns what a commit or tag becomes.
-func (w *rewriter) history(hash plumbing.Hash) plumbing.Hash {
-	if now, ok := w.moved[hash]; ok {
+// rewriteCommit returns what a commit or tag becomes.
+func (w *rewriter) rewriteCommit(hash plumbing.Hash) plumbing.Hash {
+	if now, ok := w.rewritten[hash]; ok {
 		return now
 	}
-	w.moved[hash] = hash
+	w.rewritten[hash] = hash
 	switch o, _ := w.object(hash); o := o.(type) {
 	case *object.Tag:
-		if target := w.history(o.Target); target != o.Target {
+		if target := w.rewriteCommit(o.Target); target != o.Target {
 			o.Target = target
-			w.moved[hash] = w.add(o)
+			w.rewritten[hash] = w.add(o)
 		}
 	case *object.Commit:
 		tree, parents := o.TreeHash, slices.Clone(o.ParentHashes)
@@ -128,13 +129,13 @@ func (w *rewriter) history(hash plumbing.Hash) plumbing.Hash {
 			o.TreeHash = w.tree(o.TreeHash, edit.Path, edit)
 		}
 		for i, parent := range parents {
-			o.ParentHashes[i] = w.history(parent)
+			o.ParentHashes[i] = w.rewriteCommit(parent)
 		}
 		if tree != o.TreeHash || !slices.Equal(parents, o.ParentHashes) {
-			w.moved[hash] = w.add(o)
+			w.rewritten[hash] = w.add(o)
 		}
 	}
-	return w.moved[hash]
+	return w.rewritten[hash]
 }
 
 var emptyTree = plumbing.NewHash("4b825dc642cb6eb9a060e54bf8d69288fbee4904")
@@ -182,7 +183,8 @@ func (w *rewriter) file(hash plumbing.Hash, mode filemode.FileMode, edit Edit) (
 	}
 	var was *layers.File
 	if !hash.IsZero() {
-		if was = w.read(hash, mode); was == nil {
+		was = w.read(hash, mode)
+		if was == nil {
 			return hash, mode
 		}
 	}
@@ -197,13 +199,14 @@ func (w *rewriter) file(hash plumbing.Hash, mode filemode.FileMode, edit Edit) (
 	blob.SetType(plumbing.BlobObject)
 	_, _ = blob.Write(now.Data) // to memory
 	hash, err := w.added.SetEncodedObject(blob)
-	w.note(err)
+	w.keepError(err)
 	mode, err = filemode.NewFromOSFileMode(now.Mode)
-	w.note(err)
+	w.keepError(err)
 	return hash, mode
 }
 
-// read returns nil for all but a blob of a size that can be read whole.
+// read returns the content of a blob. It returns nil for any other object, and for a
+// blob that is too large to read whole.
 func (w *rewriter) read(hash plumbing.Hash, mode filemode.FileMode) *layers.File {
 	o, _ := w.object(hash)
 	blob, ok := o.(*object.Blob)
@@ -211,19 +214,20 @@ func (w *rewriter) read(hash plumbing.Hash, mode filemode.FileMode) *layers.File
 		return nil
 	}
 	r, err := blob.Reader()
-	if w.note(err); err != nil {
+	w.keepError(err)
+	if err != nil {
 		return nil
 	}
 	defer r.Close()
 	data, errData := io.ReadAll(r)
 	kind, errMode := mode.ToOSFileMode()
-	w.note(errors.Join(errData, errMode))
+	w.keepError(errors.Join(errData, errMode))
 	return &layers.File{Data: data, Mode: kind}
 }
 
 func (w *rewriter) add(o object.Object) plumbing.Hash {
-	hash, err := (&draft{store: w.added}).add(o, true)
-	w.note(err)
+	hash, err := (&pendingRepo{store: w.added}).add(o, true)
+	w.keepError(err)
 	return hash
 }
 
@@ -244,8 +248,9 @@ func (w *rewriter) index(staged *index.Index) {
 	}
 }
 
-// entry edits one staged file. Where the workspace has the same, it takes that
-// file's size and time, without which git diff-index would call it changed.
+// entry edits one staged file. If the file in the workspace has the new content too,
+// the entry gets that file's size and time. Otherwise git diff-index would report it
+// as changed.
 func (w *rewriter) entry(e *index.Entry, edit Edit) {
 	hash, mode := w.file(e.Hash, e.Mode, edit)
 	if hash == e.Hash {

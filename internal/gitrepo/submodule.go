@@ -62,8 +62,9 @@ func (x *exporter) submodules(ctx context.Context, top *object.Tree, parent orig
 	return err
 }
 
-// find sets m.commit. Of a local checkout it fetches no submodule that the user
-// has not: the project builds for them without it.
+// find sets m.commit, or leaves it nil if the submodule is to stay empty. If the
+// parent is a local checkout in which the user has not initialised the submodule, it
+// is not fetched: the project evidently builds without it.
 func (x *exporter) find(ctx context.Context, m *submodule, parent origin, address string) (err error) {
 	own := filepath.Join(parent.address, m.path)
 	if parent.local && disk.Within(parent.address, disk.Real(own)) {
@@ -77,7 +78,8 @@ func (x *exporter) find(ctx context.Context, m *submodule, parent origin, addres
 	case address == "", !local && parent.local && isUninitialised(own):
 		return nil
 	case !local && parent.local && !disk.Exists(own) && len(Uninitialised(parent.address)) > 0:
-		// Only another revision has this one, and the user does without others.
+		// This submodule is not in the revision that the user has checked out. They have
+		// left other submodules uninitialised, so assume that this one is not needed either.
 		return nil
 	case strings.HasPrefix(address, "-") || strings.Contains(address, "::"):
 		return fmt.Errorf("%q is not the address of a repository", address)
@@ -116,7 +118,7 @@ func Uninitialised(root string) []string {
 		dir := filepath.Join(root, name)
 		if _, local := LocalPath(address); !local && isUninitialised(dir) {
 			names = append(names, name)
-		} else if dir = disk.Real(dir); dir != root && disk.Within(root, dir) {
+		} else if dir := disk.Real(dir); dir != root && disk.Within(root, dir) {
 			for _, inner := range Uninitialised(dir) {
 				names = append(names, path.Join(name, inner))
 			}
@@ -159,7 +161,8 @@ func (o origin) upstream() string {
 	return o.address
 }
 
-// joinAddress never climbs past the host, so a login in base goes nowhere else.
+// joinAddress resolves a submodule's relative address. ".." cannot replace the host,
+// so a login in base is never sent to another one.
 func joinAddress(base, relative string) string {
 	host := 0
 	if _, rest, isURL := strings.Cut(base, "://"); isURL {

@@ -79,8 +79,9 @@ func (w *Worktree) rulesIn(dir string) ignores {
 	return rules
 }
 
-// inherited returns the rules that the folder has from the user and from the
-// repository around it, which is where a .env is usually ignored.
+// inherited returns the ignore rules that come from outside the folder: from the
+// user's settings, and from the repository that the folder lies in. That is where a
+// .env is usually ignored.
 func (w *Worktree) inherited() (rules ignores) {
 	if w.root == "" {
 		return rules
@@ -96,7 +97,7 @@ func (w *Worktree) inherited() (rules ignores) {
 	for part := range strings.SplitSeq(rel, "/") {
 		rules = rules.with(above)
 		if rules.match(part, true) {
-			return ignores{} // the folder is no part of that repository
+			return ignores{} // the repository ignores the whole folder, so its rules are not meant for it
 		}
 		rules, above = rules.below(part), filepath.Join(above, part)
 	}

@@ -19,19 +19,20 @@ type Difference struct {
 	Before, After *Entry // nil where there is none
 }
 
-// Compare calls each for every difference outside the folders named .git, one
-// at a time and in no fixed order. Layers that both start with are not listed.
+// Compare calls each for every difference outside the folders named .git, one at a
+// time and in no fixed order. If both stacks have the same bottom layers, only the
+// names in the layers above those are compared.
 func Compare(before, after Stack, each func(Difference)) {
 	c := comparer{each: each}
-	c.helpers.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	c.workers.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	c.folder("", before, after)
-	_ = c.helpers.Wait() // none fails
+	_ = c.workers.Wait() // the workers return no errors
 }
 
 type comparer struct {
 	mu      sync.Mutex
 	each    func(Difference)
-	helpers errgroup.Group
+	workers errgroup.Group
 }
 
 func (c *comparer) folder(dir string, before, after Stack) {
@@ -52,13 +53,14 @@ func (c *comparer) folder(dir string, before, after Stack) {
 			c.mu.Unlock()
 		}
 		descend := func() error { c.folder(d.Name, was.inside, now.inside); return nil }
-		if len(was.inside)+len(now.inside) > 0 && !c.helpers.TryGo(descend) {
+		if len(was.inside)+len(now.inside) > 0 && !c.workers.TryGo(descend) {
 			_ = descend()
 		}
 	}
 }
 
-// asFile returns nil for all but a file or a link: opening a pipe would block.
+// asFile returns e if it is a file or a link, and otherwise nil. Pipes in particular
+// are left out, since opening one would block.
 func (e Entry) asFile() *Entry {
 	if e.FileInfo == nil || e.Mode().Type()&^fs.ModeSymlink != 0 {
 		return nil
@@ -66,13 +68,14 @@ func (e Entry) asFile() *Entry {
 	return &e
 }
 
-// same trusts an unchanged size and time, as git does.
+// same reports whether two files are equal. Like git, it does not read files whose
+// size and time are the same.
 func same(a, b *Entry) bool {
-	const kindAndRunBit = fs.ModeType | 0o100
+	const kindAndExecuteBit = fs.ModeType | 0o100
 	switch {
 	case a == nil || b == nil:
 		return a == b
-	case a.Size() != b.Size() || a.Mode()&kindAndRunBit != b.Mode()&kindAndRunBit:
+	case a.Size() != b.Size() || a.Mode()&kindAndExecuteBit != b.Mode()&kindAndExecuteBit:
 		return false
 	case a.Mode().IsRegular() && a.ModTime().Equal(b.ModTime()):
 		return true

@@ -113,7 +113,8 @@ func (s Stack) openFolder(name, host string) error {
 	if err := disk.Mkdir(host); err != nil || len(was.inside) > 0 {
 		return err
 	}
-	// The new folder took the place of what hid a lower one, which must stay hidden.
+	// If a file or a whiteout was at host, it hid any folder of that name in the lower
+	// layers. The new folder would merge with those, so their contents need whiteouts.
 	var errs []error
 	for _, child := range s.Sub(name).Names() {
 		errs = append(errs, makeWhiteout(filepath.Join(host, child)))

@@ -1,5 +1,6 @@
-// Package layers reads folders that are stacked as an overlay mount stacks
-// them, without mounting anything. No link in them leads outside.
+// Package layers reads and edits a stack of folders as if they were merged by an
+// overlay mount, without mounting anything. That lets bench see a workspace after the
+// sandbox, and with it the mount, is gone. No link is followed out of the stack.
 package layers
 
 import (
@@ -71,7 +72,8 @@ func isWhiteout(info fs.FileInfo) bool { return info.Mode()&fs.ModeCharDevice !=
 // Lstat returns the entry at a clean slash path, following no links.
 func (s Stack) Lstat(name string) (e Entry, ok bool) {
 	for part := range strings.SplitSeq(name, "/") {
-		if e, ok = s.child(part); !ok {
+		e, ok = s.child(part)
+		if !ok {
 			break
 		}
 		s = e.inside
@@ -79,8 +81,9 @@ func (s Stack) Lstat(name string) (e Entry, ok bool) {
 	return e, ok
 }
 
-// Resolve returns a slash path with its links followed, as far as it exists.
-// Absolute paths count if they lie under at, where commands see the stack.
+// Resolve returns a slash path with its links followed, as far as it exists. at is the
+// path at which sandboxed commands see the stack, such as /work. An absolute path or
+// link must lie under it.
 func (s Stack) Resolve(name, at string) (string, error) {
 	const maxLinks = 40
 	done, todo := ".", filepath.ToSlash(name)
@@ -98,15 +101,20 @@ func (s Stack) Resolve(name, at string) (string, error) {
 		if !filepath.IsLocal(next) {
 			return "", fmt.Errorf("%s %w", name, ErrOutside)
 		}
-		if e, ok := s.Lstat(next); !ok || e.Mode()&fs.ModeSymlink == 0 {
+		e, ok := s.Lstat(next)
+		if !ok || e.Mode()&fs.ModeSymlink == 0 {
 			done = next
-		} else if target, err := os.Readlink(e.Host); err != nil {
-			return "", err
-		} else if links++; links > maxLinks {
-			return "", fmt.Errorf("%s: too many links", name)
-		} else {
-			todo = filepath.ToSlash(target) + "/" + todo
+			continue
 		}
+		target, err := os.Readlink(e.Host)
+		if err != nil {
+			return "", err
+		}
+		links++
+		if links > maxLinks {
+			return "", fmt.Errorf("%s: too many links", name)
+		}
+		todo = filepath.ToSlash(target) + "/" + todo
 	}
 	return done, nil
 }

@@ -8,7 +8,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/measure"
@@ -17,23 +16,24 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// Measure fills in the fields of run that follow from its transcript, and hands
-// each marked step to each, which may be nil. It may be called again.
+// Measure fills in the fields of run that follow from its transcript, and hands each
+// step, with its marks, to each, which may be nil. It may be called again on the same
+// run.
 //
-// With transcript.ErrEmpty and transcript.ErrUnknownFormat the run is filled in too,
-// with its figures unknown. They are no error if run.Observed says how it ended.
+// If the transcript is empty or in no known format, the run's figures are set to
+// unknown, and Unparsed is true of the error. That error is dropped if run.Observed
+// says how the run ended.
 func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (transcript.Trace, error) {
 	meter := measure.NewMeter(e, run)
 	var parser *transcript.Parser
-	var step transcript.Step // one for all, since each would escape to the heap
 	started := false
-	parser = formats.NewParser(run.Observed, func(s transcript.Step) {
+	parser = formats.NewParser(run.Observed, func(step transcript.Step) {
 		if !started {
 			started = true
 			meter.Start(parser.Trace())
 		}
-		step = s
-		if meter.Step(&step); each != nil {
+		meter.Step(&step)
+		if each != nil {
 			each(step)
 		}
 	})
@@ -67,22 +67,15 @@ func Steps(e *record.Experiment, run *record.Run, open func(*record.Run) (io.Rea
 	return trace, err
 }
 
-// The decoder of text works in small pieces. These buffers keep that from
-// costing a system call, and a copy of a cut line, for each.
-var buffers = sync.Pool{New: func() any {
-	const size = 64 << 10
-	return bufio.NewReadWriter(bufio.NewReaderSize(nil, size), bufio.NewWriterSize(nil, size))
-}}
-
+// copyText copies r to w as UTF-8. The decoder works in small pieces, so without
+// the buffers each piece would cost a system call, and would cut a line in two.
 func copyText(w io.Writer, r io.Reader) error {
-	b := buffers.Get().(*bufio.ReadWriter)
-	defer buffers.Put(b)
-	b.Reader.Reset(r)
-	b.Writer.Reset(w)
-	if _, err := b.ReadFrom(textfile.NewReader(b.Reader)); err != nil {
+	const size = 32 << 10
+	buffered := bufio.NewWriterSize(w, size)
+	if _, err := buffered.ReadFrom(textfile.NewReader(bufio.NewReaderSize(r, size))); err != nil {
 		return err
 	}
-	return b.Flush()
+	return buffered.Flush()
 }
 
 // Unparsed reports whether err says that a transcript is empty or in no known format.

@@ -33,11 +33,11 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	Mounts         []Mount  // seen by this command alone
 	Path           []string // folders put first on PATH, as the command sees them
-	// Clean gives the command a new HOME and /tmp, and drops the folders of the
-	// box's own PATH that earlier commands could write.
+	// Clean shields the command from what earlier ones left behind. It gets a new HOME and
+	// /tmp, and its PATH lacks the box's folders that they could write.
 	Clean bool
-	// Offline gives the command a network of its own, with only loopback.
-	// Seatbelt can only limit it to the host's loopback, and none does nothing.
+	// Offline gives the command a network of its own, with only loopback. On macOS it is
+	// limited to the host's loopback instead, and with --sandbox none this has no effect.
 	Offline bool
 }
 
@@ -55,8 +55,9 @@ type Contents struct {
 	Layers layers.Stack
 	// Files is about how many files the layers hold.
 	Files int
-	// Shared says that commands will run side by side, and must see each other's
-	// writes. That rules out an overlay, of which each has its own mount.
+	// Shared says that commands will run at the same time, and must see each other's
+	// writes. Each command would have its own overlay mount, so the layers are copied
+	// instead.
 	Shared bool
 	Mounts []Mount  // for every command
 	Path   []string // for every command; a relative folder is within Work
@@ -69,24 +70,24 @@ type Box struct {
 	sandbox   *Sandbox
 	contents  Contents
 	dir       string // on the host; it holds everything below
-	own       private
+	own       privateDirs
 	written   string // the whole workspace, or an overlay's upper folder
 	overlay   bool
 	copied    func() int64 // the size of the layers that were copied
 	snapshots []string     // host folders
 	used      atomic.Bool  // a command has run since the last Snapshot
-	unmount   sync.RWMutex // read-locked while an ended command's mounts are taken down
 	closed    sync.Once
 }
 
-// private is a HOME and a /tmp, on the host.
-type private struct{ home, tmp string }
+// privateDirs is a HOME and a /tmp, on the host.
+type privateDirs struct{ home, tmp string }
 
 // Scratch returns a box with an empty workspace.
 func (s *Sandbox) Scratch() (*Box, error) { return s.NewBox(Contents{}) }
 
-// overlayFrom is the number of files from which an overlay is worth having. A
-// copy is the more faithful: in an overlay, rename(2) refuses a lower folder.
+// overlayFrom is the number of files from which a workspace is an overlay. A smaller
+// one is copied, since a copy behaves more like a real folder: in an overlay,
+// rename(2) refuses a folder that comes from a lower layer.
 const overlayFrom = 32
 
 // NewBox returns a box with the given contents.
@@ -95,7 +96,7 @@ func (s *Sandbox) NewBox(c Contents) (*Box, error) {
 }
 
 func (s *Sandbox) newBox(c Contents, overlay bool) (*Box, error) {
-	dir, err := s.scratch.newDir()
+	dir, err := s.tempRoot.newDir()
 	if err != nil {
 		return nil, fault.Environment("cannot make a workspace: %w", err)
 	}
@@ -117,7 +118,7 @@ func (s *Sandbox) newBox(c Contents, overlay bool) (*Box, error) {
 }
 
 func (b *Box) fill() (err error) {
-	if b.own, err = b.sandbox.newPrivate(b.dir); err != nil {
+	if b.own, err = b.sandbox.newPrivateDirs(b.dir); err != nil {
 		return err
 	}
 	if err := os.Mkdir(b.written, 0o755); err != nil || b.overlay {
@@ -126,15 +127,16 @@ func (b *Box) fill() (err error) {
 	return b.contents.Layers.Copy(b.written)
 }
 
-func (s *Sandbox) newPrivate(dir string) (private, error) {
-	p := private{home: filepath.Join(dir, "home"), tmp: filepath.Join(dir, "tmp")}
+func (s *Sandbox) newPrivateDirs(dir string) (privateDirs, error) {
+	p := privateDirs{home: filepath.Join(dir, "home"), tmp: filepath.Join(dir, "tmp")}
 	if err := errors.Join(os.Mkdir(p.home, 0o700), os.Mkdir(p.tmp, 0o700)); err != nil {
 		return p, err
 	}
 	return p, s.policy.settings.write(p.home)
 }
 
-// HomeDir returns HOME on the host. Commands can put links there, so go through os.Root.
+// HomeDir returns HOME on the host. Commands can put links there, so callers must open
+// its files through an os.Root.
 func (b *Box) HomeDir() string { return b.own.home }
 
 // Inside returns the path at which commands see m.
@@ -159,7 +161,7 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 		return -1, err
 	}
 	if c.Clean {
-		defer b.sandbox.scratch.discard(filepath.Dir(j.own.home), nil)
+		defer b.sandbox.tempRoot.discard(filepath.Dir(j.own.home))
 	}
 	exitCode, err = b.sandbox.backend.run(ctx, j)
 	if ctx.Err() != nil && (err != nil || exitCode != 0) {
@@ -168,17 +170,11 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	return exitCode, err
 }
 
-// awaitUnmount waits until the mounts of ended commands are gone.
-func (b *Box) awaitUnmount() {
-	b.unmount.Lock()
-	defer b.unmount.Unlock()
-}
-
 // Close has the box's files removed, without waiting for that.
 func (b *Box) Close() error {
 	b.closed.Do(func() {
 		for _, dir := range append(b.snapshots, b.dir) {
-			b.sandbox.scratch.discard(dir, b.awaitUnmount)
+			b.sandbox.tempRoot.discard(dir)
 		}
 	})
 	return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +17,9 @@ import (
 type bubblewrap struct {
 	program string
 	mark    string
-	// guard covers the instant before --die-with-parent takes hold.
-	guard *guard
+	// watchdog kills a sandbox if bench dies in the instant before bwrap's
+	// --die-with-parent takes effect.
+	watchdog *watchdog
 }
 
 func openBubblewrap(mark string) (backend, error) {
@@ -27,30 +27,32 @@ func openBubblewrap(mark string) (backend, error) {
 	if err != nil {
 		return nil, fault.Environment("the sandbox needs bubblewrap: install it (apt install bubblewrap, dnf install bubblewrap), or %s", otherSandboxes)
 	}
-	g, err := startGuard(killMarked(), mark)
-	return &bubblewrap{program: program, mark: markVar + "=" + mark, guard: g}, err
+	g, err := startWatchdog(killMarked(), mark)
+	return &bubblewrap{program: program, mark: markVar + "=" + mark, watchdog: g}, err
 }
 
-func (w *bubblewrap) close() error { return w.guard.dismiss() }
+func (w *bubblewrap) close() error { return w.watchdog.dismiss() }
 
-// run makes a shell the first process of a new PID namespace. The kernel ends
-// every other process there before that one is reaped, so once bwrap exits
-// nothing is left. bwrap's own first process would give no such promise: bwrap
-// does not wait for it.
+// run starts the job under a shell that is PID 1 of a new PID namespace. When PID 1
+// ends, the kernel kills all other processes there before it can be reaped, so nothing
+// is left once bwrap exits. By default bwrap supplies PID 1 itself, but then does not
+// wait for it.
 func (w *bubblewrap) run(ctx context.Context, j *job) (int, error) {
 	options, err := w.options(j)
 	if err != nil {
 		return -1, fault.Environment("cannot prepare the sandbox: %w", err)
 	}
 	cmd := exec.Command(w.program, slices.Concat([]string{"--args", "3", "--", shellPath, "-c", `"$@"; exit`, "sh"}, j.Args)...)
-	// The job's variables go with the options: LD_PRELOAD must not reach bwrap itself.
+	// The job's variables are passed as --setenv options, so that one such as LD_PRELOAD
+	// does not act on bwrap itself, outside the sandbox.
 	cmd.Env = []string{w.mark}
 	reports, err := startWithOptions(j, cmd, options)
 	if err != nil {
 		return -1, fault.Environment("cannot start bubblewrap: %w", err)
 	}
 	defer reports.Close()
-	// bwrap reports twice. Where a report is missing, it has failed and said why.
+	// bwrap reports the child's PID when it starts, and the exit code when it ends. If a
+	// report is missing, bwrap has failed, and has said why on stderr.
 	var status struct {
 		PID      int  `json:"child-pid"`
 		ExitCode *int `json:"exit-code"`
@@ -60,7 +62,6 @@ func (w *bubblewrap) run(ctx context.Context, j *job) (int, error) {
 		if p, err := os.FindProcess(status.PID); err == nil {
 			first = p
 		}
-		defer j.box.holdMounts(status.PID)()
 	}
 	code, err := wait(ctx, cmd, func() { _ = first.Kill() })
 	if err == nil && (decoder.Decode(&status) != nil || status.ExitCode == nil) {
@@ -88,23 +89,6 @@ func startWithOptions(j *job, cmd *exec.Cmd, options []string) (reports *os.File
 	// This fails only if bwrap has exited, which its reports show.
 	_, _ = optionsOut.WriteString("--json-status-fd\x004\x00" + strings.Join(options, "\x00") + "\x00")
 	return reports, nil
-}
-
-// holdMounts keeps a process's mount namespace alive, and returns a function
-// that lets it go in the background. Taking mounts down is slow, as unmounting
-// an overlay flushes the whole disk, and the last process would wait for it.
-func (b *Box) holdMounts(pid int) (release func()) {
-	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/mnt", pid))
-	if err != nil {
-		return func() {}
-	}
-	return func() {
-		b.unmount.RLock()
-		go func() {
-			defer b.unmount.RUnlock()
-			_ = namespace.Close()
-		}()
-	}
 }
 
 func (w *bubblewrap) options(j *job) ([]string, error) {
@@ -151,7 +135,8 @@ func (r rule) bubblewrap() []string {
 	case !r.hide:
 		return []string{"--ro-bind-try", r.real, at}
 	}
-	// Looked at each time, since a results folder is made after the policy.
+	// The path is checked for every command, since the results folder does not yet exist
+	// when the policy is made.
 	if info, err := os.Stat(r.real); err != nil {
 		return nil
 	} else if info.IsDir() {
@@ -164,8 +149,6 @@ func (b *Box) workspaceOptions() ([]string, error) {
 	if !b.overlay {
 		return []string{"--bind", b.written, workPath}, nil
 	}
-	// Some kernels refuse an upper folder that another mount still has.
-	b.awaitUnmount()
 	var o []string
 	for _, layer := range b.contents.Layers {
 		o = append(o, "--overlay-src", layer)

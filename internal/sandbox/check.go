@@ -19,7 +19,7 @@ func (s *Sandbox) selfCheck(ctx context.Context) error {
 	if s.name == "none" {
 		return nil
 	}
-	out, code, err := s.probe(ctx, Contents{}, false, checkScript, filepath.Join(s.scratch.dir, ownerFile))
+	out, code, err := s.probe(ctx, Contents{}, false, checkScript, filepath.Join(s.tempRoot.dir, ownerFile))
 	if err == nil && code == 0 || err != nil && !errors.Is(err, errNotStarted) {
 		return err
 	}
@@ -33,8 +33,9 @@ func (s *Sandbox) selfCheck(ctx context.Context) error {
 	return fault.Environment("the %s sandbox does not work here (exit code %d): %s\n%s", s.name, code, out, remedy)
 }
 
-// tryOverlay tries what an agent does to a workspace. It takes bubblewrap 0.11,
-// Linux 5.11, and a temporary folder on a file system that can be an upper one.
+// tryOverlay reports whether overlay mounts work here, by removing and remaking a
+// folder in one. They need bubblewrap 0.11, Linux 5.11, and a temporary folder on a
+// file system that can hold an upper layer.
 func (s *Sandbox) tryOverlay() bool {
 	if s.name != "bubblewrap" || os.Getenv("BENCH_OVERLAY") == "0" {
 		return false

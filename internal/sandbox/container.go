@@ -26,8 +26,9 @@ type container struct {
 	user          []string // the options that make the box's files the user's own
 }
 
-// envPath is a script that sets the job's variables. As options they would
-// show in the host's process list, and the image's own PATH would be lost.
+// envPath is a script that sets the job's variables. If they were passed as options,
+// they would show in the host's process list, and PATH could not extend the image's
+// own.
 const envPath = Root + "/env"
 
 // engineFailed is the exit code by which both engines report a fault of their own.
@@ -69,7 +70,7 @@ func (c *container) run(ctx context.Context, j *job) (int, error) {
 	}
 	defer os.Remove(env)
 	// The client is killed first, so that it cannot start the container afterwards.
-	g, err := startGuard(`[ -z "$group" ] || kill -s KILL -- "-$group"; "$1" kill "$2"; "$1" rm --force "$2"`, c.engine, name)
+	g, err := startWatchdog(`[ -z "$group" ] || kill -s KILL -- "-$group"; "$1" kill "$2"; "$1" rm --force "$2"`, c.engine, name)
 	if err != nil {
 		return -1, err
 	}

@@ -22,7 +22,7 @@ func (b *Box) Snapshot() (layers.Stack, error) {
 	if !b.used.Swap(false) {
 		return b.contents.Layers, nil
 	}
-	frozen, err := b.sandbox.scratch.newDir()
+	frozen, err := b.sandbox.tempRoot.newDir()
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,6 @@ func (b *Box) Snapshot() (layers.Stack, error) {
 		b.contents.Layers = layers.Stack{frozen}
 		return b.contents.Layers, b.Files().Copy(frozen)
 	}
-	b.awaitUnmount()
 	b.contents.Layers = append(slices.Clone(b.contents.Layers), frozen)
 	return b.contents.Layers, errors.Join(os.Remove(frozen), os.Rename(b.written, frozen), os.Mkdir(b.written, 0o755))
 }

@@ -16,20 +16,21 @@ import (
 	"github.com/bench/bench/internal/fault"
 )
 
-// A job is a Command with the box's and the policy's share folded in. Its Env
-// is complete but for PATH, which is Path and then the system's own.
+// A job is a Command together with the mounts, variables and folders that the box and
+// the policy add. Env lacks only PATH, which environ makes from Path and the system's
+// PATH.
 type job struct {
 	Command
 	box *Box
-	own private
+	own privateDirs
 }
 
 func (b *Box) newJob(c Command) (*job, error) {
 	j := &job{Command: c, box: b, own: b.own}
 	if c.Clean {
-		dir, err := b.sandbox.scratch.newDir()
+		dir, err := b.sandbox.tempRoot.newDir()
 		if err == nil {
-			j.own, err = b.sandbox.newPrivate(dir)
+			j.own, err = b.sandbox.newPrivateDirs(dir)
 		}
 		if err != nil {
 			return nil, fault.Environment("cannot make a new HOME: %w", err)
@@ -44,7 +45,7 @@ func (b *Box) newJob(c Command) (*job, error) {
 	if c.Clean {
 		j.Path = append(j.Path[:len(c.Path)], slices.DeleteFunc(j.Path[len(c.Path):], b.writable)...)
 	}
-	j.Env = slices.Concat(b.sandbox.policy.env, j.places(), c.Env)
+	j.Env = slices.Concat(b.sandbox.policy.env, j.folderVars(), c.Env)
 	return j, j.check()
 }
 
@@ -63,7 +64,7 @@ func (j *job) check() error {
 	return nil
 }
 
-func (j *job) places() []string {
+func (j *job) folderVars() []string {
 	home := j.box.Inside(Mount{Host: j.own.home, At: homePath})
 	tmp := j.box.Inside(Mount{Host: j.own.tmp, At: tmpPath})
 	env := []string{"HOME=" + home, "TMPDIR=" + tmp, "PWD=" + j.Dir}
@@ -113,7 +114,7 @@ func (j *job) start(cmd *exec.Cmd) error {
 		cmd.Stdin = j.Stdin
 		return cmd.Start()
 	}
-	// Left to exec, a reader that never ends would hold Wait up for ever.
+	// If exec copied the input itself, Wait would block on a reader that never ends.
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -128,7 +129,7 @@ func (j *job) start(cmd *exec.Cmd) error {
 	return nil
 }
 
-// errNotStarted keeps a sandbox that failed from passing for a command that did.
+// errNotStarted tells a failure of the sandbox apart from a failure of the command.
 var errNotStarted = errors.New("could not start")
 
 func notStarted(sandbox string, j *job) error {

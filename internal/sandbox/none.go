@@ -29,7 +29,7 @@ func (unconfined) close() error { return nil }
 // runOnHost runs the job among the host's processes, through a wrapper if one is given.
 func runOnHost(ctx context.Context, j *job, wrapper []string) (int, error) {
 	mark := rand.Text()
-	g, err := startGuard(killMarked(), mark)
+	g, err := startWatchdog(killMarked(), mark)
 	if err != nil {
 		return -1, err
 	}
@@ -48,7 +48,7 @@ func runOnHost(ctx context.Context, j *job, wrapper []string) (int, error) {
 	return wait(ctx, cmd, g.trigger)
 }
 
-// runOnWindows has no guard: it ends the command's tree only when ctx ends.
+// runOnWindows has no watchdog: it ends the command's tree only when ctx ends.
 func runOnWindows(ctx context.Context, j *job) (int, error) {
 	program := j.Args[0]
 	if strings.HasPrefix(program, "/bin/") {

@@ -18,8 +18,8 @@ type policy struct {
 	env      []string
 	settings settings
 	home     string   // the user's, with links resolved
-	hidden   []string // likewise
-	path     []string
+	hidden   []string // with links resolved
+	path     []string // the folders of the user's PATH that commands keep
 
 	mu     sync.Mutex
 	shown  []rule
@@ -76,8 +76,9 @@ func newPolicy(hide []string, host bool) *policy {
 	return p
 }
 
-// hide passes over a folder that holds the home or the system: neither is shown
-// whole, and hiding all of it would take the toolchains too.
+// hide hides a path, unless it contains the home or a system folder. Hiding such a
+// path would hide the toolchains too, and it is safe to skip, since only the listed
+// parts of it are ever shown.
 func (p *policy) hide(path string) {
 	holds := func(dir string) bool { return disk.Within(path, dir) }
 	if !holds(p.home) && !slices.ContainsFunc(append(systemFolders(), "/usr/bin", "/usr/local/bin", tmpPath), holds) {
@@ -99,7 +100,7 @@ func (p *policy) showSystem() {
 	}
 	for _, path := range slices.Concat(systemPrivate, p.settings.private) {
 		if file, err := os.Open(path); err == nil {
-			// An empty folder is not worth a mount in every run.
+			// Hiding a path costs a mount in every run, so empty folders are skipped.
 			if _, err := file.Readdirnames(1); !errors.Is(err, io.EOF) {
 				p.hidden = append(p.hidden, disk.Real(path))
 			}
@@ -116,7 +117,7 @@ func (p *policy) show(path string) bool {
 		return false
 	}
 	if p.visible(path) {
-		path = resolved // any link on the way is there already
+		path = resolved // the link itself is visible already, so show what it leads to
 	}
 	if !p.visible(path) {
 		p.shown, p.sorted = append(p.shown, rule{path: filepath.Clean(path), real: resolved}), nil
@@ -124,7 +125,8 @@ func (p *policy) show(path string) bool {
 	return true
 }
 
-// mayShow is false for the folders in which people and agents keep everything.
+// mayShow reports whether dir may be shown whole. It may not if it is or contains a
+// folder with all kinds of the user's files, such as ~/.config or /tmp.
 func (p *policy) mayShow(dir string) bool {
 	if slices.Contains(systemFolders(), dir) {
 		return true
@@ -168,22 +170,23 @@ func (p *policy) rules() []rule {
 		}
 	}
 	slices.SortStableFunc(rules, func(a, b rule) int { return strings.Compare(a.path, b.path) })
-	p.sorted = withoutNeedless(rules)
+	p.sorted = withoutRedundant(rules)
 	return p.sorted
 }
 
-// withoutNeedless drops each rule that says what the nearest one above it
-// says. Every mount costs time, and a needless mask would show a hidden name.
-func withoutNeedless(sorted []rule) []rule {
+// withoutRedundant drops each rule that has the same effect as the nearest rule above
+// it. Every mount costs time, and a mask inside a hidden folder would reveal the name
+// of what it masks.
+func withoutRedundant(sorted []rule) []rule {
 	kept := []rule{}
 	for _, r := range sorted {
-		needless := false
+		redundant := false
 		for _, above := range kept {
 			if disk.Within(above.path, r.path) {
-				needless = above.hide == r.hide
+				redundant = above.hide == r.hide
 			}
 		}
-		if !needless {
+		if !redundant {
 			kept = append(kept, r)
 		}
 	}

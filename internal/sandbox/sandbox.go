@@ -1,9 +1,9 @@
-// Package sandbox runs commands where they see a workspace, the system's
-// programs, and nothing else of the user's.
+// Package sandbox runs commands where they see a workspace, the system's programs, and
+// nothing else of the user's.
 //
-// One policy says what is visible, and each backend enforces it in its own way.
-// The policy lists what is let in. A list of what to keep out was rejected: it
-// leaks whatever nobody thought of.
+// One policy says what is visible, and each backend enforces it in its own way. The
+// policy lists what to let in, since a list of what to keep out would leak whatever
+// nobody thought of.
 package sandbox
 
 import (
@@ -36,9 +36,9 @@ type Sandbox struct {
 	image   string
 	backend backend
 	// remaps says that a host folder can be shown at another path.
-	remaps  bool
-	policy  *policy
-	scratch *scratch
+	remaps   bool
+	policy   *policy
+	tempRoot *tempRoot
 	// overlays reports whether a workspace can be an overlay mount.
 	overlays func() bool
 }
@@ -60,13 +60,13 @@ func Open(ctx context.Context, o Options) (*Sandbox, error) {
 		return nil, fault.Environment("cannot use the cache: %w; set BENCH_CACHE to a folder that you can write", err)
 	}
 	s := &Sandbox{image: o.Image}
-	if s.scratch, err = openScratch(); err != nil {
+	if s.tempRoot, err = openTempRoot(); err != nil {
 		return nil, fault.Environment("no room for workspaces: %w; set TMPDIR to a folder that you can write", err)
 	}
-	s.policy = newPolicy(append([]string{cacheDir, s.scratch.dir}, o.Hide...), o.Image == "")
+	s.policy = newPolicy(append([]string{cacheDir, s.tempRoot.dir}, o.Hide...), o.Image == "")
 	s.overlays = sync.OnceValue(s.tryOverlay)
 	if err := s.choose(ctx, o.Kind); err != nil {
-		return nil, errors.Join(err, s.scratch.close())
+		return nil, errors.Join(err, s.tempRoot.close())
 	}
 	if err := s.selfCheck(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -100,7 +100,7 @@ func (s *Sandbox) choose(ctx context.Context, kind string) (err error) {
 		s.backend, err = openContainer(ctx, kind, s.image)
 	case runtime.GOOS == "linux":
 		s.name, s.remaps = "bubblewrap", true
-		s.backend, err = openBubblewrap(s.scratch.id())
+		s.backend, err = openBubblewrap(s.tempRoot.id())
 	case runtime.GOOS == "darwin":
 		s.name, s.backend = "seatbelt", seatbelt{}
 	default:
@@ -120,8 +120,8 @@ func (s *Sandbox) Isolates() bool { return s.remaps }
 // Image returns the container's image, if there is one.
 func (s *Sandbox) Image() string { return s.image }
 
-// Secrets returns what every command is given that must not be stored: the
-// passwords in the user's proxy settings.
+// Secrets returns the passwords in the user's proxy settings. Every command is given
+// them, so they must be blanked in whatever is stored.
 func (s *Sandbox) Secrets() []string { return proxyPasswords() }
 
 // Inside returns the path at which commands see m.
@@ -134,7 +134,7 @@ func (s *Sandbox) Inside(m Mount) string {
 
 // TempDir makes a host folder that no command sees unless it is mounted. It is
 // removed with the sandbox, or by a later bench if this one is killed.
-func (s *Sandbox) TempDir() (string, error) { return s.scratch.newDir() }
+func (s *Sandbox) TempDir() (string, error) { return s.tempRoot.newDir() }
 
 // LookPath returns the path at which commands find a program. The program and
 // its install are visible to every command from then on.
@@ -162,4 +162,4 @@ func (s *Sandbox) ShowInstalled(file string) string {
 }
 
 // Close waits until the boxes' files are removed. Close the boxes first.
-func (s *Sandbox) Close() error { return errors.Join(s.backend.close(), s.scratch.close()) }
+func (s *Sandbox) Close() error { return errors.Join(s.backend.close(), s.tempRoot.close()) }

@@ -103,7 +103,7 @@ func keepKeys(text string, keys []string) (kept string, certificates []string) {
 			heading = line[:strings.LastIndexByte(line, ']')+1] + "\n"
 			continue
 		}
-		// The last part counts, of @scope:registry and of http.proxy.
+		// Only the last part of a key is compared, so "registry" matches "@scope:registry".
 		key = strings.TrimSpace(key[strings.LastIndexAny(key, ":.")+1:])
 		if !isSetting || !slices.Contains(keys, key) || strings.ContainsAny(line[:1], "#;") {
 			continue

@@ -11,9 +11,9 @@ import (
 	"github.com/bench/bench/internal/disk"
 )
 
-// toolchainMarks are found in a folder that is one toolchain's install, whose
-// programs need the rest of it.
-var toolchainMarks = []string{
+// toolchainFiles mark a folder as the install of one toolchain. Its programs need the
+// rest of the install, so the folder is shown whole.
+var toolchainFiles = []string{
 	"pyvenv.cfg", "conda-meta", "shims", "Cellar", "pkg/tool", "lib/rustlib", "lib/node_modules", "include/node", "lib/jvm.cfg",
 	"lib/ruby", "lib/pkgconfig", "tools/image", "bin/node", "bin/python3",
 }
@@ -44,7 +44,8 @@ func (p *policy) showToolchains() {
 		}
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if dir = filepath.Clean(dir); filepath.IsAbs(dir) && !slices.Contains(p.path, dir) && p.showBin(dir) {
+		dir = filepath.Clean(dir)
+		if filepath.IsAbs(dir) && !slices.Contains(p.path, dir) && p.showBin(dir) {
 			p.path = append(p.path, dir)
 		}
 	}
@@ -145,7 +146,7 @@ func installOf(dir string) string {
 	if base := filepath.Base(dir); base != "bin" && base != "shims" && base != "sbin" {
 		return ""
 	}
-	marked := slices.ContainsFunc(toolchainMarks, func(mark string) bool { return disk.Exists(filepath.Join(parent, mark)) })
+	marked := slices.ContainsFunc(toolchainFiles, func(mark string) bool { return disk.Exists(filepath.Join(parent, mark)) })
 	// Homebrew and the version managers are git checkouts; other checkouts are the user's work.
 	manager := disk.Exists(filepath.Join(parent, "Cellar")) || disk.Exists(filepath.Join(parent, "shims"))
 	if !marked || isProject(parent) && !manager {

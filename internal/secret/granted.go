@@ -8,10 +8,10 @@ import (
 	"sync"
 )
 
-// Granted returns what to blank of a variable that the user passes to the agent.
-// A name cannot show that a value is harmless, so any value may be a secret
-// unless it looks like a setting, or is part of the text public. Of alone is for
-// variables that nobody chose, most of which are settings.
+// Granted returns the texts to blank for a variable that the user passes to the agent.
+// Any such value may be a secret, whatever its name. It is spared only if it looks
+// like a setting, or occurs in public, which is text that is stored anyway. For
+// variables that merely happen to be set, use the less eager Of.
 func Granted(name, value, public string) []string {
 	values := Of(name, value)
 	if u, err := url.Parse(value); err == nil && u.Host != "" {
@@ -25,7 +25,8 @@ func Granted(name, value, public string) []string {
 	case isPasswordName(name):
 		values = append(values, value)
 		if isNumber(value) || !isLongEnough(value) {
-			// On its own it would be found in much that is no secret.
+			// A short value or a number also occurs in harmless text, so it is
+			// blanked only where it follows its name.
 			values[len(values)-1] = name + "=" + value
 		}
 	case !isNumber(value) && !isSettingName(name) && !strings.Contains(public, value):
@@ -80,7 +81,8 @@ func InCommand(command string) []string {
 		if err != nil {
 			continue
 		}
-		// Elsewhere a name with no password, as in ssh://git@host, is no token.
+		// Over HTTP a user name with no password is often a token. In other schemes,
+		// as in ssh://git@host, it is only a name.
 		if _, hasPassword := u.User.Password(); hasPassword || u.User != nil && strings.HasPrefix(u.Scheme, "http") {
 			values = append(values, Of("", text)...)
 		} else {

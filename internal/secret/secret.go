@@ -1,4 +1,8 @@
 // Package secret blanks keys and tokens in text that will be stored or shown.
+//
+// It blanks the values that it is told of, and any text in the format of a well-known
+// kind of key. Stored transcripts are graded later, so nothing more is blanked in
+// them. Reports also lose whatever merely looks like a secret.
 package secret
 
 import (
@@ -16,8 +20,9 @@ import (
 // Blank stands where a secret was. It needs no escaping in JSON.
 const Blank = "[redacted]"
 
-// isLongEnough keeps a value such as "1" or "true" from being blanked everywhere.
-// A mix of letters and digits is rare enough in other text to be shorter.
+// isLongEnough reports whether a value can be blanked wherever it occurs, which "1" or
+// "true" cannot. A mix of letters and digits seldom occurs by chance, so it may be
+// shorter.
 func isLongEnough(value string) bool {
 	return len(value) >= 8 || len(value) >= 6 && strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
 }
@@ -25,11 +30,11 @@ func isLongEnough(value string) bool {
 // A Scrubber blanks known values, and text shaped like a well-known kind of
 // key. It is safe for concurrent use.
 type Scrubber struct {
-	values []string // longest first, so that one inside another leaves no rest
-	// broad also blanks the home folder, and whatever is assigned to a name like
-	// API_KEY. That is wrong for transcripts, where a check may look for it.
-	broad bool
-	home  string
+	values []string // longest first, so that a value that contains another is blanked whole
+	// forReports also blanks the home folder, and whatever is assigned to a name like
+	// API_KEY. Stored transcripts keep those, since a check may look for them.
+	forReports bool
+	home       string
 }
 
 // New returns a Scrubber for stored files.
@@ -37,8 +42,9 @@ func New(values ...string) *Scrubber {
 	s := &Scrubber{}
 	for _, value := range values {
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); isLongEnough(line) {
-				s.values = append(s.values, spellings(line)...)
+			line = strings.TrimSpace(line)
+			if isLongEnough(line) {
+				s.values = append(s.values, encodings(line)...)
 			}
 		}
 	}
@@ -47,8 +53,8 @@ func New(values ...string) *Scrubber {
 	return s
 }
 
-// spellings returns a value as it is, and as JSON encoders write it.
-func spellings(value string) []string {
+// encodings returns a value as it is, and as JSON encoders write it.
+func encodings(value string) []string {
 	var plain strings.Builder
 	enc := json.NewEncoder(&plain)
 	enc.SetEscapeHTML(false)
@@ -67,7 +73,7 @@ func ForReports() *Scrubber {
 		}
 	}
 	s := New(values...)
-	s.broad = true
+	s.forReports = true
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
 		s.home = strings.TrimRight(home, `/\`)
 	}
@@ -108,15 +114,16 @@ func (s *Scrubber) String(text string) string {
 	for _, value := range s.values {
 		text = blankValue(text, value)
 	}
-	text = blankShapes(text)
-	if s.broad {
+	text = blankKeyFormats(text)
+	if s.forReports {
 		text = s.blankHome(blankAssignments(text))
 	}
 	return text
 }
 
-// blankValue leaves a plain word alone where it is part of the form of a JSON
-// stream, as "assistant" or "completed" may be. The stream could not be read without it.
+// blankValue blanks a value in text. If the value is a plain word such as "assistant",
+// it may also be a JSON key or the kind of an event in a transcript. There it is kept,
+// or the transcript could no longer be parsed.
 func blankValue(text, value string) string {
 	if strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_") != "" || !strings.Contains(text, value) {
 		return strings.ReplaceAll(text, value, Blank)

@@ -47,12 +47,12 @@ func forward(socket string, dial dialer) error {
 // splice copies both ways until one side ends.
 func splice(a, b net.Conn) {
 	ended := make(chan struct{}, 2)
-	pour := func(to, from net.Conn) {
+	forwardAll := func(to, from net.Conn) {
 		_, _ = io.Copy(to, from) // the other end learns of a fault when its connection closes
 		ended <- struct{}{}
 	}
-	go pour(a, b)
-	go pour(b, a)
+	go forwardAll(a, b)
+	go forwardAll(b, a)
 	<-ended
 }
 

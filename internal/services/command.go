@@ -99,7 +99,7 @@ func (c command) call(ctx context.Context, target string, words []string) error 
 	}
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
 	if err != nil {
-		return bare(err)
+		return serverError(err)
 	}
 	if result.IsError {
 		return errors.New(resultText(result))

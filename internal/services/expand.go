@@ -9,14 +9,15 @@ import (
 	"sync"
 )
 
-// A reference is ${NAME} or ${NAME:-default}. Ours need no braces.
+// reference matches ${NAME} and ${NAME:-default}. $CASE, $WORK and $PORT, which bench
+// sets, need no braces.
 var reference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$(CASE|WORK|PORT)\b`)
 })
 
-// expand fills in references from env, never from this process's environment:
-// only the user grants a variable. One that is not set stays as it is, and
-// makes the error.
+// expand fills in references from env. It never uses this process's environment, since
+// a suite may read only the variables that the user grants. A reference that is not
+// set stays as it is, and is reported in the error.
 func expand(text string, env []string) (_ string, err error) {
 	return reference().ReplaceAllStringFunc(text, func(whole string) string {
 		parts := reference().FindStringSubmatch(whole)

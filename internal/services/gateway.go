@@ -20,8 +20,8 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// A gateway offers one run's servers on a loopback port of its own. Its address
-// holds a random word, since every run can reach every port.
+// A gateway offers one run's servers on a loopback port of its own. Runs can reach
+// each other's ports, so its address has a random path that only this run is told.
 type gateway struct {
 	address  string
 	listener net.Listener
@@ -51,16 +51,16 @@ func endpoint(gateway, server string) string { return gateway + "/" + url.PathEs
 
 // offer passes requests for the server on to its session.
 func (g *gateway) offer(config suites.MCPServer, session *mcp.ClientSession) {
-	theirs := session.InitializeResult()
-	ours := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
-	if c := theirs.Capabilities; c != nil && c.Resources != nil {
-		ours.Resources = &mcp.ResourceCapabilities{}
+	upstream := session.InitializeResult()
+	offered := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+	if c := upstream.Capabilities; c != nil && c.Resources != nil {
+		offered.Resources = &mcp.ResourceCapabilities{}
 	}
-	if c := theirs.Capabilities; c != nil && c.Prompts != nil {
-		ours.Prompts = &mcp.PromptCapabilities{}
+	if c := upstream.Capabilities; c != nil && c.Prompts != nil {
+		offered.Prompts = &mcp.PromptCapabilities{}
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: config.Name, Version: "1"},
-		&mcp.ServerOptions{Instructions: theirs.Instructions, Capabilities: ours})
+		&mcp.ServerOptions{Instructions: upstream.Instructions, Capabilities: offered})
 	server.AddReceivingMiddleware(relay{config, session}.handle)
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true})
@@ -106,18 +106,20 @@ func (r relay) call(ctx context.Context, p *mcp.CallToolParamsRaw) (mcp.Result, 
 		params.Arguments = p.Arguments
 	}
 	result, err := r.session.CallTool(ctx, params)
-	return result, bare(err)
+	return result, serverError(err)
 }
 
-// bare returns a server's refusal in its own words, without the library's.
-func bare(err error) error {
+// serverError returns the server's own error, if err holds one, without the text that
+// the MCP library wraps around it.
+func serverError(err error) error {
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return refusal
 	}
 	return err
 }
 
-// fill puts the server's entries into a list that the gateway left empty.
+// fill answers a request for a list. The gateway has no tools, resources or prompts of
+// its own, so result is empty, and gets those of the real server.
 func (r relay) fill(ctx context.Context, result mcp.Result) (err error) {
 	switch list := result.(type) {
 	case *mcp.ListToolsResult:
@@ -133,8 +135,9 @@ func (r relay) fill(ctx context.Context, result mcp.Result) (err error) {
 	return err
 }
 
-// detach keeps the end of ctx and drops its values. The library keeps a
-// request's protocol version there, and would send it on.
+// detach returns a context that ends with ctx but has none of its values. The MCP
+// library keeps the agent's protocol version in a value, and would pass it on to a
+// server that may speak another.
 func detach(ctx context.Context) context.Context { return valueless{ctx} }
 
 type valueless struct{ context.Context }
@@ -150,7 +153,8 @@ func collect[T any](pages iter.Seq2[T, error]) ([]T, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, entry); len(all) > maxListed {
+		all = append(all, entry)
+		if len(all) > maxListed {
 			return nil, fmt.Errorf("it lists more than %d entries", maxListed)
 		}
 	}

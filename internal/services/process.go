@@ -19,7 +19,7 @@ type process struct {
 }
 
 func (s *Services) spawn(box *sandbox.Box, c sandbox.Command) process {
-	// Not the caller's context: that may bound only the start.
+	// The program must outlive the caller's context, which may cover only its start.
 	running, stop := context.WithCancel(context.Background())
 	alive, ended := context.WithCancelCause(context.Background())
 	p := process{alive, &clip.Buffer{Tail: logSize}}
@@ -42,9 +42,9 @@ func (s *Services) spawn(box *sandbox.Box, c sandbox.Command) process {
 	return p
 }
 
-// await runs ready until it succeeds, the program ends or patience runs out.
+// await runs ready until it succeeds, the program ends or startTimeout passes.
 func (p process) await(parent context.Context, ready func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(parent, patience, errSlow)
+	ctx, cancel := context.WithTimeoutCause(parent, startTimeout, errStartTimeout)
 	defer cancel()
 	defer context.AfterFunc(p.alive, cancel)()
 	err := ready(ctx)
@@ -56,7 +56,7 @@ func (p process) await(parent context.Context, ready func(context.Context) error
 	case p.alive.Err() != nil:
 		err = context.Cause(p.alive)
 	case ctx.Err() != nil:
-		err = errSlow
+		err = errStartTimeout
 	}
 	if log := p.log.Trimmed(); log != "" {
 		return fmt.Errorf("%w; its output ends:\n%s", err, log)

@@ -25,9 +25,9 @@ import (
 )
 
 func (s *Services) startServices(ctx context.Context, box *sandbox.Box) error {
-	fixed := func(service suites.Service) bool { _, port := s.served(service.Name); return port != "" }
+	fixed := func(service suites.Service) bool { _, port := s.serverBehind(service.Name); return port != "" }
 	if !s.sb.Isolates() && slices.ContainsFunc(s.task.Services, fixed) {
-		if err := s.takeTurn(ctx); err != nil {
+		if err := s.lockFixedPorts(ctx); err != nil {
 			return err
 		}
 	}
@@ -39,10 +39,11 @@ func (s *Services) startServices(ctx context.Context, box *sandbox.Box) error {
 	return nil
 }
 
-// startService gives the service a free port in $PORT, unless the suite fixes
-// one. Parallel runs cannot share that, so it then gets a network of its own.
+// startService starts a service, and waits until it listens. It gets a free port in
+// $PORT, unless the suite fixes the port. Parallel runs cannot share a fixed port, so
+// in that case the service gets a network of its own.
 func (s *Services) startService(ctx context.Context, box *sandbox.Box, service suites.Service) (err error) {
-	isServer, port := s.served(service.Name)
+	isServer, port := s.serverBehind(service.Name)
 	isolate := port != "" && s.sb.Isolates()
 	if !isolate {
 		if port, err = freePort(ctx, port); err != nil {
@@ -90,9 +91,9 @@ func (s *Services) isolate(box *sandbox.Box, c *sandbox.Command, port string) (d
 	return socketFile(filepath.Join(sockets.Host, "s")), os.Mkdir(sockets.Host, 0o700)
 }
 
-// takeTurn waits until no other run on this machine has a fixed port. One lock
-// for all ports cannot deadlock.
-func (s *Services) takeTurn(ctx context.Context) error {
+// lockFixedPorts waits until no other run on this machine uses a fixed port. There is
+// one lock for all ports, so that runs that need several cannot deadlock.
+func (s *Services) lockFixedPorts(ctx context.Context) error {
 	dir, err := cache.Dir("locks")
 	if err != nil {
 		return err
@@ -119,9 +120,9 @@ func freePort(ctx context.Context, port string) (string, error) {
 	return port, errors.Join(err, listener.Close())
 }
 
-// served reports whether an MCP server is reached through the service, and on
+// serverBehind reports whether an MCP server is reached through the service, and on
 // which port if its address names one.
-func (s *Services) served(service string) (isServer bool, port string) {
+func (s *Services) serverBehind(service string) (isServer bool, port string) {
 	for _, server := range s.task.MCP {
 		if address, err := s.address(server); err == nil && serviceOf(server, address) == service {
 			return true, address.Port()

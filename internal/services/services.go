@@ -1,9 +1,8 @@
 // Package services gives one run its MCP servers and hidden local services.
 //
-// The agent never talks to a server itself, but to a gateway in this process.
-// Handing each agent the suite's settings was rejected: they differ in how they
-// filter tools, each client would start its own copy of a stateful server, and
-// the agent could read the server's source and headers.
+// The agent talks only to a gateway in this process, which relays to the servers. That
+// way every agent is offered the same tools, a server with state runs once however
+// many clients it has, and the agent cannot read a server's source or headers.
 package services
 
 import (
@@ -25,10 +24,10 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// patience is how long a service has to listen, and a server to list its tools.
-const patience = 30 * time.Second
+// startTimeout is how long a service has to listen, and a server to list its tools.
+const startTimeout = 30 * time.Second
 
-var errSlow = fmt.Errorf("no answer within %s", patience)
+var errStartTimeout = fmt.Errorf("no answer within %s", startTimeout)
 
 // Services are those of one run. For a task that has none, all is empty.
 type Services struct {
@@ -82,7 +81,8 @@ func (s *Services) start(ctx context.Context) (err error) {
 	return s.openGateway()
 }
 
-// noProxy keeps the user's proxy, which the sandbox passes on, off loopback.
+// noProxy returns the variables that exempt loopback from the user's proxy, if they
+// have one. The sandbox passes the proxy on, and it could not reach the services.
 func noProxy() []string {
 	if os.Getenv("HTTP_PROXY")+os.Getenv("http_proxy")+os.Getenv("ALL_PROXY")+os.Getenv("all_proxy") == "" {
 		return nil
@@ -130,7 +130,7 @@ func (s *Services) Connect(ctx context.Context, box *sandbox.Box) error {
 			return fmt.Errorf("MCP server %s: %w", server.Name, err)
 		}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errStartTimeout)
 	defer cancel()
 	output := &clip.Buffer{Tail: logSize}
 	code, err := box.Run(ctx, sandbox.Command{Args: []string{"/bin/sh", "-c", "mcp list"}, Clean: true, Stderr: output})

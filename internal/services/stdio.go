@@ -28,8 +28,8 @@ func (s *Services) stdioTransport(box *sandbox.Box, server suites.MCPServer) (mc
 	}
 	c.Args = commandLine(server.Command, server.Args, c.Env)
 
-	// The server's ends stay open here too, so that its death is learnt from its
-	// exit code, which says more than the end of a pipe.
+	// This process keeps the server's ends of the pipes open too. If the server dies, the
+	// error is then its exit code, and not a bare end of file.
 	stdin, requests, err := s.pipe()
 	if err != nil {
 		return nil, process{}, err
@@ -53,9 +53,9 @@ func (s *Services) pipe() (r, w *os.File, err error) {
 	return r, w, err
 }
 
-// messagesOnly passes on a server's messages until it ends, and logs its other
-// lines. Servers and their launchers do print banners, which other clients
-// pass over and which would end this library's session.
+// messagesOnly passes on a server's JSON-RPC messages, and logs its other lines.
+// Servers and their launchers often print banners on stdout. Other clients ignore
+// those, but the MCP library would end the session.
 func messagesOnly(stdout io.Reader, p process) io.ReadCloser {
 	r, w := io.Pipe()
 	context.AfterFunc(p.alive, func() { w.CloseWithError(context.Cause(p.alive)) })

@@ -45,7 +45,7 @@ func (w *walker) start(words []string, s scope) {
 	if at, inner := execArgs(program, args); len(inner) > 0 {
 		call.own = slices.Concat(args[:at+1], args[at+len(inner):])
 		s.text, s.after, s.fallback = "", call, false
-		w.start(inner, s.unheard())
+		w.start(inner, s.exitIgnored())
 	}
 }
 
@@ -54,7 +54,7 @@ func (w *walker) add(words []string, s scope) *Call {
 		Program: programName(words[0]), Path: words[0], Args: words[1:], own: words[1:],
 		Text: s.text, Join: s.join, Dir: s.shell.dir,
 		Stdin: s.stdin, Heredoc: s.heredoc != nil, Writes: s.writes, Captured: s.captured, Silenced: s.silenced,
-		After: s.after, Fallback: s.fallback, Decides: s.decides, Vouched: s.vouched,
+		After: s.after, Fallback: s.fallback, Decides: s.setsExitCode, Vouched: s.provenBySuccess,
 	}
 	call.Traits = callTraits(call)
 	w.calls = append(w.calls, call)
@@ -76,7 +76,8 @@ func (sh *state) apply(call *Call) {
 		if operands := call.Operands(""); len(operands) > 0 {
 			to = operands[0]
 		}
-		if sh.dir = Join(sh.dir, to); to == "-" || len(sh.dir) > maxValue {
+		sh.dir = Join(sh.dir, to)
+		if to == "-" || len(sh.dir) > maxValue {
 			sh.dir = "."
 		}
 	case "popd":

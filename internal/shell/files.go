@@ -37,8 +37,9 @@ func (c *Call) Files() []string {
 	return names
 }
 
-// afterPattern returns the operands after the first, or all if one of the flags
-// in instead gives the pattern.
+// afterPattern returns the operands that follow the pattern, for programs such as grep
+// whose first operand is one. If the call has a flag in instead, such as -e, the
+// pattern is that flag's value and all operands are returned.
 func (c *Call) afterPattern(valued, instead string) []string {
 	names := c.Operands(valued)
 	for i, arg := range c.own[:max(0, len(c.own)-1)] {

@@ -45,10 +45,10 @@ func (c *Call) Operands(valued string) []string {
 // results, as with "fd -x wc -l".
 func (c *Call) Own() []string { return c.own }
 
-// scan reads the arguments as getopt does. An operand has no name. Whether a
-// long flag takes the next word is not known, so that word is both its value
-// and what it would be otherwise. The words in whole, such as find's -name,
-// are not taken for clusters.
+// scan reads the arguments as getopt does, and calls each for every flag and operand.
+// An operand has the name "". It is not known which long flags take a value, so the
+// word after one is reported twice: as its value, and by itself. The flags listed in
+// whole, such as find's -name, are not split into letters.
 func (c *Call) scan(valued, whole string, each func(name, value string)) {
 	for i := 0; i < len(c.own); i++ {
 		arg, next := c.own[i], ""

@@ -1,12 +1,12 @@
-// Package shell tells which programs a shell command starts, and with what.
+// Package shell tells which programs a shell command starts, and with what. It also
+// quotes words for a shell.
 //
-// It reads the syntax tree and runs nothing. Matching the text was rejected:
-// it takes "echo fd -I" for a search, and misses "fd -HI".
+// It reads the syntax tree and runs nothing. A search of the text would take "echo fd
+// -I" for a call of fd, and miss the -I in "fd -HI".
 package shell
 
 import (
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -41,7 +41,8 @@ type Call struct {
 	Captured bool     // its output goes to a file or a substitution
 	Silenced bool     // its error messages are thrown away
 
-	// After is the call whose success it waits for, or with Fallback, whose failure.
+	// After is the call that must succeed for this one to run, as with "&&". If Fallback
+	// is set, it must fail instead, as with "||".
 	After    *Call
 	Fallback bool
 	// Decides is set if the command's exit code may be this call's.
@@ -58,35 +59,22 @@ type Script struct {
 	Dir   string  // where the shell is at the end, like Call.Dir
 }
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
 // Parse reads a Bash command. After a syntax error it has the calls before it.
-// The calls are shared: do not change them.
 func Parse(command string) Script {
-	slot := slotOf(command)
-	if p := slot.Load(); p != nil && p.command == command {
-		return p.script
-	}
-	command = strings.Clone(command) // it may be part of a huge line
+	command = strings.Clone(command) // so that the calls do not keep a huge transcript line alive
 	w := walker{}
-	top := scope{join: ";", decides: true, vouched: true, shell: &state{}}
+	top := scope{join: ";", setsExitCode: true, provenBySuccess: true, shell: &state{}}
 	w.script(command, top)
-	script := Script{Calls: w.calls, Dir: top.shell.dir}
-	if len(command) <= maxRemembered && w.bytes <= maxRemembered {
-		slot.Store(&parsed{command, script})
-	}
-	return script
+	return Script{Calls: w.calls, Dir: top.shell.dir}
 }
 
 func (w *walker) script(source string, s scope) {
-	if len(source) > maxCommand || !w.afford(len(source)) {
+	if len(source) > maxCommand || !w.spend(len(source)) {
 		return
 	}
-	parser := parsers.Get().(*syntax.Parser)
-	file, err := parser.Parse(strings.NewReader(source), "")
-	parsers.Put(parser)
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
 	if err != nil {
-		s.decides, s.vouched = false, false
+		s.setsExitCode, s.provenBySuccess = false, false
 	}
 	s.source = source
 	w.list(file.Stmts, s)

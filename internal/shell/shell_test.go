@@ -55,7 +55,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestWhatTheExitCodeSpeaksFor(t *testing.T) {
-	for _, test := range []struct{ command, decides, vouched string }{
+	for _, test := range []struct{ command, setsExitCode, provenBySuccess string }{
 		{"a; b", "b", "b"},
 		{"a && b", "ab", "ab"},
 		{"a | b", "b", "b"},
@@ -69,17 +69,17 @@ func TestWhatTheExitCodeSpeaksFor(t *testing.T) {
 		{"if a; then b; fi", "b", ""},
 		{"sh -c 'a; b' && c", "bc", "bc"},
 	} {
-		var decides, vouched string
+		var setsExitCode, provenBySuccess string
 		for _, c := range Parse(test.command).Calls {
 			if c.Decides {
-				decides += c.Program
+				setsExitCode += c.Program
 			}
 			if c.Vouched {
-				vouched += c.Program
+				provenBySuccess += c.Program
 			}
 		}
-		if decides != test.decides || vouched != test.vouched {
-			t.Errorf("%s: decides %q, vouched %q; want %q, %q", test.command, decides, vouched, test.decides, test.vouched)
+		if setsExitCode != test.setsExitCode || provenBySuccess != test.provenBySuccess {
+			t.Errorf("%s: decides %q, vouched %q; want %q, %q", test.command, setsExitCode, provenBySuccess, test.setsExitCode, test.provenBySuccess)
 		}
 	}
 }

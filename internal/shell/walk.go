@@ -11,16 +11,16 @@ type walker struct {
 	bytes, steps int
 }
 
-// afford reports whether there is budget left, after work on n more bytes.
-func (w *walker) afford(n int) bool {
+// spend counts n bytes of work, and reports whether the total is within maxWork.
+func (w *walker) spend(n int) bool {
 	w.bytes += n + 1
 	return w.bytes <= maxWork
 }
 
-// step is afford for one more statement.
+// step counts one statement, and reports whether the walk is within its limits.
 func (w *walker) step() bool {
 	w.steps++
-	return w.steps <= maxSteps && w.afford(0)
+	return w.steps <= maxSteps && w.spend(0)
 }
 
 // A state is what one shell process remembers from statement to statement.
@@ -38,13 +38,13 @@ type function struct {
 
 // A scope is what surrounds a statement; see Call for the fields.
 type scope struct {
-	shell                                *state
-	source, text, join, stdin            string
-	heredoc                              *string
-	writes                               []string
-	after                                *Call
-	fallback                             bool
-	decides, vouched, captured, silenced bool
+	shell                                             *state
+	source, text, join, stdin                         string
+	heredoc                                           *string
+	writes                                            []string
+	after                                             *Call
+	fallback                                          bool
+	setsExitCode, provenBySuccess, captured, silenced bool
 }
 
 func (s scope) subshell() scope {
@@ -54,15 +54,15 @@ func (s scope) subshell() scope {
 	return s
 }
 
-// unheard is the scope of a statement whose exit code is dropped.
-func (s scope) unheard() scope {
-	s.decides, s.vouched = false, false
+// exitIgnored is the scope of a statement whose exit code is dropped.
+func (s scope) exitIgnored() scope {
+	s.setsExitCode, s.provenBySuccess = false, false
 	return s
 }
 
-// unsure is the scope of a statement that may not run.
-func (s scope) unsure() scope {
-	s.vouched = false
+// conditional is the scope of a statement that may not run.
+func (s scope) conditional() scope {
+	s.provenBySuccess = false
 	return s
 }
 
@@ -71,7 +71,7 @@ func (w *walker) list(stmts []*syntax.Stmt, s scope) {
 		if i == len(stmts)-1 || s.shell.errexit {
 			w.stmt(stmt, s)
 		} else {
-			w.stmt(stmt, s.unheard())
+			w.stmt(stmt, s.exitIgnored())
 		}
 		s.join = ";"
 	}
@@ -82,7 +82,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, s scope) {
 		return
 	}
 	if stmt.Background || stmt.Negated {
-		s = s.unheard()
+		s = s.exitIgnored()
 	}
 	s = w.redirect(stmt, s)
 	switch cmd := stmt.Cmd.(type) {
@@ -98,14 +98,14 @@ func (w *walker) stmt(stmt *syntax.Stmt, s scope) {
 	case *syntax.TimeClause:
 		w.stmt(cmd.Stmt, s)
 	case *syntax.DeclClause:
-		w.assign(cmd.Args, s.unheard())
+		w.assign(cmd.Args, s.exitIgnored())
 	case *syntax.TestClause:
 		s.text = s.textOf(stmt)
 		w.add([]string{"test"}, s)
 	case *syntax.FuncDecl:
 		s.shell.declare(cmd, s.source)
 	default:
-		w.control(cmd, s.unsure())
+		w.control(cmd, s.conditional())
 	}
 }
 
@@ -123,7 +123,7 @@ func (w *walker) control(cmd syntax.Command, s scope) {
 	switch cmd := cmd.(type) {
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
-			w.list(cmd.Cond, s.unheard())
+			w.list(cmd.Cond, s.exitIgnored())
 			if len(cmd.Cond) > 0 {
 				s.after, s.fallback = w.last(), false
 			}
@@ -131,7 +131,7 @@ func (w *walker) control(cmd syntax.Command, s scope) {
 			s.fallback = true
 		}
 	case *syntax.WhileClause:
-		w.list(cmd.Cond, s.unheard())
+		w.list(cmd.Cond, s.exitIgnored())
 		w.list(cmd.Do, s)
 	case *syntax.ForClause:
 		if loop, ok := cmd.Loop.(*syntax.WordIter); ok {
@@ -154,9 +154,9 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, s scope) {
 		right.join, right.after, right.fallback = "&&", w.last(), false
 		w.stmt(cmd.Y, right)
 	case syntax.OrStmt:
-		w.stmt(cmd.X, left.unheard())
+		w.stmt(cmd.X, left.exitIgnored())
 		right.join, right.after, right.fallback = "||", w.last(), true
-		w.stmt(cmd.Y, right.unsure())
+		w.stmt(cmd.Y, right.conditional())
 	default:
 		w.pipe(cmd, s)
 	}
@@ -165,7 +165,7 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, s scope) {
 func (w *walker) pipe(cmd *syntax.BinaryCmd, s scope) {
 	left, right := s.subshell(), s.subshell()
 	if !s.shell.pipefail {
-		left = left.unheard()
+		left = left.exitIgnored()
 	}
 	start := len(w.calls)
 	w.stmt(cmd.X, left)

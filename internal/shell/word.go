@@ -34,11 +34,12 @@ func (w *walker) word(word *syntax.Word, s scope) string {
 func (w *walker) parts(parts []syntax.WordPart, s scope, quoted bool) string {
 	var b strings.Builder
 	for _, part := range parts {
-		if !w.afford(0) {
+		if !w.spend(0) {
 			break
 		}
 		text := w.part(part, s, quoted)
-		if w.afford(len(text)); len(parts) == 1 {
+		w.spend(len(text))
+		if len(parts) == 1 {
 			return text
 		}
 		b.WriteString(text)
@@ -74,7 +75,7 @@ func (w *walker) part(part syntax.WordPart, s scope, quoted bool) string {
 }
 
 func (w *walker) substitute(stmts []*syntax.Stmt, s scope) {
-	s = s.subshell().unheard()
+	s = s.subshell().exitIgnored()
 	s.join, s.captured, s.stdin, s.heredoc, s.writes = ";", true, "", nil, nil
 	w.list(stmts, s)
 }

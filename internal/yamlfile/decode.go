@@ -43,7 +43,7 @@ func (d decoder) decode(v Value, out reflect.Value, key string) error {
 		*out = b.Bytes()
 		return nil
 	}
-	if err := v.checkWhole(key); err != nil {
+	if err := v.checkUnquoted(key); err != nil {
 		return err
 	}
 	if v.IsNull() {

@@ -97,7 +97,7 @@ func (v Value) appendJSON(b *bytes.Buffer) {
 			if i > 0 {
 				b.WriteByte(',')
 			}
-			b.Write(quote(entry.Key))
+			b.Write(jsonString(entry.Key))
 			b.WriteByte(':')
 			entry.Value.appendJSON(b)
 		}
@@ -111,11 +111,11 @@ func (v Value) appendJSON(b *bytes.Buffer) {
 	case v.node.ShortTag() != "!!str" && json.Valid([]byte(v.Text())):
 		b.WriteString(v.Text())
 	default:
-		b.Write(quote(v.Text()))
+		b.Write(jsonString(v.Text()))
 	}
 }
 
-func quote(text string) []byte {
+func jsonString(text string) []byte {
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return quoted
 }

@@ -1,9 +1,9 @@
-// Package yamlfile reads YAML and JSON that people write into Go values, with
-// errors that give the file, the line and what was probably meant.
+// Package yamlfile reads YAML and JSON that people write into Go values, with errors
+// that give the file, the line and what was probably meant.
 //
-// The YAML library only parses. Its own decoder was passed over because it
-// knows nothing of JSON tags, turns "1.10" into a number before a field can ask
-// for text, and cannot suggest a key.
+// The YAML library only parses. Decoding is done here, because the library's decoder
+// ignores JSON tags, cannot suggest a key, and cannot tell which parts of a file were
+// never read.
 package yamlfile
 
 import (
@@ -43,7 +43,7 @@ type Value struct {
 	node *yaml.Node
 	key  string // by which Get found it
 
-	reading *reading // nil unless the value is tracked
+	read map[*yaml.Node]bool // the scalars whose text was asked for; nil unless Tracked
 }
 
 // Read parses the file at path.
@@ -61,16 +61,16 @@ func Parse(file, text string) (Value, error) {
 	if err != nil || node == nil {
 		return Value{}, err
 	}
-	budget := budget{values: maxValues, bytes: 4 * textfile.MaxSize}
-	if err := budget.spend(node, 0); err != nil {
+	limit := sizeLimit{values: maxValues, bytes: 4 * textfile.MaxSize}
+	if err := limit.count(node, 0); err != nil {
 		return Value{}, fmt.Errorf("%s: %w", file, err)
 	}
 	return Value{file: file}.at(node), nil
 }
 
 func parse(file, text string) (*yaml.Node, error) {
-	// A tree takes a hundred times the memory of its text, so the limit on
-	// values is applied roughly before there is one.
+	// A parsed tree takes a hundred times the memory of its text. So the values are
+	// counted roughly, by their punctuation, before the text is parsed.
 	marks := 0
 	for _, mark := range []string{"\n", ",", ":", "[", "{", "- "} {
 		marks += strings.Count(text, mark)
@@ -104,11 +104,12 @@ var (
 	errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
 )
 
-// A budget is what a document may still grow to. Walking the aliases until it
-// is spent bounds every later walk, and ends a cycle.
-type budget struct{ values, bytes int }
+// A sizeLimit holds how many more values and bytes a document may have, with its
+// aliases expanded. Once a document has passed this check, no later walk of it can
+// meet a cycle of aliases, or take too long.
+type sizeLimit struct{ values, bytes int }
 
-func (b *budget) spend(n *yaml.Node, depth int) error {
+func (b *sizeLimit) count(n *yaml.Node, depth int) error {
 	b.values--
 	b.bytes -= len(n.Value)
 	switch {
@@ -119,10 +120,10 @@ func (b *budget) spend(n *yaml.Node, depth int) error {
 	case b.bytes < 0:
 		return fmt.Errorf("with its aliases written out, it is larger than the limit of %d MiB", 4*textfile.MaxSize>>20)
 	case n.Kind == yaml.AliasNode:
-		return b.spend(n.Alias, depth+1)
+		return b.count(n.Alias, depth+1)
 	}
 	for _, child := range n.Content {
-		if err := b.spend(child, depth+1); err != nil {
+		if err := b.count(child, depth+1); err != nil {
 			return err
 		}
 	}

@@ -9,22 +9,24 @@ import (
 // Commented reports whether v is unquoted text that a "#" cuts short.
 func (v Value) Commented() bool { return v.IsText() && v.node.Style == 0 && v.node.LineComment != "" }
 
-// checkWhole refuses unquoted text of which YAML would drop a part that was
+// checkUnquoted refuses unquoted text of which YAML would drop a part that was
 // probably meant: the "!" of "! grep x", or the end of "Fix issue #12".
-func (v Value) checkWhole(key string) error {
+func (v Value) checkUnquoted(key string) error {
 	switch {
 	case !v.IsText():
 	case strings.HasPrefix(v.node.Tag, "!") && !strings.HasPrefix(v.node.Tag, "!!"):
 		return v.Place().Errorf("%s starts with %s, which YAML drops as a tag; put quotes around the whole text", key, v.node.Tag)
-	// A comment as people write it has a space after its sign.
+	// People put a space after the # of a comment. Without one, as in "#12", it was
+	// probably meant as text.
 	case v.Commented() && !strings.HasPrefix(strings.TrimLeft(v.node.LineComment, "#")+" ", " "):
 		return v.Place().Errorf("YAML ends %s before %.60q; put the text in quotes, or a space after a comment's #", key, v.node.LineComment)
 	}
 	return nil
 }
 
-// keepBareTags gives the tag "!" back to the values that were written with it.
-// The library keeps every other tag, and of this one only the position.
+// keepBareTags marks the values that start with "! ", such as "! grep x", with the tag
+// "!", so that checkUnquoted can refuse them. The library drops that tag without
+// trace, so it is found in the text, by the value's position.
 func keepBareTags(root *yaml.Node, text string) {
 	type position struct{ line, column int }
 	bare, line := map[position]bool{}, 0
@@ -32,7 +34,8 @@ func keepBareTags(root *yaml.Node, text string) {
 		line++
 		column := 0
 		for i, r := range source {
-			if column++; r == '!' && strings.HasPrefix(source[i:], "! ") && startsValue(source[:i]) {
+			column++
+			if r == '!' && strings.HasPrefix(source[i:], "! ") && startsValue(source[:i]) {
 				bare[position{line, column}] = true
 			}
 		}

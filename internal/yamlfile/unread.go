@@ -6,25 +6,22 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// A reading holds the single values of a document whose text was asked for.
-type reading struct{ read map[*yaml.Node]bool }
-
 // Tracked returns v in a form that remembers which of its values are read, by
 // Text or Decode. To ask whether a key exists is not to read it.
 func (v Value) Tracked() Value {
-	v.reading = &reading{read: map[*yaml.Node]bool{}}
+	v.read = map[*yaml.Node]bool{}
 	return v
 }
 
 // Untracked returns v in a form that can be looked at without counting as read.
 func (v Value) Untracked() Value {
-	v.reading = nil
+	v.read = nil
 	return v
 }
 
-// Unread returns the entries within a tracked value that hold something which was
-// not read. Each Key is a dotted path from v, and ends at the outermost key of
-// which nothing was read. Keys that pass are left out, with all below them.
+// Unread returns the entries within a tracked value that hold text which was never
+// read. Each Key is a dotted path from v to the outermost key under which nothing was
+// read. Keys that pass accepts are skipped, with all that is below them.
 func (v Value) Unread(pass func(key string) bool) []Entry {
 	var unread []Entry
 	if v.IsList() {
@@ -57,5 +54,5 @@ func (v Value) holds(read bool) bool {
 	case v.IsMap():
 		return slices.ContainsFunc(v.Entries(), func(entry Entry) bool { return entry.Value.holds(read) })
 	}
-	return v.IsText() && v.node.Value != "" && v.reading.read[v.node] == read
+	return v.IsText() && v.node.Value != "" && v.read[v.node] == read
 }

@@ -6,7 +6,7 @@ func (v Value) at(n *yaml.Node) Value {
 	for n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	return Value{file: v.file, node: n, reading: v.reading}
+	return Value{file: v.file, node: n, read: v.read}
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
@@ -31,8 +31,8 @@ func (v Value) Text() string {
 	if !v.IsText() {
 		return ""
 	}
-	if v.reading != nil {
-		v.reading.read[v.node] = true
+	if v.read != nil {
+		v.read[v.node] = true
 	}
 	return v.node.Value
 }

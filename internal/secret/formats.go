@@ -9,41 +9,41 @@ import (
 	"sync"
 )
 
-// A shape is a kind of key that its issuer marks with a prefix. Searching for
+// A keyFormat is a kind of key that its issuer marks with a prefix. Searching for
 // the prefix first is some hundred times faster than one regexp for them all.
-type shape struct {
+type keyFormat struct {
 	prefix string
 	whole  func() *regexp.Regexp
 }
 
-func newShape(prefix, rest string) shape {
-	return shape{prefix, sync.OnceValue(func() *regexp.Regexp {
+func newKeyFormat(prefix, rest string) keyFormat {
+	return keyFormat{prefix, sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^" + regexp.QuoteMeta(prefix) + rest)
 	})}
 }
 
-var shapes = []shape{
-	newShape("sk-", `(?:(?:ant|proj|or|svcacct)-[\w-]{16,}|[A-Za-z0-9]{32,})`),
-	newShape("AIza", `[\w-]{35}`),
-	newShape("ya29.", `[\w.-]{20,}`),
-	newShape("ghp_", `\w{30,}`),
-	newShape("gho_", `\w{30,}`),
-	newShape("ghs_", `\w{30,}`),
-	newShape("github_pat_", `\w{30,}`),
-	newShape("glpat-", `[\w-]{20,}`),
-	newShape("AKIA", `[A-Z0-9]{16}\b`),
-	newShape("xox", `[abps]-[\w-]{20,}`),
-	newShape("hf_", `[A-Za-z0-9]{30,}`),
-	newShape("npm_", `[A-Za-z0-9]{36}`),
-	newShape("eyJ", `[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`),
-	newShape("-----BEGIN ", `[A-Z ]*PRIVATE KEY-----(?:[A-Za-z0-9+/=\s]|\\+[nr])+-----END [A-Z ]*PRIVATE KEY-----`),
+var keyFormats = []keyFormat{
+	newKeyFormat("sk-", `(?:(?:ant|proj|or|svcacct)-[\w-]{16,}|[A-Za-z0-9]{32,})`),
+	newKeyFormat("AIza", `[\w-]{35}`),
+	newKeyFormat("ya29.", `[\w.-]{20,}`),
+	newKeyFormat("ghp_", `\w{30,}`),
+	newKeyFormat("gho_", `\w{30,}`),
+	newKeyFormat("ghs_", `\w{30,}`),
+	newKeyFormat("github_pat_", `\w{30,}`),
+	newKeyFormat("glpat-", `[\w-]{20,}`),
+	newKeyFormat("AKIA", `[A-Z0-9]{16}\b`),
+	newKeyFormat("xox", `[abps]-[\w-]{20,}`),
+	newKeyFormat("hf_", `[A-Za-z0-9]{30,}`),
+	newKeyFormat("npm_", `[A-Za-z0-9]{36}`),
+	newKeyFormat("eyJ", `[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`),
+	newKeyFormat("-----BEGIN ", `[A-Z ]*PRIVATE KEY-----(?:[A-Za-z0-9+/=\s]|\\+[nr])+-----END [A-Z ]*PRIVATE KEY-----`),
 }
 
 // maxKey bounds the text that is matched after a prefix.
 const maxKey = 16 << 10
 
-func blankShapes(text string) string {
-	for _, s := range shapes {
+func blankKeyFormats(text string) string {
+	for _, s := range keyFormats {
 		text = replaceAt(text, s.prefix, Blank, func(rest string) int {
 			return len(s.whole().FindString(rest[:min(len(rest), maxKey)]))
 		})
@@ -78,7 +78,8 @@ func replaceAt(text, prefix, with string, length func(rest string) int) string {
 	return out.String() + text[done:]
 }
 
-// startsWord allows for the "\n" that stands before a line's first word in JSON.
+// startsWord reports whether a word starts at the offset. That includes the place
+// after an escape such as "\n" in a JSON string.
 func startsWord(text string, at int) bool {
 	return at == 0 || !isWord(text[at-1]) || at > 1 && text[at-2] == '\\'
 }
@@ -103,8 +104,9 @@ func (s *Scrubber) Copy(dst io.Writer, src io.Reader) error {
 	return pieces.Err()
 }
 
-// splitPieces cuts where no secret is cut in two: after a line, or within a
-// very long line after a space or quote.
+// splitPieces is a bufio.SplitFunc that avoids cutting a secret in two. It cuts after
+// a line, but not within a private key. A very long line is cut after a space or a
+// quote.
 func splitPieces(data []byte, atEOF bool) (int, []byte, error) {
 	end := len(data)
 	if !atEOF {
@@ -114,7 +116,8 @@ func splitPieces(data []byte, atEOF bool) (int, []byte, error) {
 		}
 	}
 	if end == 0 && len(data) >= maxPiece {
-		if end = bytes.LastIndexAny(data, ` "\`) + 1; end == 0 {
+		end = bytes.LastIndexAny(data, ` "\`) + 1
+		if end == 0 {
 			end = len(data)
 		}
 	}

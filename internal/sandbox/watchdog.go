@@ -11,20 +11,21 @@ import (
 
 const shellPath = "/bin/sh"
 
-// markVar is set to a random value for a command, and so for all that it
-// starts. It finds those that left the command's process group.
+// markVar is set to a random value in a command's environment, which all that it
+// starts inherits. By it the watchdog finds processes that have left the command's
+// process group.
 const markVar = "SANDBOX_ID"
 
-// A guard is a shell that waits for its stdin to close and then cleans up. The
-// kernel closes that pipe however bench ends, so the guard also acts on kill -9.
-type guard struct {
+// A watchdog is a shell that waits for its stdin to close and then cleans up. The
+// kernel closes that pipe however bench ends, so the watchdog also acts on kill -9.
+type watchdog struct {
 	cmd  *exec.Cmd
 	pipe io.WriteCloser
 }
 
-// startGuard starts a guard. Its script finds args in $1 and on, and in $group
+// startWatchdog starts a watchdog. Its script finds args in $1 and on, and in $group
 // any line that was written to the pipe.
-func startGuard(script string, args ...string) (*guard, error) {
+func startWatchdog(script string, args ...string) (*watchdog, error) {
 	cmd := exec.Command(shellPath, append([]string{"-c", "read -r group; read -r _\n" + script, "guard"}, args...)...)
 	cmd.SysProcAttr = ownSession()
 	pipe, err := cmd.StdinPipe()
@@ -34,20 +35,20 @@ func startGuard(script string, args ...string) (*guard, error) {
 	if err != nil {
 		return nil, fault.Environment("cannot start %s: %w", shellPath, err)
 	}
-	return &guard{cmd, pipe}, nil
+	return &watchdog{cmd, pipe}, nil
 }
 
-// trigger has the guard clean up now.
-func (g *guard) trigger() { _ = g.pipe.Close() }
+// trigger has the watchdog clean up now.
+func (g *watchdog) trigger() { _ = g.pipe.Close() }
 
-// finish has the guard clean up, and waits for it.
-func (g *guard) finish() {
+// finish has the watchdog clean up, and waits for it.
+func (g *watchdog) finish() {
 	g.trigger()
 	_ = g.cmd.Wait() // it fails when there was nothing to clean up
 }
 
-// dismiss ends the guard without cleaning up.
-func (g *guard) dismiss() error {
+// dismiss ends the watchdog without cleaning up.
+func (g *watchdog) dismiss() error {
 	err := g.cmd.Process.Kill()
 	var killed *exec.ExitError
 	if waitErr := g.cmd.Wait(); !errors.As(waitErr, &killed) {
@@ -56,8 +57,8 @@ func (g *guard) dismiss() error {
 	return err
 }
 
-// killMarked is a guard's script that kills the process group, and every
-// process that has the mark $1, until none is left to start another.
+// killMarked returns a watchdog's script that kills the process group, and every
+// process whose markVar is $1. It repeats, in case one had just started another.
 func killMarked() string {
 	list := `grep -lsF "` + markVar + `=$1" /proc/[0-9]*/environ`
 	if runtime.GOOS != "linux" {
