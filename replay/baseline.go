@@ -8,18 +8,19 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A standing is how clearly a condition's name says that it is the baseline.
-type standing int
+// A baselineRank is how clearly a condition's name says that it is the baseline.
+type baselineRank int
 
 const (
-	treated  standing = iota
-	lettered          // "a-...", as opposed to "b-..."
-	older             // it has an earlier version of the guidance
-	unguided
+	notBaseline  baselineRank = iota
+	byLetter                  // "a-...", as opposed to "b-..."
+	byOldVersion              // it has an earlier version of the guidance
+	byNoGuidance
 )
 
-// The words of which a baseline's name is made. A name with any other word may be
-// that of a skill, such as version-control or plain-english, so it says nothing.
+// These are the words that a baseline's name may consist of. A name with any other
+// word may be that of a skill, such as version-control or plain-english, and is not
+// taken for a baseline.
 var (
 	unguidedWords = []string{"plain", "baseline", "base", "control", "vanilla", "none", "unguided", "unprimed", "withoutskill", "noskill"}
 	negations     = []string{"no", "without", "off"}
@@ -28,25 +29,26 @@ var (
 	neutralWords  = []string{"agent", "arm", "condition", "group", "run"}
 )
 
-// standingOf judges one of all the conditions' names: whole, and without the
-// words that they all have.
-func standingOf(name string, all []string) standing {
+// rankAsBaseline ranks a condition's name, given the names of all conditions. It tries
+// the name both whole and without the words that all the names share, so that
+// "fd-plain" is found beside "fd-guided".
+func rankAsBaseline(name string, all []string) baselineRank {
 	words := wordsOf(name)
 	own := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		return !slices.ContainsFunc(all, func(other string) bool { return !slices.Contains(wordsOf(other), word) })
 	})
-	if s := max(standingOfWords(words), standingOfWords(own)); s != treated {
+	if s := max(rankWords(words), rankWords(own)); s != notBaseline {
 		return s
 	}
 	if startsWithWord(name, "a") && slices.ContainsFunc(all, func(other string) bool { return startsWithWord(other, "b") }) {
-		return lettered
+		return byLetter
 	}
-	return treated
+	return notBaseline
 }
 
 func startsWithWord(name, word string) bool { return slices.Index(wordsOf(name), word) == 0 }
 
-func standingOfWords(words []string) standing {
+func rankWords(words []string) baselineRank {
 	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		isLabel := len(word) == 1 || strings.Trim(word, "v0123456789") == "" // as in a-plain or plain-v2
 		return isLabel || slices.Contains(neutralWords, word)
@@ -57,15 +59,16 @@ func standingOfWords(words []string) standing {
 	only := func(lists ...[]string) bool { return includes(slices.Concat(lists...), words, strings.EqualFold) }
 	switch {
 	case has(unguidedWords) && only(unguidedWords), has(negations) && only(negations, guidanceWords, unguidedWords):
-		return unguided
+		return byNoGuidance
 	case has(olderWords) && only(olderWords, guidanceWords):
-		return older
+		return byOldVersion
 	}
-	return treated
+	return notBaseline
 }
 
-// chooseBaseline puts the baseline first. It never goes by the alphabet: that
-// would turn the sign of every effect for some pairs of names.
+// chooseBaseline puts the baseline first: the condition asked for, or else the one
+// whose name marks it as such. If the names do not tell, it fails. A guess, such as by
+// the alphabet, could reverse the sign of every effect.
 func chooseBaseline(e *record.Experiment, asked, dir string) error {
 	if asked != "" {
 		return putFirst(e, asked, dir)
@@ -74,9 +77,9 @@ func chooseBaseline(e *record.Experiment, asked, dir string) error {
 		return nil
 	}
 	var best []string
-	top, names := lettered, e.ConditionNames()
+	top, names := byLetter, e.ConditionNames()
 	for _, c := range e.Conditions {
-		if s := standingOf(c.Name, names); s > top {
+		if s := rankAsBaseline(c.Name, names); s > top {
 			best, top = []string{c.Name}, s
 		} else if s == top {
 			best = append(best, c.Name)
@@ -88,7 +91,7 @@ func chooseBaseline(e *record.Experiment, asked, dir string) error {
 	if len(best) != 1 {
 		return fmt.Errorf("%s: cannot tell which of %s is the baseline; name it with --baseline", dir, shortList(names, ", "))
 	}
-	if top == lettered {
+	if top == byLetter {
 		e.Notes = append(e.Notes, fmt.Sprintf("%s was taken as the baseline for its letter alone. If it is not, name the baseline with --baseline.", best[0]))
 	}
 	return putFirst(e, best[0], dir)

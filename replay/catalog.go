@@ -14,8 +14,8 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// A catalog holds the recordings that can bear on each other: those that were
-// loaded, and those in the same parent folders.
+// A catalog holds the recordings that may supersede each other, or be needed by a
+// gate: those that were loaded, and their neighbours in the same parent folders.
 type catalog struct {
 	options Options
 	inputs  *inputFinder
@@ -44,8 +44,8 @@ func (c *catalog) add(dir string, header *record.Experiment) *entry {
 	return e
 }
 
-// others returns the other recordings that have runs, newest first. One whose
-// header cannot be read is none of them.
+// others returns the other recordings that have runs, newest first. Those whose header
+// cannot be read are skipped.
 func (c *catalog) others(of *entry) []*entry {
 	for _, parent := range c.unread {
 		c.list(parent)

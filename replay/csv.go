@@ -21,12 +21,13 @@ func (path tableFile) load(o Options) (*Recording, error) {
 	if err := chooseBaseline(e, o.Baseline, r.Dir); err != nil {
 		return nil, err
 	}
-	// Where each condition has its own agent or model, the audit should say so.
+	// If each condition has its own agent or model, nothing could be compared. Pool them,
+	// so that the audit reports the difference.
 	if len(e.Agents) > 1 && len(e.Conditions) > 1 && !anyComparison(e, runs) {
 		for _, run := range runs {
 			run.ModelUsed = run.Model
 		}
-		oneCell(e, runs)
+		poolAgents(e, runs)
 	}
 	return r, nil
 }

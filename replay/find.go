@@ -83,7 +83,7 @@ func (f *finder) addFile(path string) error {
 		folder.path, folder.transcripts = dir, append(folder.transcripts, t)
 		return nil
 	}
-	folder := &foreignFolder{path: path, dir: dir, transcripts: []*foreignTranscript{t}, beside: numbered}
+	folder := &foreignFolder{path: path, dir: dir, transcripts: []*foreignTranscript{t}, hasSideFiles: numbered}
 	if numbered {
 		f.named[dir] = folder
 	}
@@ -100,7 +100,8 @@ func (f *finder) search(dir string, depth int) (bool, error) {
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
 	if has(entries, resultdir.FirstTrainingDir) && has(entries, resultdir.RevisionsDir) {
-		// Its training runs chose the revision, and are no result.
+		// This is the output of bench improve. Its training runs were used to choose
+		// the revision, so only the held-out runs are a fair result.
 		if !has(entries, resultdir.HeldOutDir) {
 			return false, nil
 		}

@@ -31,7 +31,8 @@ func newTranscript(dir, file string) (*foreignTranscript, bool) {
 	t := &foreignTranscript{dir: dir, file: file, repeat: 1}
 	t.condition = t.stem()
 	condition, repeat, ok := splitRunName(t.condition)
-	if ok = ok && isJSON(file); ok {
+	ok = ok && isJSON(file)
+	if ok {
 		t.condition, t.repeat = condition, repeat
 	}
 	return t, ok
@@ -62,16 +63,16 @@ func (t *foreignTranscript) open() (io.ReadCloser, error) {
 
 // A foreignFolder is transcripts that bench did not record.
 type foreignFolder struct {
-	path, dir   string // path is the file, if there is only one
-	transcripts []*foreignTranscript
-	beside      bool     // skillpack's files may lie beside them
-	others      []string // the folder's other files, if it is read whole
+	path, dir    string // path is the file, if there is only one
+	transcripts  []*foreignTranscript
+	hasSideFiles bool     // files such as meta.txt, which the skillpack tool writes, may lie beside them
+	others       []string // the folder's other files, if it is read whole
 }
 
 func (f *foreignFolder) String() string { return f.path }
 
 func foreignIn(dir string, entries []fs.DirEntry) *foreignFolder {
-	f := &foreignFolder{path: dir, dir: dir, beside: true, others: []string{}}
+	f := &foreignFolder{path: dir, dir: dir, hasSideFiles: true, others: []string{}}
 	for _, entry := range entries {
 		if t, ok := newTranscript(dir, entry.Name()); ok && !entry.IsDir() {
 			f.transcripts = append(f.transcripts, t)
@@ -107,7 +108,7 @@ func (f *foreignFolder) load(o Options) (*Recording, error) {
 		return cmp.Compare(e.ConditionIndex(a.Condition), e.ConditionIndex(b.Condition))
 	})
 	f.checkFiles(r, meta)
-	formCells(e, r.Runs)
+	assignAgents(e, r.Runs)
 	return r, nil
 }
 
@@ -135,17 +136,18 @@ func (f *foreignFolder) measure(r *Recording, run *record.Run, meta metadata) er
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	defer file.Close()
-	run.Task, run.Model = r.Experiment.Tasks[0].Name, meta["model"] // until cells are formed, for its price
+	run.Task, run.Model = r.Experiment.Tasks[0].Name, meta["model"] // the model sets the price; assignAgents may change it
 	trace, err := readrun.Measure(r.Experiment, run, file, nil)
 	if errors.Is(err, transcript.ErrEmpty) && len(f.transcripts) > 1 {
-		// An agent that died at once leaves such a file: it is a run, and left out.
+		// An agent that died at once leaves an empty file. Report it as a run that is
+		// left out, and do not refuse the whole folder.
 		run.Findings = append(run.Findings, record.Finding{Kind: record.DamagedTranscript, Evidence: err.Error()})
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	run.Agent, run.AgentVersion = trace.Format, cmp.Or(run.AgentVersion, meta[trace.Format])
 	run.ModelUsed = cmp.Or(run.ModelUsed, run.Model)
-	if _, timed := run.Metrics[record.Seconds]; timed || !f.beside {
+	if _, timed := run.Metrics[record.Seconds]; timed || !f.hasSideFiles {
 		return nil
 	}
 	return addWallTime(run, t)

@@ -37,7 +37,7 @@ func inputsOf(e *record.Experiment) []input {
 // localPath returns where a local source is, for a recording in dir.
 func localPath(dir, source string) string {
 	path := filepath.FromSlash(source)
-	if !filepath.IsAbs(path) { // as it is when on another drive
+	if !filepath.IsAbs(path) { // a source on another Windows drive is stored as an absolute path
 		path = filepath.Join(dir, path)
 	}
 	return path
@@ -88,8 +88,9 @@ func (f *inputFinder) locate(dir string, e *record.Experiment) []locatedInput {
 	return located
 }
 
-// find looks for one of a recording's inputs: at its recorded path and, if
-// nothing there loads, by its hash in the rest of the project.
+// find looks for an input of the recording in dir: at its recorded path and, if
+// nothing there loads, by its hash in the rest of the project. all holds all of that
+// recording's inputs.
 func (f *inputFinder) find(dir string, in input, all []input) (inputState, string) {
 	path := localPath(dir, in.Source)
 	switch hash := f.hash(in, path); {
@@ -106,11 +107,12 @@ func (f *inputFinder) find(dir string, in input, all []input) (inputState, strin
 		case hash == in.Hash && found == "":
 			found = candidate
 		case !recorded && in.what == string(record.Skill) && skill.NameAt(candidate) == in.name:
-			// The skill was moved and edited. A backup of it must not vouch for the edit.
+			// A skill of the same name has other content, so it was moved and edited. That
+			// outranks an unchanged copy elsewhere, which may be a backup.
 			if disk.Within(project.root, disk.Real(path)) {
 				return changed, candidate
 			}
-			return lost, path // the recording came from elsewhere, so this may be a namesake
+			return lost, path // the recording came from elsewhere, so this may be another skill of that name
 		}
 	}
 	if found != "" {

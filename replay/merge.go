@@ -47,14 +47,15 @@ func (m *Merged) String() string {
 	return text
 }
 
-// An original is a run in the folder that it is copied from.
-type original struct {
+// An shardRun is a run in the folder that it is copied from.
+type shardRun struct {
 	from *ownReader
 	run  *record.Run
 }
 
 // Merge joins the results folders at or below paths, which are the shards of one
-// experiment, in the new folder out. That is whole or absent, even if Merge is killed.
+// experiment, in the new folder out. Even if Merge is killed, out is either complete
+// or not there.
 func Merge(paths []string, out string) (*Merged, error) {
 	entries, err := os.ReadDir(out)
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || resultdir.Scaffold(e.Name()) })
@@ -127,8 +128,8 @@ func openShards(paths []string) ([]*ownReader, error) {
 
 // chooseRuns takes one copy of each run. Of two that differ it takes the one
 // that was started first, never the one that did better.
-func chooseRuns(shards []*ownReader) (runs, attempts []original, repeated int) {
-	chosen, attempted := map[string]original{}, map[string]bool{}
+func chooseRuns(shards []*ownReader) (runs, attempts []shardRun, repeated int) {
+	chosen, attempted := map[string]shardRun{}, map[string]bool{}
 	for _, shard := range shards {
 		for _, run := range shard.finished() {
 			first, twice := chosen[run.ID]
@@ -136,12 +137,12 @@ func chooseRuns(shards []*ownReader) (runs, attempts []original, repeated int) {
 				repeated++
 			}
 			if !twice || run.Started.Before(first.run.Started) || run.Started.Equal(first.run.Started) && run.Judgement != nil {
-				chosen[run.ID] = original{shard, run}
+				chosen[run.ID] = shardRun{shard, run}
 			}
 		}
 		for _, run := range shard.Attempts {
 			if key := run.ID + " " + run.Started.String(); !attempted[key] {
-				attempted[key], attempts = true, append(attempts, original{shard, run})
+				attempted[key], attempts = true, append(attempts, shardRun{shard, run})
 			}
 		}
 	}
@@ -149,7 +150,7 @@ func chooseRuns(shards []*ownReader) (runs, attempts []original, repeated int) {
 }
 
 // writeMerged writes the header last, so that a folder that has one is whole.
-func writeMerged(w *resultdir.Writer, e *record.Experiment, runs, attempts []original) error {
+func writeMerged(w *resultdir.Writer, e *record.Experiment, runs, attempts []shardRun) error {
 	var group errgroup.Group
 	group.SetLimit(copiers)
 	for _, o := range runs {
@@ -175,7 +176,7 @@ func writeMerged(w *resultdir.Writer, e *record.Experiment, runs, attempts []ori
 	return w.SaveExperiment(e)
 }
 
-func (o original) copyRun(w *resultdir.Writer) error {
+func (o shardRun) copyRun(w *resultdir.Writer) error {
 	draft, err := o.draft(w)
 	if err != nil {
 		return err
@@ -186,9 +187,9 @@ func (o original) copyRun(w *resultdir.Writer) error {
 	return w.SaveJudgement(o.run.Judgement)
 }
 
-// draft copies the run's files, and checks their hashes again: the copy gets
-// new seals, which must not cover an edit made in the meantime.
-func (o original) draft(w *resultdir.Writer) (*resultdir.Draft, error) {
+// draft copies the run's files, and checks their hashes again as it does. The copies
+// are hashed anew, which would otherwise hide an edit made since they were verified.
+func (o shardRun) draft(w *resultdir.Writer) (*resultdir.Draft, error) {
 	draft, err := w.NewDraft()
 	if err != nil {
 		return nil, err

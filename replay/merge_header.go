@@ -43,15 +43,17 @@ func union(a, b []int) []int {
 	return slices.Compact(all)
 }
 
-// missingShards returns those that every folder lacks. A folder may itself be
-// merged. A shard that finished no run, as after a bad login, is still missing.
+// missingShards returns the numbers of the shards that none of the folders has. A
+// folder may itself be the result of a merge. A shard that finished no run, as after a
+// bad login, counts as missing.
 func missingShards(shards []*ownReader) ([]int, error) {
 	var missing []int
 	var split *ownReader
 	for i, r := range shards {
 		lacks := r.Experiment.MissingShards
 		if s := r.Experiment.Shard; s != nil {
-			if split = cmp.Or(split, r); split.Experiment.Shard.Count != s.Count {
+			split = cmp.Or(split, r)
+			if split.Experiment.Shard.Count != s.Count {
 				return nil, fmt.Errorf("%s is one of %d shards and %s one of %d; merge the shards of one split",
 					split.Dir, split.Experiment.Shard.Count, r.Dir, s.Count)
 			}
@@ -112,16 +114,17 @@ func rebase(e *record.Experiment, dir, out string) error {
 	return nil
 }
 
-// locator says where the paths of the header in dir lead. A shard that came from
-// another machine may lie at another depth here; its inputs are then looked for
-// from the current folder, as they were from the one that it was run in.
+// locator returns a function that resolves the relative paths in the header in dir.
+// They normally lead from dir. A shard that was copied from another machine may lie at
+// another depth, so if its inputs are not found that way, they are looked for from the
+// current folder. from is the folder that the shard was run in.
 func locator(dir, from string, inputs []*string) func(string) string {
-	beside := func(path string) string { return localPath(dir, path) }
-	here := func(path string) string {
+	fromShard := func(path string) string { return localPath(dir, path) }
+	fromCurrent := func(path string) string {
 		if rel, err := filepath.Rel(filepath.FromSlash(from), filepath.FromSlash(path)); err == nil {
 			return rel
 		}
-		return beside(path)
+		return fromShard(path)
 	}
 	finds := func(locate func(string) string) bool {
 		return !slices.ContainsFunc(inputs, func(path *string) bool {
@@ -129,10 +132,10 @@ func locator(dir, from string, inputs []*string) func(string) string {
 			return err != nil
 		})
 	}
-	if !finds(beside) && finds(here) {
-		return here
+	if !finds(fromShard) && finds(fromCurrent) {
+		return fromCurrent
 	}
-	return beside
+	return fromShard
 }
 
 // headerDifference names something in which two experiments differ.

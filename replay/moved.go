@@ -10,7 +10,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// movedFigures says how a run measured now differs from the run as it was stored.
+// movedFigures lists the figures of a run that differ between what was stored and what
+// is measured now.
 func movedFigures(stored, now *record.Run) []string {
 	var moved []string
 	add := func(name string, before, after any) {

@@ -17,7 +17,7 @@ import (
 // An ownFolder is a results folder that bench wrote.
 type ownFolder string
 
-// An ownReader reads the runs of one.
+// An ownReader reads the runs of an ownFolder.
 type ownReader struct {
 	*Recording
 	folder *resultdir.Folder
@@ -29,9 +29,9 @@ type ownReader struct {
 type depth int
 
 const (
-	transcripts depth = iota // all is verified, and measured again
-	hashes                   // all is verified, and kept as it is stored
-	seals                    // only the sealed files are read
+	transcripts depth = iota // every file is verified, and the transcript is measured again
+	hashes                   // every file is verified, and the stored figures are kept
+	seals                    // only the files that carry their own hash are read
 )
 
 func (dir ownFolder) load(o Options) (*Recording, error) {
@@ -91,8 +91,8 @@ func (r *ownReader) close() {
 	_, _ = r.folder.Close(), r.root.Close() // both were only read
 }
 
-// apply takes the user's checks and prices, and reports whether figures will
-// move because of them.
+// apply replaces the recording's checks and prices with those in o, and reports
+// whether it did. Figures are then expected to differ from the stored ones.
 func (r *ownReader) apply(o Options) (bool, error) {
 	e := r.Experiment
 	if o.Prices != nil {
@@ -106,10 +106,11 @@ func (r *ownReader) apply(o Options) (bool, error) {
 		checks[task.Name] = task.Checks
 	}
 	for i := range e.Tasks {
-		var ok bool
-		if e.Tasks[i].Checks, ok = checks[e.Tasks[i].Name]; !ok {
+		current, ok := checks[e.Tasks[i].Name]
+		if !ok {
 			return false, fmt.Errorf("%s has the task %q, and the suite %s does not; leave --suite out", r.Dir, e.Tasks[i].Name, o.Suite.Name)
 		}
+		e.Tasks[i].Checks = current
 		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)
 	}
 	r.problemf(Note, "", "The runs are graded by the checks that the suite %s has now. Those on the workspace keep their stored results.", o.Suite.Name)

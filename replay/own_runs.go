@@ -12,8 +12,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A reading is what came of one run's folder.
-type reading struct {
+// A loadedRun is the result of reading one run's folder.
+type loadedRun struct {
 	run    *record.Run // nil if it is damaged
 	damage string
 	moved  []string
@@ -31,12 +31,12 @@ func (r *ownReader) readRuns(compare bool) error {
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	readings := make([]reading, len(ids))
+	loaded := make([]loadedRun, len(ids))
 	inParallel(len(ids), func(i int) {
-		readings[i] = r.readRun(ids[i], saved[resultdir.RunPath(ids[i], resultdir.JudgementFile)])
+		loaded[i] = r.readRun(ids[i], saved[resultdir.RunPath(ids[i], resultdir.JudgementFile)])
 	})
 	var moved []string
-	for i, read := range readings {
+	for i, read := range loaded {
 		if read.run == nil {
 			r.problemf(Damaged, ids[i], "%s. It is left out; restore it from version control.", read.damage)
 			continue
@@ -53,33 +53,35 @@ func (r *ownReader) readRuns(compare bool) error {
 	return nil
 }
 
-func (r *ownReader) readRun(id string, judged bool) reading {
+func (r *ownReader) readRun(id string, judged bool) loadedRun {
 	run, err := r.folder.Run(id)
 	if err != nil {
-		return reading{damage: describeDamage(resultdir.RunFile, err)}
+		return loadedRun{damage: describeDamage(resultdir.RunFile, err)}
 	}
 	if run.ID != id || run.Experiment != r.Experiment.ID {
-		return reading{damage: "its folder holds another run, or one of another experiment"}
+		return loadedRun{damage: "its folder holds another run, or one of another experiment"}
 	}
 	if run.Files[resultdir.TranscriptFile] == "" || run.Metrics == nil {
-		return reading{damage: resultdir.RunFile + " names no transcript, or has no metrics"}
+		return loadedRun{damage: resultdir.RunFile + " names no transcript, or has no metrics"}
 	}
-	if run.Judgement, err = r.judgement(id); err != nil && (judged || !errors.Is(err, fs.ErrNotExist)) {
-		return reading{damage: describeDamage(resultdir.JudgementFile, err)}
+	run.Judgement, err = r.judgement(id)
+	if err != nil && (judged || !errors.Is(err, fs.ErrNotExist)) {
+		return loadedRun{damage: describeDamage(resultdir.JudgementFile, err)}
 	}
 	if r.depth != hashes {
-		if measure.AddCost(r.Experiment, run); run.Judgement != nil {
+		measure.AddCost(r.Experiment, run)
+		if run.Judgement != nil {
 			measure.Grade(r.Experiment, run)
 		}
 	}
 	if r.depth == seals {
-		return reading{run: run}
+		return loadedRun{run: run}
 	}
 	before := *run
 	if damage := r.verify(run, path.Join(resultdir.RunsDir, id), r.depth == transcripts); damage != "" {
-		return reading{damage: damage}
+		return loadedRun{damage: damage}
 	}
-	return reading{run: run, moved: movedFigures(&before, run)}
+	return loadedRun{run: run, moved: movedFigures(&before, run)}
 }
 
 func (r *ownReader) judgement(id string) (*record.Judgement, error) {

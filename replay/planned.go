@@ -9,7 +9,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// checkPlan says so if the recording is less than the experiment that was planned.
+// checkPlan adds a problem if the recording has fewer runs than were planned.
 func (r *Recording) checkPlan() {
 	e := r.Experiment
 	finished, planned := len(r.finished()), plannedRuns(e)
@@ -26,18 +26,20 @@ func (r *Recording) checkPlan() {
 			r.problemf(Partial, "", "The experiment stopped after %d runs, before its answer was settled. Continue it with --resume.", finished)
 		}
 	case finished < planned:
-		// A run that failed in every attempt was not cut short. It is an outcome, which the analysis weighs.
-		r.Unfinished = len(r.Runs) < planned || slices.ContainsFunc(r.Runs, wasRefused)
+		// If every planned run was tried, and some only failed in every attempt, the
+		// experiment did finish. The analysis accounts for those runs.
+		r.Unfinished = len(r.Runs) < planned || slices.ContainsFunc(r.Runs, failedFatally)
 		r.problemf(Partial, "", "The experiment has %d of its %d planned runs. Continue it with --resume.", finished, planned)
 	}
 }
 
-// wasRefused reports whether the run was left out for a reason that stops an experiment.
-func wasRefused(run *record.Run) bool {
+// failedFatally reports whether the run failed for a reason that stops the whole
+// experiment, such as a spent quota.
+func failedFatally(run *record.Run) bool {
 	return !run.Counts() && slices.Contains([]record.Cause{record.CauseQuota, record.CauseRateLimit, record.CauseLogin, record.CauseSetup}, run.Cause)
 }
 
-// checkTasks says so if the experiment was planned for a part of its suite.
+// checkTasks adds a problem if the experiment ran only some of its suite's tasks.
 func (r *Recording) checkTasks() {
 	if e := r.Experiment; len(e.OmittedTasks) > 0 {
 		r.problemf(Partial, "", "The result is for %s of the suite, and says nothing of what --only left out: %s.",
@@ -45,7 +47,7 @@ func (r *Recording) checkTasks() {
 	}
 }
 
-// finished leaves out the failed attempts that stand for runs.
+// finished returns Runs without the failed attempts that take the place of runs.
 func (r *Recording) finished() []*record.Run {
 	return slices.DeleteFunc(slices.Clone(r.Runs), func(run *record.Run) bool { return r.attemptDirs[run] != "" })
 }

@@ -40,8 +40,9 @@ func projectRoot(dir string) string {
 	return root
 }
 
-// searchProject follows no link, and passes over what it cannot read. Results
-// and dependencies hold only copies.
+// searchProject indexes the files below root. It follows no link, and skips what it
+// cannot read. It also skips results and dependencies, where a skill would be only a
+// copy.
 func searchProject(root string) *project {
 	p, seen := &project{root: root, byName: map[string][]string{}}, 0
 	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {

@@ -1,9 +1,10 @@
-// Package replay loads recordings, ours and foreign, verifies them, and applies
-// gates. It needs no network, agent or target.
+// Package replay loads recordings, verifies them, and applies gates. It needs no
+// network, agent or target. A recording is a results folder that bench wrote, or a
+// foreign one: transcripts or a CSV table from another tool.
 //
-// Figures are worked out again from the raw transcripts, by the code that the
-// runner uses. To trust the stored ones would hide an edit, and keep a mended
-// rule from reaching old results.
+// Figures are worked out again from the raw transcripts, by the code that the runner
+// uses. If the stored figures were trusted, an edit would go unseen, and a corrected
+// rule would never reach old results.
 package replay
 
 import (
@@ -24,15 +25,15 @@ type Recording struct {
 	// Dir is the folder or file that it was loaded from.
 	Dir        string
 	Experiment *record.Experiment
-	// Runs lacks the runs that are damaged. It has the last failed attempt at a
-	// run that never finished, as a run that is left out.
+	// Runs has every run that is not damaged. If all attempts at a run failed, the last
+	// attempt takes its place here, and does not count in the analysis.
 	Runs     []*record.Run
 	Attempts []*record.Run // all failed ones
 	Problems []Problem
 	// Unfinished says that the experiment stopped before the end of its plan, and can be resumed.
 	Unfinished bool
 
-	// These are nil unless its inputs were checked.
+	// These are set once Load has checked whether the suite and guidance have changed.
 	catalog *catalog
 	entry   *entry
 
@@ -41,7 +42,7 @@ type Recording struct {
 	transcripts map[*record.Run]*foreignTranscript // for a foreign recording
 }
 
-// File opens one of a run's files, such as resultdir.PromptFile. The error is
+// File opens one of a run's files, by its name in run.Files. The error is
 // fs.ErrNotExist for a file that the recording does not have.
 func (r *Recording) File(run *record.Run, name string) (io.ReadCloser, error) {
 	if r.Experiment.Format > 0 {
@@ -77,7 +78,7 @@ func openWithin(dir, name string) (io.ReadCloser, error) {
 	return openRegular(root, name)
 }
 
-// openRegular refuses a pipe, which would block.
+// openRegular opens a file only if it is a regular one. Reading a pipe would block.
 func openRegular(root *os.Root, name string) (io.ReadCloser, error) {
 	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

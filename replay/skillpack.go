@@ -42,7 +42,7 @@ func readBeside(dir, name string) (string, error) {
 }
 
 func (f *foreignFolder) read(name string) (string, error) {
-	if !f.beside {
+	if !f.hasSideFiles {
 		return "", nil
 	}
 	return readBeside(f.dir, name)
@@ -126,7 +126,8 @@ func (r *Recording) transcriptChecks(suite *suites.Suite) []record.Check {
 	return checks
 }
 
-// addGuidance says what each condition had, going by its first run.
+// addGuidance records the guidance of each condition, from the files beside its first
+// run.
 func (f *foreignFolder) addGuidance(e *record.Experiment, skill string) error {
 	for i := range e.Conditions {
 		c := &e.Conditions[i]
@@ -150,13 +151,14 @@ func (f *foreignFolder) addGuidance(e *record.Experiment, skill string) error {
 	return nil
 }
 
-// hasSkillUnderTest goes by the names: an "old_skill" has its own version of
-// it, and a lone condition is no baseline unless it says so.
+// hasSkillUnderTest guesses from its name and place whether a condition had the skill.
+// The baseline normally did not. It did if it is named like "old_skill", or if it is
+// the only condition and is not named like "plain".
 func hasSkillUnderTest(e *record.Experiment, condition int) bool {
-	switch standing := standingOf(e.Conditions[condition].Name, e.ConditionNames()); {
-	case standing == unguided || e.Conditions[condition].Name == record.Placebo:
+	switch rank := rankAsBaseline(e.Conditions[condition].Name, e.ConditionNames()); {
+	case rank == byNoGuidance || e.Conditions[condition].Name == record.Placebo:
 		return false
-	case standing == older || len(e.Conditions) == 1:
+	case rank == byOldVersion || len(e.Conditions) == 1:
 		return true
 	}
 	return condition > 0
@@ -164,7 +166,8 @@ func hasSkillUnderTest(e *record.Experiment, condition int) bool {
 
 func addWallTime(run *record.Run, t *foreignTranscript) error {
 	text, err := readBeside(t.dir, t.stem()+wallExt)
-	if text = strings.TrimSpace(text); err != nil || text == "" {
+	text = strings.TrimSpace(text)
+	if err != nil || text == "" {
 		return err
 	}
 	// A shell's timer writes a decimal comma in some locales, and never groups digits.

@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-// checkFreshness marks each of our recordings whose local inputs have changed
-// or gone: as history if other recordings take its place, and else as stale or unchecked.
+// checkFreshness adds a problem to each results folder whose local suite or guidance
+// has changed or gone. It is History if other recordings supersede it, and otherwise
+// Stale or Unchecked.
 func checkFreshness(recordings []*Recording, o Options) {
 	c := newCatalog(o)
 	own := slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool { return r.Experiment.Format == 0 })
@@ -49,8 +50,7 @@ func (r *Recording) checkInputs() {
 	}
 }
 
-// Current leaves out the recordings that are history, and whose place is taken
-// by another of those given.
+// Current returns the recordings that are not superseded by another of those given.
 func Current(recordings []*Recording) []*Recording {
 	return slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool {
 		return slices.ContainsFunc(recordings, func(other *Recording) bool {

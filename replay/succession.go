@@ -7,10 +7,12 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A succession says what follows a recording whose inputs have changed or gone.
+// A succession lists the recordings that may supersede one whose suite or guidance has
+// changed or gone. A superseded recording counts as history, and not as stale.
 type succession struct {
 	successors []*entry
-	// gap names something of the recording that they all lack. They take its place only if it is empty.
+	// gap names an agent, condition or task of the old recording that the successors lack.
+	// They supersede it only if gap is empty.
 	gap string
 }
 
@@ -29,15 +31,16 @@ func (c *catalog) successionOf(e *entry) *succession {
 	return s
 }
 
-// successors returns the other recordings of the same inputs that are later or,
-// as after an edit was undone, up to date. The newest comes first.
+// successors returns the other recordings of the same suite and guidance, newest
+// first. A successor must be later than old or else up to date, as an earlier
+// recording is once an edit has been undone.
 func (c *catalog) successors(old *entry) []*entry {
 	return slices.DeleteFunc(c.others(old), func(e *entry) bool {
 		if e.header.Kind != old.header.Kind || e.header.ID == old.header.ID {
 			return true
 		}
 		for _, in := range c.inputsOf(old) {
-			if (in.Local || in.what == suiteInput) && !slices.ContainsFunc(c.inputsOf(e), in.continuesAs) {
+			if (in.Local || in.what == suiteInput) && !slices.ContainsFunc(c.inputsOf(e), in.hasLaterVersion) {
 				return true
 			}
 		}
@@ -45,9 +48,9 @@ func (c *catalog) successors(old *entry) []*entry {
 	})
 }
 
-// continuesAs reports whether later is another version of in. An input that has
+// hasLaterVersion reports whether later is another version of in. An input that has
 // no path, or is no longer at it, is known by its name.
-func (in locatedInput) continuesAs(later locatedInput) bool {
+func (in locatedInput) hasLaterVersion(later locatedInput) bool {
 	switch {
 	case in.what != later.what || in.Local != later.Local:
 		return false
@@ -57,9 +60,9 @@ func (in locatedInput) continuesAs(later locatedInput) bool {
 	return in.real == later.real
 }
 
-// notRerun names an agent, condition or task of old that its successors lack; ""
-// if they have all. Models are retired, so an agent may give way to one that no
-// recording of the old version had.
+// notRerun names an agent, condition or task of old that its successors lack; "" if
+// they have all. Providers retire models, so an agent and model may be missing if a
+// new one, which no recording of the old version used, was run in its place.
 func (c *catalog) notRerun(old *entry, successors []*entry) string {
 	before := agentsOf(append(slices.DeleteFunc(c.others(old), func(e *entry) bool {
 		return !sameVersion(old.header, e.header) || !includes(inputsOf(e.header), inputsOf(old.header), sameLocalHash)
@@ -84,7 +87,8 @@ func (c *catalog) notRerun(old *entry, successors []*entry) string {
 	return ""
 }
 
-// sameLocalHash takes any input that cannot go stale as matched.
+// sameLocalHash reports whether b has the hash of a. If a is not local, it cannot go
+// stale, and matches anything.
 func sameLocalHash(a, b input) bool { return !a.Local || a.Hash == b.Hash }
 
 // agentsOf names each agent and model of the recordings once.
@@ -98,9 +102,9 @@ func agentsOf(entries []*entry) (names []string) {
 	return slices.Compact(names)
 }
 
-// notRerunBy names a condition or task of old that the agent has in no successor.
-// The baseline may be another, as when a new version is set against the last, and
-// a task that the suite no longer has is not asked for.
+// notRerunBy names a condition or task of old that no successor ran with the agent.
+// The baseline is not required, since a new version is often compared with the last
+// one. Nor is a task that the suite no longer has.
 func notRerunBy(agent string, old *record.Experiment, successors []*entry) string {
 	for _, condition := range old.ConditionNames()[1:] {
 		having := slices.DeleteFunc(slices.Clone(successors), func(e *entry) bool {

@@ -77,7 +77,7 @@ func (t *table) read(r *bufio.Reader) (err error) {
 	if err := t.numbers.resolve(); err != nil {
 		return err
 	}
-	t.settleTokens()
+	t.normalizeTokens()
 	return nil
 }
 
@@ -140,7 +140,7 @@ func (t *table) add(row []string, line int) error {
 		return err
 	}
 	t.runs = append(t.runs, run)
-	return t.enrol(run, t.cell(row, "recording"), line)
+	return t.register(run, t.cell(row, "recording"), line)
 }
 
 func isSummary(label string) bool {

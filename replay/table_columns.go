@@ -104,8 +104,8 @@ func (c column) isFigure() bool {
 	return isMetric || c.key == "passed"
 }
 
-// rank decides between two columns of the same key. Beside total_tokens, a
-// column called tokens is a part.
+// rank decides between two columns of the same key; the higher wins. If a table has
+// both total_tokens and tokens, the latter is only a part of the total.
 func (c column) rank() int {
 	info, _ := record.Metric(c.key).Info()
 	switch {

@@ -32,9 +32,9 @@ func newTableNames() tableNames {
 	}
 }
 
-// enrol adds the latest run's names to the experiment, and gives the run a
+// register adds the latest run's names to the experiment, and gives the run a
 // repeat and an id of its own.
-func (t *table) enrol(run *record.Run, recording string, line int) error {
+func (t *table) register(run *record.Run, recording string, line int) error {
 	e, names := t.experiment, &t.names
 	if len(t.runs) == 1 {
 		names.recording = recording

@@ -12,8 +12,9 @@ import (
 // maxTableFigure is far above any real figure, and below where floats skip whole numbers.
 const maxTableFigure = 1e15
 
-// A numberReader reads numbers whose decimal mark may be a point or a comma.
-// "1,234" can be read either way, so it waits until the other cells have told which.
+// A numberReader reads numbers whose decimal mark may be a point or a comma. A cell
+// such as "1,234" can be read either way, so it is put aside until the other cells
+// have shown which mark the table uses.
 type numberReader struct {
 	delimiter rune
 	marks     map[record.Metric]markSeen
@@ -45,14 +46,14 @@ func (n *numberReader) read(c numberCell) error {
 		n.waiting = append(n.waiting, c)
 		return nil
 	case pointOK:
-		return errors.Join(c.store(point), n.saw('.', c))
+		return errors.Join(c.store(point), n.noteMark('.', c))
 	case commaOK:
-		return errors.Join(c.store(comma), n.saw(',', c))
+		return errors.Join(c.store(comma), n.noteMark(',', c))
 	}
 	return errors.New("is not a number; leave out units, and leave the cell empty if the value is unknown")
 }
 
-func (n *numberReader) saw(mark byte, c numberCell) error {
+func (n *numberReader) noteMark(mark byte, c numberCell) error {
 	first, ok := n.marks[c.metric]
 	switch {
 	case ok && first.mark != mark:
@@ -80,8 +81,8 @@ func (n *numberReader) resolve() error {
 	return nil
 }
 
-// markFor goes by the cell's column, then by the other columns, then by what is
-// usual. It returns 0 if that leaves a doubt.
+// markFor picks the decimal mark for an ambiguous cell. It goes by the cell's column,
+// then by the other columns, then by what is usual. It returns 0 if it cannot tell.
 func (n *numberReader) markFor(c numberCell) byte {
 	if seen, ok := n.marks[c.metric]; ok {
 		return seen.mark
@@ -115,7 +116,8 @@ func (c numberCell) value(mark byte) (float64, bool) {
 		text, scale = strings.TrimSpace(number), 100
 	}
 	whole, fraction, split := strings.Cut(text, string(mark))
-	if text = ungroup(whole); split {
+	text = ungroup(whole)
+	if split {
 		text += "." + fraction
 	}
 	if strings.Trim(text, "0123456789.eE+-") != "" || !split && strings.Contains(text, ".") {
@@ -150,6 +152,6 @@ func (c numberCell) store(v float64) error {
 	case v > maxTableFigure:
 		return fmt.Errorf("is above the limit of %g", maxTableFigure)
 	}
-	c.into[c.metric] = max(v, 0) // not -0
+	c.into[c.metric] = max(v, 0) // turns -0 into 0
 	return nil
 }

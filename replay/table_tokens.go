@@ -10,9 +10,9 @@ import (
 // roundingSlack is how far a total may fall short of its parts because it was rounded.
 const roundingSlack = 0.02
 
-// settleTokens makes a table's tokens mean what ours do: four parts that do not
-// overlap, and a total that has them all.
-func (t *table) settleTokens() {
+// normalizeTokens converts a table's tokens to bench's meaning: four parts that do not
+// overlap (input, cache reads, cache writes, output), and a total of all four.
+func (t *table) normalizeTokens() {
 	if t.inputHasCached() {
 		for _, run := range t.runs {
 			if _, known := run.Metrics[record.InputTokens]; known {
@@ -87,9 +87,9 @@ func (t *table) inputHasCached() bool {
 	return cached && (overlap || named && !apart)
 }
 
-// partsAreWhole reports whether the parts that the table has add up to all the
-// tokens. An agent reads far more than it writes, so an input below the output
-// is only what was not cached.
+// partsAreWhole reports whether the parts that the table has add up to all the tokens.
+// An agent reads far more than it writes. So if a table has less input than output and
+// no cache columns, its input must be the uncached part alone.
 func (t *table) partsAreWhole() bool {
 	parts := t.tokenParts()
 	read, written := 0.0, 0.0

@@ -15,8 +15,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// verify checks the hashes of a run's files in dir, and can measure the
-// transcript in the same pass. It returns what is damaged.
+// verify checks the hashes of a run's files in dir, and describes the first damage
+// that it finds. If remeasure is set, it also measures the transcript as it reads it.
 func (r *ownReader) verify(run *record.Run, dir string, remeasure bool) string {
 	root, err := r.root.OpenRoot(dir)
 	if err != nil {
