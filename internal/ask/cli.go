@@ -85,8 +85,8 @@ func parse(stdout *os.File, observed record.Observed) (transcript.Trace, error) 
 	return trace, errors.Join(errRead, err)
 }
 
-// watch ends an agent that has answered and lingers, or that retries a login
-// which cannot succeed. Its output is short, so it is simply read again.
+// watch ends an agent that has answered and does not exit, or that keeps retrying a refused
+// login. It parses the whole output at each poll, which is cheap since an answer is short.
 func watch(ctx context.Context, stdout *os.File, end func()) {
 	wasOver := false
 	for {

@@ -20,8 +20,8 @@ func (p *Prompt) Quote(title, text string) {
 	p.parts = append(p.parts, part{strings.Join(strings.Fields(title), " "), text})
 }
 
-// String fences each quotation with a hash of them all, which no quoted text
-// can hold, and which is the same whenever the question is.
+// String returns the prompt. Each quotation is fenced with a hash of the whole prompt, so that
+// no quoted text can hold the closing fence, and the same question always reads the same.
 func (p *Prompt) String() string {
 	fence := fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, p.parts)))
 	var b strings.Builder

@@ -19,17 +19,18 @@ import (
 // maxDetail bounds the agent's words in a Stop, in bytes.
 const maxDetail = 500
 
-// A sign is what providers and agents say, in lower case, for one cause.
+// A sign lists the phrases, in lower case, by which providers and agents report one cause.
 type sign struct {
 	cause   record.Cause
 	phrases []string
 }
 
-// strongSigns mean the same under any HTTP status: a provider may send a spent
-// quota as 400, 403 or 429, and a bad key as 400.
+// strongSigns decide the cause whatever the HTTP status is: a provider may send a spent quota
+// as 400, 403 or 429, and a bad key as 400. The first match wins.
 func strongSigns() []sign {
 	return []sign{
-		// Google calls both a quota, and names the limit that was hit.
+		// Google calls both its daily and its per-minute limit a quota, and adds the limit's
+		// name.
 		{record.CauseQuota, []string{"perday"}},
 		{record.CauseRateLimit, []string{"per minute", "perminute", "per_minute", "per min ", "not your usage limit"}},
 		{record.CauseSize, []string{"prompt is too long", "context window", "context length", "context_length_exceeded",
@@ -42,7 +43,8 @@ func strongSigns() []sign {
 			"api key is missing", "api_key_invalid", "set an auth method", "invalid auth method", "authentication failed", "authentication_failed", "authentication required",
 			"failed to authenticate", "invalid_grant", "refresh token", "sign in again", "log in again", "manual authorization",
 			"missing environment variable", "could not load credentials", "default credentials"}},
-		// A moderation filter refuses one request, under the status of a refused key.
+		// A moderation filter refuses one request with 403, which otherwise means a refused
+		// key.
 		{record.CauseSetup, []string{"was flagged"}},
 	}
 }
@@ -77,8 +79,8 @@ func FromError(message string, status int) record.Stop {
 	return stop
 }
 
-// FromRetry is failure for a request that the agent tries again. If
-// nothing more is known, no response came.
+// FromRetry is FromError for a request that is known to have been sent to a provider. An error
+// that shows no other cause then counts as the network's, and not as a crash.
 func FromRetry(message string, status int) record.Stop {
 	stop := FromError(message, status)
 	if stop.Cause == record.CauseCrash {
@@ -98,6 +100,7 @@ func causeOfWords(signs []sign, words string) record.Cause {
 	return ""
 }
 
+// CauseOfStatus returns the cause that an HTTP status suggests, or "" if it is no error.
 func CauseOfStatus(status int) record.Cause {
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
@@ -154,7 +157,8 @@ func waitIn(words string) float64 {
 	return seconds
 }
 
-// DescribeHTTP words a failed request of which only the kind and status are known.
+// DescribeHTTP returns a message for a failed request of which only the kind of error and the
+// status are known.
 func DescribeHTTP(kind string, status int) string {
 	if status == 0 {
 		return "the request to the model failed: " + kind

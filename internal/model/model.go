@@ -150,8 +150,8 @@ func (c *Client) params(r Request) openai.ChatCompletionNewParams {
 		f.SetExtraFields(map[string]any{"parameters": tool.Schema})
 		p.Tools = append(p.Tools, openai.ChatCompletionFunctionTool(f))
 	}
-	// Other models cache unasked. Writing costs extra, so it pays only where
-	// tools make a further request likely.
+	// Anthropic's models cache only when asked. Writing the cache costs extra, so it pays only
+	// where tools make a further request likely.
 	if len(r.Tools) > 0 && strings.HasPrefix(c.name, "openrouter/anthropic/") {
 		p.SetExtraFields(map[string]any{"cache_control": json.RawMessage(`{"type":"ephemeral"}`)})
 	}

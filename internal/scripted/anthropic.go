@@ -9,11 +9,11 @@ import (
 
 func readAnthropic(body gjson.Result, r *Request) {
 	r.Tools = stringsOf(body.Get("tools.#.name"))
-	r.hear("system", textOf(body.Get("system")))
+	r.addMessage("system", textOf(body.Get("system")))
 	for _, message := range body.Get("messages").Array() {
-		r.hear(message.Get("role").Str, textOf(message.Get("content")))
+		r.addMessage(message.Get("role").Str, textOf(message.Get("content")))
 		for _, result := range message.Get(`content.#(type=="tool_result")#`).Array() {
-			r.hear("tool", textOf(result.Get("content")))
+			r.addMessage("tool", textOf(result.Get("content")))
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bench/bench/internal/transcript"
 )
 
 // A Call is a use of a tool. It is sent as whichever tool the client offers
@@ -148,7 +150,7 @@ func answerTo(r Request, reply Reply, number int) answer {
 		a.calls = append(a.calls, c)
 	}
 	if len(a.calls) == 0 && !r.Side {
-		a.text = strings.TrimSpace(a.text + " " + mark)
+		a.text = strings.TrimSpace(a.text + " " + transcript.ScriptedMark)
 	}
 	return a
 }

@@ -5,7 +5,7 @@ import "github.com/tidwall/gjson"
 func readChat(body gjson.Result, r *Request) {
 	r.Tools = stringsOf(body.Get("tools.#.function.name"))
 	for _, message := range body.Get("messages").Array() {
-		r.hear(message.Get("role").Str, textOf(message.Get("content")))
+		r.addMessage(message.Get("role").Str, textOf(message.Get("content")))
 	}
 }
 

@@ -20,11 +20,11 @@ func readGemini(body gjson.Result, r *Request) {
 	name, method, _ := strings.Cut(path.Base(r.Path), ":")
 	r.Model, r.stream = name, method == "streamGenerateContent"
 	r.Tools = stringsOf(body.Get("tools.#.functionDeclarations.#.name|@flatten"))
-	r.hear("system", textOf(body.Get("systemInstruction.parts")))
+	r.addMessage("system", textOf(body.Get("systemInstruction.parts")))
 	for _, content := range body.Get("contents").Array() {
-		r.hear(content.Get("role").Str, textOf(content.Get("parts")))
+		r.addMessage(content.Get("role").Str, textOf(content.Get("parts")))
 		for _, response := range content.Get("parts.#.functionResponse.response").Array() {
-			r.hear("tool", response.Get("output").Str+response.Get("error").Str)
+			r.addMessage("tool", response.Get("output").Str+response.Get("error").Str)
 		}
 	}
 }

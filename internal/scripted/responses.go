@@ -8,7 +8,7 @@ import (
 
 func readResponses(body gjson.Result, r *Request) {
 	r.Tools = toolNames(body.Get("tools"))
-	r.hear("system", body.Get("instructions").Str)
+	r.addMessage("system", body.Get("instructions").Str)
 	replying := false // one reply is a run of items
 	for _, item := range body.Get("input").Array() {
 		kind, role := item.Get("type").Str, item.Get("role").Str
@@ -20,9 +20,9 @@ func readResponses(body gjson.Result, r *Request) {
 		case kind == "additional_tools":
 			r.Tools = append(r.Tools, toolNames(item.Get("tools"))...)
 		case strings.HasSuffix(kind, "_call_output"):
-			r.hear("tool", textOf(item.Get("output")))
+			r.addMessage("tool", textOf(item.Get("output")))
 		default:
-			r.hear(role, textOf(item.Get("content")))
+			r.addMessage(role, textOf(item.Get("content")))
 		}
 		replying = fromModel
 	}

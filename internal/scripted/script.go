@@ -12,9 +12,6 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// mark is transcript.ScriptedMark, which this package may not import.
-const mark = "(scripted model)"
-
 // A Script decides the reply to a request. The server runs one call at a time.
 type Script func(Request) Reply
 

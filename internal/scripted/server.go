@@ -13,8 +13,6 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/bench/bench/internal/model"
 )
 
 // Key is the dummy key that Env gives to every client.
@@ -88,11 +86,11 @@ func (s *Server) Exchanges() []Exchange {
 
 // Billed returns the tokens billed so far.
 func (s *Server) Billed() Usage {
-	bill := model.Bill{Requests: 1, Usage: &Usage{}}
+	var total Usage
 	for _, e := range s.Exchanges() {
-		bill.Add(model.Bill{Requests: 1, Usage: &e.Usage})
+		total.Add(e.Usage)
 	}
-	return *bill.Usage
+	return total
 }
 
 func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
@@ -197,8 +195,8 @@ func stringsOf(list gjson.Result) (all []string) {
 	return all
 }
 
-// hear adds what one of the conversation's parties said.
-func (r *Request) hear(role, text string) {
+// addMessage adds what one of the conversation's parties said.
+func (r *Request) addMessage(role, text string) {
 	switch role {
 	case "system", "developer":
 		r.System += text + "\n"

@@ -22,7 +22,7 @@ func Granted(name, value, public string) []string {
 	}
 	switch {
 	case len(value) < minPassword || isSettingWord(value) || strings.HasPrefix(value, "/") && exists(value):
-	case isPasswordName(name):
+	case namesSecret(name):
 		values = append(values, value)
 		if isNumber(value) || !isLongEnough(value) {
 			// A short value or a number also occurs in harmless text, so it is
@@ -45,7 +45,7 @@ func inURL(u *url.URL) []string {
 		values = append(values, u.Scheme+"://"+u.User.String()+"@"+u.Host)
 	}
 	for name, given := range u.Query() {
-		if isPasswordName(name) {
+		if namesSecret(name) {
 			values = append(values, given...)
 		}
 	}
@@ -70,7 +70,7 @@ func InCommand(command string) []string {
 			break
 		}
 		name, value := strings.Join(m[1:5], ""), strings.Join(m[5:], "")
-		if isPasswordName(name) && !exists(value) {
+		if namesSecret(name) && !exists(value) {
 			values = append(values, Granted(name, value, "")...)
 		}
 		// The value may hold another, as in --header "X-Key: 123".
@@ -94,13 +94,6 @@ func InCommand(command string) []string {
 }
 
 func isNumber(value string) bool { return strings.Trim(value, "0123456789.") == "" }
-
-func isPasswordName(name string) bool {
-	name = strings.ToUpper(name)
-	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"},
-		func(word string) bool { return strings.HasSuffix(name, word) }) ||
-		endsInWord(name, "PASS PWD PW PIN AUTH AUTHORIZATION BEARER BASIC COOKIE CREDENTIALS SIG SIGNATURE")
-}
 
 func isSettingName(name string) bool {
 	return endsInWord(name, "MODE ENV ENVIRONMENT STAGE PROFILE LEVEL LOG DEBUG FORMAT LANG LOCALE ENCODING TZ TERM REGION ZONE "+

@@ -68,7 +68,7 @@ func encodings(value string) []string {
 func ForReports() *Scrubber {
 	var values []string
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); secretName(name) {
+		if name, value, _ := strings.Cut(entry, "="); mayNameSecret(name) {
 			values = append(values, Of(name, value)...)
 		}
 	}
@@ -88,11 +88,14 @@ func Of(name, value string) []string {
 		}
 		return []string{u.User.String()}
 	}
+	if namesHeaders(name) && !namesSecret(name) {
+		return keysInHeaders(value)
+	}
 	number := strings.Trim(value, "0123456789") == "" && len(value) < 16
 	if number || strings.HasPrefix(value, "/") && exists(value) {
 		return nil
 	}
-	if secretName(name) || len(value) >= 16 && strings.ContainsAny(value, "0123456789") {
+	if mayNameSecret(name) || len(value) >= 16 && strings.ContainsAny(value, "0123456789") {
 		return []string{value}
 	}
 	return nil
@@ -101,12 +104,6 @@ func Of(name, value string) []string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func secretName(name string) bool {
-	name = strings.ToUpper(name)
-	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTHORIZATION", "COOKIE"},
-		func(word string) bool { return strings.Contains(name, word) })
 }
 
 // String returns text with its secrets blanked.

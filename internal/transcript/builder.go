@@ -11,24 +11,29 @@ import (
 // few dozen at most; past this, the oldest is given up as unfinished.
 const MaxOpenCalls = 1024
 
-// A Builder is the state that the events of any format are folded into.
+// A Builder collects what a Decoder reads: it keeps the trace up to date, pairs tool calls
+// with their results, and emits each finished step. Its zero value can add up rounds, tokens
+// and cost, but emits no steps.
 type Builder struct {
 	Trace Trace
 
-	emit           func(Step)
-	exitCodes      map[string]int
-	Commands       map[string]string // by Step.ID, where the stream has only a summary
-	open           []Step
-	said           strings.Builder
-	EarlierAnswers []string // the answers of earlier turns; see KeepAnswer
-	retries        int      // in a row
-	// damaged counts the lines that could not be read whole, and lost those that
-	// held a piece of an event. A sum that may lack one is unknown.
+	emit      func(Step)
+	exitCodes map[string]int
+	// Commands has the shell commands that the agent's own log gave, by Step.ID, for calls of
+	// which the transcript has only a summary.
+	Commands map[string]string
+	open     []Step
+	said     strings.Builder
+	// EarlierAnswers has the last words of each earlier turn. See KeepAnswer.
+	EarlierAnswers []string
+	retries        int // since the model last answered
+	// Damaged counts the lines that could not be read whole, and Lost those of them that held
+	// part of an event. A decoder gives up any sum that may lack a lost event.
 	Damaged, Lost int
 }
 
-// Say emits something that the agent said. In the main conversation it is the
-// answer, until more is said.
+// Say emits something that the agent said. The last thing said in the main conversation is the
+// run's answer.
 func (b *Builder) Say(text string, subagent bool) {
 	if strings.TrimSpace(text) == "" {
 		return
@@ -39,9 +44,9 @@ func (b *Builder) Say(text string, subagent bool) {
 	b.emit(Step{Text: text, Subagent: subagent})
 }
 
-// KeepAnswer starts a turn that no user asked for, as when a background command
-// has ended. What is said in it may be a mere remark, or the answer that the agent
-// was waiting for, so it adds to the answer and does not replace it.
+// KeepAnswer is called when a turn starts that no user asked for, as after a background
+// command ends. That turn may hold the real answer or a mere remark, so its last words are
+// added to the answer so far and do not replace it.
 func (b *Builder) KeepAnswer() {
 	b.Flush()
 	if b.Trace.Answer != "" {
@@ -55,7 +60,7 @@ func (b *Builder) joinAnswers() {
 	b.Trace.Answer, b.EarlierAnswers = strings.Join(slices.Compact(b.EarlierAnswers), "\n\n"), nil
 }
 
-// SayPart gathers text that comes in pieces, until flush or the next tool call.
+// SayPart gathers text that comes in pieces, until Flush or the next tool call.
 func (b *Builder) SayPart(text string) {
 	if b.said.Len()+len(text) > MaxLine {
 		b.Flush()
@@ -85,8 +90,8 @@ func (b *Builder) BeginCall(s Step) {
 	b.open = append(b.open, s)
 }
 
-// OpenCall returns the open call with the given ID, or nil. The pointer is good
-// until the next begin or end.
+// OpenCall returns the call with the given ID that still waits for its result, or nil. The
+// pointer is good until the next BeginCall or EndCall.
 func (b *Builder) OpenCall(id string) *Step {
 	for i := range b.open {
 		if b.open[i].ID == id {
@@ -125,8 +130,8 @@ func (b *Builder) CountRound() {
 	b.ClearRetry()
 }
 
-// Retry notes a fault that the agent is retrying. A refused login is believed
-// only the third time: agents answer the first by refreshing their token.
+// Retry notes a provider error that the agent is retrying. A refused login is noted only at
+// the third retry in a row, because agents meet the first refusal by refreshing their token.
 func (b *Builder) Retry(fault record.Stop) {
 	b.retries++
 	if fault.Status == record.InfraError && (fault.Cause != record.CauseLogin || b.retries >= 3) {
@@ -137,7 +142,8 @@ func (b *Builder) Retry(fault record.Stop) {
 // ClearRetry notes that the model has answered, so any fault has passed.
 func (b *Builder) ClearRetry() { b.Trace.Retrying, b.retries = nil, 0 }
 
-// AddUsage adds to the tokens. All zeros is how agents say that they do not know.
+// AddUsage adds to the tokens. It ignores a count of zero, which is how agents say that they
+// do not know.
 func (b *Builder) AddUsage(u record.Usage) {
 	if u.Total() <= 0 || min(u.Input, u.CacheRead, u.CacheWrite, u.Output) < 0 {
 		return
@@ -154,7 +160,7 @@ func (b *Builder) SetUsage(u record.Usage) {
 	b.AddUsage(u)
 }
 
-// AddCost adds to the cost. Agents give 0 for a model whose price they lack.
+// AddCost adds to the cost. It ignores 0, which agents give for a model whose price they lack.
 func (b *Builder) AddCost(usd float64) {
 	if usd <= 0 {
 		return
@@ -165,7 +171,7 @@ func (b *Builder) AddCost(usd float64) {
 	*b.Trace.CostUSD += usd
 }
 
-// SetSeconds notes the agent's own figure for its time, which is 0 where it has none.
+// SetSeconds notes the time that the agent reports. It ignores 0, which means unknown.
 func (b *Builder) SetSeconds(seconds float64) {
 	if seconds > 0 {
 		b.Trace.Seconds = &seconds
@@ -178,9 +184,10 @@ func (b *Builder) Stop(s record.Stop) {
 	b.Trace.Stop, b.Trace.Retrying = s, nil
 }
 
-// Resume says that the run goes on after what looked like its end.
+// Resume undoes Stop, for a run that goes on after what looked like its end.
 func (b *Builder) Resume() { b.Trace.Stop = record.Stop{Status: record.Incomplete} }
 
+// Increment adds one to a count that is nil while unknown.
 func Increment(n **int) {
 	if *n == nil {
 		*n = new(int)
@@ -188,6 +195,7 @@ func Increment(n **int) {
 	**n++
 }
 
+// OutcomeOf returns the outcome of a call that either succeeded or failed.
 func OutcomeOf(succeeded bool) record.Outcome {
 	if succeeded {
 		return record.Succeeded

@@ -41,8 +41,9 @@ type Parser struct {
 	line     int
 }
 
-// NewParser returns a parser that hands each step to emit, which may be nil.
-// A tool call is handed over when its result is known.
+// NewParser returns a parser for a transcript in one of the formats. It hands each step to
+// emit, which may be nil; a tool call is handed over when its result is known. observed is
+// what was learnt of the run outside its transcript.
 func NewParser(formats []Format, observed record.Observed, emit func(Step)) *Parser {
 	if emit == nil {
 		emit = func(Step) {}
@@ -125,8 +126,8 @@ func (p *Parser) Trace() Trace {
 	return t
 }
 
-// Close ends the transcript, and emits the calls that are still open. What was
-// observed wins over the transcript, and is returned even with an error.
+// Close ends the transcript, and emits the calls that are still open. Figures that were
+// observed replace the transcript's own, and are returned even with an error.
 func (p *Parser) Close() (Trace, error) {
 	if p.err == nil && (len(p.partial) > 0 || p.skipping) {
 		p.endLine()
@@ -166,7 +167,8 @@ func withObserved(t Trace, o record.Observed) Trace {
 	switch {
 	case o.Stop == nil:
 	case o.Stop.Cause == record.CauseTimeout && t.Retrying != nil:
-		// Time spent waiting for the provider is not the agent's failure.
+		// The run timed out while it was retrying, so the provider is to blame, and not the
+		// agent.
 		t.Stop = *t.Retrying
 	default:
 		t.Stop = *o.Stop

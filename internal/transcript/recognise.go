@@ -40,12 +40,14 @@ func (p *Parser) readLine(line []byte) {
 	}
 }
 
-// wasEvent tells what is left of an event from a program's own words.
+// wasEvent reports whether unreadable text looks like the remains of a JSON event, and not
+// like a message that the program printed.
 func wasEvent(text []byte) bool {
 	return text[0] == '{' || bytes.Contains(text, []byte(`":`)) || bytes.HasSuffix(text, []byte("}}")) || bytes.IndexByte(text, 0) >= 0
 }
 
-// readAfterText reports whether it found an event later in the line.
+// readAfterText looks for a whole event later in a line that starts with other text, and
+// reports whether it read one.
 func (p *Parser) readAfterText(text []byte) bool {
 	for start, tries := 0, 0; tries < maxStarts; tries++ {
 		next := bytes.Index(text[start+1:], []byte(`{"`))
@@ -68,8 +70,8 @@ func (p *Parser) inDocument(line []byte) bool {
 	return len(line) > 0 && (line[0] == ' ' || line[0] == '\t') || string(bytes.TrimSpace(first)) == "["
 }
 
-// readEvent reads an event, or passes over one of an unknown kind. The first
-// that can be read decides the format.
+// readEvent reads an event, or passes over one of an unknown kind. The first event that
+// matches a format decides the format of the transcript.
 func (p *Parser) readEvent(data []byte) (err error) {
 	if data[0] != '{' {
 		return errMalformed
@@ -106,6 +108,8 @@ func (p *Parser) recognise(event loose.Fields, data []byte) error {
 	return nil
 }
 
+// keepUnread saves the lines read while the format is unknown, since together they may be one
+// JSON document.
 func (p *Parser) keepUnread(line []byte) {
 	switch {
 	case p.decoder != nil:

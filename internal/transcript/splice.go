@@ -4,12 +4,14 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A splice puts the calls that a stream lacks among those that it has.
+// A splice inserts the calls that were found only in the agent's own log among the steps of
+// the transcript. Each such call records how many calls and messages of the transcript came
+// before it.
 type splice struct {
 	emit    func(Step)
 	unshown []record.UnshownCall
 	shown   int
-	said    int // messages since the last of those
+	said    int // messages since the last call
 }
 
 func (s *splice) step(step Step) {

@@ -39,10 +39,10 @@ type Trace struct {
 	Answer  string
 	// Stop is how the run ended. Its Status is Incomplete until the stream says.
 	Stop record.Stop
-	// Waiting says that the agent has a command running in the background, and
-	// will take up its work again if that ends.
+	// Waiting says that the agent has ended its turn with a command still running in the
+	// background, and will start another turn when that command ends.
 	Waiting bool
-	// Retrying is the fault that the agent is retrying now, if any.
+	// Retrying is the provider error that the agent is retrying now, if any.
 	Retrying *record.Stop
 	// Damage describes lines that could not be read, as "line N: reason".
 	Damage []string

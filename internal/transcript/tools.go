@@ -82,7 +82,8 @@ func partRead(args loose.Fields) string {
 	return strings.Join(parts, " ")
 }
 
-// InputOf is the Input of a call for which the stream gives a single value.
+// InputOf returns a Step.Input that has one argument, for a format that does not give a call's
+// arguments as an object.
 func InputOf[T any](name string, value T) string {
 	var text strings.Builder
 	enc := json.NewEncoder(&text)
@@ -103,7 +104,7 @@ func NumberAfter(text, prefix string) (n *int, rest string) {
 	return &number, rest
 }
 
-// KnownUsage returns u for Observed, where all zeros would mean a free run.
+// KnownUsage returns nil if u is all zeros, which in a log means unknown and not free.
 func KnownUsage(u record.Usage) *record.Usage {
 	if u.Total() <= 0 {
 		return nil

@@ -16,7 +16,7 @@ import (
 // wantWholeBill checks that two runs together have all the tokens that the server billed.
 func wantWholeBill(t *testing.T, server *scripted.Server, plain, guided *record.Run) {
 	t.Helper()
-	wantMetrics(t, plain, record.Metrics{record.Tokens: float64(record.Usage(server.Billed()).Total()) - guided.Metrics[record.Tokens]})
+	wantMetrics(t, plain, record.Metrics{record.Tokens: float64(server.Billed().Total()) - guided.Metrics[record.Tokens]})
 }
 
 func TestACPSubagent(t *testing.T) {

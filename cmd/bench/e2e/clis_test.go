@@ -178,7 +178,7 @@ func billed(server *scripted.Server, match func(scripted.Request) bool) record.M
 	var u record.Usage
 	for _, e := range server.Exchanges() {
 		if match(e.Request) {
-			u.Add(record.Usage(e.Usage))
+			u.Add(e.Usage)
 		}
 	}
 	return record.Metrics{

@@ -1,3 +1,10 @@
+// Package acp runs any agent that speaks version 1 of the Agent Client Protocol.
+//
+// bench is the client: it opens a session, chooses the model, sends the prompt and grants
+// every permission. The transcript holds both sides of the conversation.
+//
+// ACP does not require an agent to report its figures. If the command starts a known CLI,
+// that CLI's cli.Adapter takes what is missing from its own log.
 package acp
 
 import (
@@ -13,8 +20,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// minGrace is how long an agent may live after its turn, to finish its logs.
-// Some never exit by themselves.
+// minGrace is how long an agent may take after its turn to finish its logs. Then it is ended,
+// since some never exit by themselves.
 const minGrace = time.Second
 
 // New returns the agent that a shell command starts. The command may start one of the known CLIs.

@@ -20,12 +20,10 @@ import (
 // leaves room for npx to fetch one that does.
 const greetingTime = 2 * time.Minute
 
-// converse takes the agent through one prompt. It returns a stop only for what
-// the transcript will not tell: that the agent cannot do what the run needs.
-//
-// Every request ends when the agent does, so none needs the run's context. They
-// go by the SDK's plain connection, since its typed one has dropped the older
-// way to choose a model, which agents still use.
+// converse takes the agent through one prompt. It returns a stop only if the agent cannot do
+// what the run needs, since the transcript shows every other ending. The requests need no
+// context, as each fails when the agent exits. They use the SDK's untyped connection, because
+// its typed one lacks session/set_model, which agents still use.
 func converse(l *cli.Launch, conn *acp.Connection, adapter cli.Adapter) *record.Stop {
 	ctx := context.Background()
 	soon, cancel := context.WithTimeout(ctx, greetingTime)
@@ -44,7 +42,8 @@ func converse(l *cli.Launch, conn *acp.Connection, adapter cli.Adapter) *record.
 		return unsupported(err)
 	}
 	if hello.AgentCapabilities.SessionCapabilities.Title != nil {
-		// Or it asks a model for one, in a request that its totals may lack.
+		// An agent whose session has no title asks a model for one, in a request that its
+		// totals may lack.
 		_ = conn.SendRequestNoResult(ctx, acp.AgentMethodSessionSetTitle,
 			acp.UnstableSetSessionTitleRequest{SessionId: acp.SessionId(session.SessionID), Title: "task"})
 	}
@@ -94,8 +93,9 @@ func chooseModel(ctx context.Context, conn *acp.Connection, session acpstream.Se
 	return errors.New("it offers no choice of model; name the model in --agent-cmd instead")
 }
 
-// approve answers the agent's requests. It grants every permission, since the
-// sandbox is what confines the agent, and once only, so that each is on record.
+// approve answers the agent's requests. It grants every permission, since the sandbox is what
+// confines the agent. It prefers "once" to "always", so that the transcript shows each
+// request.
 func approve(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
 	if method != acp.ClientMethodSessionRequestPermission {
 		return nil, acp.NewMethodNotFound(method)

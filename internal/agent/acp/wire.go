@@ -14,16 +14,15 @@ import (
 	"github.com/bench/bench/internal/transcript"
 )
 
-// An recorder stands between an agent and the SDK, and writes both sides to the
-// transcript: the agent's lines as they are, and ours wrapped.
-//
-// The SDK gives up on 1,024 waiting notifications, or one message of 10 MiB. So
-// it is passed no notification, and of a request only what an answer needs.
+// A recorder sits between an agent and the ACP SDK, and writes both sides of the conversation
+// to the transcript: the agent's lines as they are, and ours wrapped. The SDK closes the
+// connection at 1,024 queued notifications, or at one message of 10 MiB. So the recorder
+// passes it no notifications, and of a request only the fields needed to answer.
 type recorder struct {
-	toAgent io.Writer
-	fromUs  *io.PipeReader
-	toSDK   *io.PipeWriter
-	line    []byte // the start of the agent's next
+	toAgent  io.Writer
+	sdkInput *io.PipeReader
+	toSDK    *io.PipeWriter
+	line     []byte // the agent's output since its last line end
 
 	mu         sync.Mutex
 	transcript io.Writer
@@ -32,16 +31,16 @@ type recorder struct {
 
 func newRecorder(transcript, toAgent io.Writer) *recorder {
 	w := &recorder{transcript: transcript, toAgent: toAgent}
-	w.fromUs, w.toSDK = io.Pipe()
+	w.sdkInput, w.toSDK = io.Pipe()
 	return w
 }
 
 func (w *recorder) connect() *acp.Connection {
-	conn := acp.NewConnection(approve, sender{w}, w.fromUs)
+	conn := acp.NewConnection(approve, sender{w}, w.sdkInput)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 	go func() {
 		<-conn.Done()
-		_ = w.fromUs.Close() // so that Write cannot wait for a reader that has gone
+		_ = w.sdkInput.Close() // so that Write cannot wait for a reader that has gone
 	}()
 	return conn
 }
@@ -66,9 +65,12 @@ func (w *recorder) flush() {
 		Result json.RawMessage `json:"result,omitempty"`
 		Error  json.RawMessage `json:"error,omitempty"`
 	}
-	// A warning may be glued before the message; a request of another shape still has its ID.
+	// A warning with no line end may come before the message. A decoding error is ignored,
+	// since a request of an unexpected shape still gives its ID, and can be answered.
 	_ = json.Unmarshal(w.line[max(bytes.Index(w.line, []byte(`{"`)), 0):], &m)
-	if !strings.HasSuffix(m.Method, "auth/status_update") { // which has the user's email address and organization
+	// That notice has the user's email address and organization, and results are made to be
+	// shared.
+	if !strings.HasSuffix(m.Method, "auth/status_update") {
 		w.record(w.line)
 	}
 	if m.ID != nil {

@@ -1,3 +1,11 @@
+// Package agy runs the Antigravity CLI.
+//
+// All figures come from its stream, which has no cost and no list of skills. Its shell
+// starts in a scratch folder that all runs on a machine share, so every prompt ends with a
+// line that says where to work.
+//
+// It is tested against transcripts of release 1.1 and a fake program, and not against the
+// real one.
 package agy
 
 import (
@@ -25,8 +33,9 @@ func CLI() cli.Program {
 	return cli.Program{
 		Agent: agent.Agent{
 			Name: "agy", Program: "agy", Install: "see https://antigravity.google for the Antigravity CLI",
-			Login:     "run 'agy' and sign in; the login must be in ~/" + configDir + "antigravity-oauth-token, not in a keyring",
-			SkillsDir: ".agents/skills", // print mode has not always read AGENTS.md
+			Login: "run 'agy' and sign in; the login must be in ~/" + configDir + "antigravity-oauth-token, not in a keyring",
+			// Some releases do not read AGENTS.md in print mode, so rules go in the prompt.
+			SkillsDir: ".agents/skills",
 		},
 		Profile: profile, Start: start, Observe: observe,
 	}
@@ -53,7 +62,8 @@ func start(l *cli.Launch) error {
 		event, _ := json.Marshal(cli.Settings{"event": "user", "message": cli.Settings{"content": prompt}}) // strings always encode
 		l.Command.Args, l.Command.Stdin = []string{"agy", "-p=", "--input-format", "stream-json"}, strings.NewReader(string(event)+"\n")
 	}
-	// Its own limit, 5 minutes by default, is put past the run's.
+	// agy has a time limit of its own, 5 minutes by default. It is set past the run's, which
+	// ends it first.
 	limit := cmp.Or(l.Timeout, 24*time.Hour) + time.Minute
 	l.Command.Args = append(l.Command.Args, "--output-format", "stream-json", "--dangerously-skip-permissions",
 		"--print-timeout", fmt.Sprintf("%.0fs", math.Ceil(limit.Seconds())), "--add-dir", l.Box.Work)

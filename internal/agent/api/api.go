@@ -1,3 +1,10 @@
+// Package api is the built-in agent: a small loop that gives any provider's model a shell,
+// and tools to read and write files.
+//
+// The loop runs in this process and only its tools in the sandbox, so no command can read
+// the provider's key. It makes each request itself, so rounds, tokens and calls are exact.
+// Of the providers, only OpenRouter reports a cost. Nothing is summarised: a full context
+// ends the run.
 package api
 
 import (

@@ -14,7 +14,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// The built-in agents look for guidance where most others do.
+// SkillsDir and RulesFile are where the loop looks for guidance, as most other agents do.
 const (
 	SkillsDir = ".agents/skills"
 	RulesFile = "AGENTS.md"
@@ -27,7 +27,7 @@ const Version = "1"
 // maxRounds ends a run that goes in circles.
 const maxRounds = 200
 
-// A Completer decides the next reply in a conversation.
+// A Completer returns the model's next reply in a conversation.
 type Completer func(context.Context, model.Request) (*model.Reply, error)
 
 // A loop is one run of a built-in agent. It runs in this process, and only its
@@ -41,8 +41,8 @@ type loop struct {
 	err      error // the first failure to write an event
 }
 
-// RunLoop lets think work on the session until it gives an answer. The start
-// event says who is thinking.
+// RunLoop runs the tools that complete asks for until it gives an answer. start is the first
+// event of the transcript, in which the caller has named the model.
 func RunLoop(ctx context.Context, s agent.Session, complete Completer, start benchstream.Event) (record.Observed, error) {
 	l := &loop{Session: s, complete: complete, tools: map[string]tool{}, events: json.NewEncoder(s.Stdout)}
 	l.events.SetEscapeHTML(false)
@@ -88,7 +88,7 @@ func (l *loop) round(ctx context.Context) (over bool, err error) {
 		l.emit(faultEvent("end", failure))
 		return true, nil
 	} else if err != nil {
-		l.blameSilence(time.Since(asked))
+		l.reportUnanswered(time.Since(asked))
 		return true, err
 	}
 	l.emit(benchstream.Event{Type: "round", Model: reply.Model, Text: reply.Text, Usage: reply.Usage, CostUSD: reply.CostUSD})
@@ -108,9 +108,10 @@ func (l *loop) round(ctx context.Context) (over bool, err error) {
 	return false, nil
 }
 
-// blameSilence keeps a timeout from counting against the agent when one
-// unanswered request took most of its time.
-func (l *loop) blameSilence(waited time.Duration) {
+// reportUnanswered is called when a run is cut off during a request. If that request took most
+// of the run's time, it emits a retry event, so that the timeout counts against the provider
+// and not the agent.
+func (l *loop) reportUnanswered(waited time.Duration) {
 	if l.Timeout > 0 && waited > l.Timeout/2 {
 		l.emit(benchstream.Event{Type: "retry", Cause: record.CauseNetwork, Error: fmt.Sprintf("no reply from the model in %s", waited.Round(time.Second/10))})
 	}

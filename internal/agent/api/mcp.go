@@ -13,8 +13,8 @@ import (
 	"github.com/bench/bench/internal/clip"
 )
 
-// addMCPTools offers the model a server's tools. Only a URL will do: a command
-// would run outside the sandbox.
+// addMCPTools offers the model a server's tools. The loop runs outside the sandbox, so it
+// reaches servers only by URL, and never starts one.
 func (l *loop) addMCPTools(ctx context.Context, server agent.MCPServer) (disconnect func(), err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "agent", Version: Version}, nil)
 	session, err := client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true}, nil)

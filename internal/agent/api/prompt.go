@@ -24,7 +24,8 @@ type listedSkill struct {
 	location string
 }
 
-// readGuidance looks from inside the sandbox, as any other agent would.
+// readGuidance reads the rules and skills from inside the sandbox, so that it sees what any
+// other agent would.
 func (l *loop) readGuidance(ctx context.Context) (workspaceGuidance, error) {
 	const script = `for f in "$1" "$2"/*/SKILL.md; do
 	if [ -f "$f" ]; then printf '\0%s\0' "$f"; tr -d '\0' <"$f"; fi
@@ -44,7 +45,7 @@ done`
 			g.skills = append(g.skills, listedSkill{skill, path.Join(l.Box.Work, file)})
 		}
 	}
-	// Models favour some places in a list, so no skill keeps its place.
+	// Models favour some places in a list, so the skills are shuffled for each run.
 	rand.New(rand.NewPCG(l.Seed, 0)).Shuffle(len(g.skills), func(i, j int) { g.skills[i], g.skills[j] = g.skills[j], g.skills[i] })
 	return g, nil
 }

@@ -92,6 +92,7 @@ func (l *loop) call(ctx context.Context, c model.Call) (string, error) {
 	return cmp.Or(result.output, "(no output)"), nil
 }
 
+// BashArgs are the arguments of the bash tool.
 type BashArgs struct {
 	Command string `json:"command"`
 	Timeout int32  `json:"timeout,omitempty"`
@@ -110,6 +111,7 @@ func fitsArgument(text string) bool {
 	return text != "" && len(text) <= maxArgument && !strings.Contains(text, "\x00")
 }
 
+// FileArgs are the arguments of the read and write tools.
 type FileArgs struct {
 	Path    string `json:"path"`
 	Content string `json:"content,omitempty"`

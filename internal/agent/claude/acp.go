@@ -9,15 +9,17 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// reportRetries asks the adapter to tell of retries, which go on for minutes even with a bad key.
+// reportRetries asks the adapter to pass on Claude Code's retry events. Without them, a bad
+// key would be retried in silence for minutes.
 var reportRetries = map[string]json.RawMessage{"claudeCode": []byte(`{"emitRawSDKMessages": [{"type": "system", "subtype": "api_retry"}]}`)}
 
-// startACP has every permission asked for. In the adapter's own default
-// mode a second model decides, at many times the cost of the run.
+// startACP makes the adapter ask us for each permission. In its own default mode a second
+// model decides, at many times the cost of the run.
 func startACP(l *cli.Launch) error {
 	l.Config["permissions"] = cli.Settings{"defaultMode": "default", "disableAutoMode": "disable"}
 	if l.Model != "" {
-		l.Config["model"] = l.Model // to change it later takes a request that no total has
+		// Choosing the model after the session starts costs a request that no total includes.
+		l.Config["model"] = l.Model
 	}
 	return nil
 }

@@ -1,3 +1,16 @@
+// Package claude runs Claude Code.
+//
+// Its stream gives rounds, tokens, cost, tool calls and the list of skills exactly. It is
+// the only CLI that shows the tool calls of subagents. A request that compacts the
+// conversation is not counted as a round.
+//
+// The tokens are in the final result event. For a run that is cut off before it, they come
+// from Claude Code's log, and are marked as inferred because the log lacks requests
+// outside the conversation.
+//
+// Over ACP, the rounds and the model come from that log. The adapter claude-agent-acp
+// gives each model's tokens, which are exact. Zed's older adapter leaves out subagents, so
+// there the tokens come from the log too.
 package claude
 
 import (
@@ -22,7 +35,8 @@ func CLI() cli.Program {
 		Agent: agent.Agent{
 			Name: "claude", Program: "claude", Install: "npm install -g @anthropic-ai/claude-code",
 			Login: "run 'claude auth login', or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
-			// Not .claude/rules, from where an import such as @docs/style.md finds nothing.
+			// Rules go in CLAUDE.md and not in .claude/rules, where an import such as
+			// @docs/style.md would find nothing.
 			SkillsDir: ".claude/skills", RulesFile: "CLAUDE.md", RulesFallback: "AGENTS.md",
 			ReportsCost: func(string) bool { return true },
 		},
@@ -43,7 +57,7 @@ func profile(ctx context.Context, l *cli.Launch) error {
 	}
 	delete(user, "env")
 	l.Config, l.ConfigFile = user, ".claude/settings.json"
-	// Skills and plugins also come down from the user's account.
+	// Claude Code would also download the skills and plugins of the user's account.
 	cli.Merge(l.Config, cli.Settings{"syncClaudeAiSkills": false, "syncClaudeAiPlugins": false, "claudeMdExcludes": rulesAbove(l.Box.Work)})
 	l.Setenv("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
 	l.Setenv("DISABLE_AUTOUPDATER", "1")
@@ -73,7 +87,7 @@ func passVariables(l *cli.Launch, env []string) {
 		"DISABLE_ERROR_REPORTING", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 }
 
-// passLogin lends the one login that Claude Code would choose.
+// passLogin gives the run the one login that Claude Code would choose on the user's machine.
 func passLogin(ctx context.Context, l *cli.Launch, env []string) error {
 	uses := func(provider string) bool {
 		return !slices.Contains([]string{"", "0", "false"}, l.Getenv("CLAUDE_CODE_USE_"+provider))
@@ -99,7 +113,8 @@ func passLogin(ctx context.Context, l *cli.Launch, env []string) error {
 }
 
 func shareStoredLogin(ctx context.Context, l *cli.Launch) error {
-	// This file is rewritten all the time, and may be caught half done.
+	// Claude Code rewrites this file often, so a read may find it half written. That is no
+	// error.
 	if account, _ := cli.ReadSettings(cli.UserPath("CLAUDE_CONFIG_DIR", "", ".claude.json"), "primaryApiKey", "oauthAccount"); len(account) > 0 {
 		if err := l.WriteSettings(".claude.json", account); err != nil {
 			return err

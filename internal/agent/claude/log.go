@@ -13,10 +13,10 @@ import (
 // A logRecord is a line of Claude Code's log. Each block of a reply has one.
 type logRecord struct {
 	Message     claudestream.Message
-	IsSidechain bool // it is a subagent's
+	IsSidechain bool // the record is from a subagent
 }
 
-// observe takes the tokens from the log when no result came to give them.
+// observe takes the tokens from the log for a run that was cut off before its result event.
 func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 	if o.ExitCode != nil && o.Stop == nil || l.StreamTrace().Usage != nil {
 		return

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -41,41 +40,16 @@ func (a *Account) KeepSecret(values ...string) {
 	}
 }
 
-// secretName reports whether a variable or setting of this name holds a secret.
-func secretName(name string) bool {
-	name = strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
-	if strings.Contains(name, "envhttpheaders") || strings.HasSuffix(name, "envkey") {
-		return false // these name variables
-	}
-	ends := func(word string) bool { return strings.HasSuffix(name, word) }
-	return strings.Contains(name, "headers") || slices.ContainsFunc([]string{
-		"key", "keyid", "token", "secret", "password", "passphrase", "bearertokenbedrock", ".access", ".refresh",
-	}, ends)
-}
-
-// secretParts returns what to blank of a secret value. Headers have lines such
-// as "Name: Bearer KEY", of which the key may show on its own.
-func secretParts(name, value string) []string {
-	if !strings.Contains(strings.ToLower(name), "headers") {
-		return []string{value}
-	}
-	// A header with no digit, such as a title or a content type, is no key.
-	return slices.DeleteFunc(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,:\n", r) }),
-		func(word string) bool { return !strings.ContainsAny(word, "0123456789") })
-}
-
 // keepSecrets adds the secrets among some settings to the agent's.
 func (a *Account) keepSecrets(s Settings) {
 	MapStrings(s, func(name, value string) string {
-		a.KeepIfSecret(name, value)
+		// The values of these settings of Codex's are the names of variables, and not keys.
+		if !strings.HasSuffix(name, ".env_key") && !strings.Contains(name, ".env_http_headers.") {
+			a.KeepIfSecret(name, value)
+		}
 		return value
 	})
 }
 
-func (a *Account) KeepIfSecret(name, value string) {
-	if secretName(name) {
-		a.KeepSecret(secretParts(name, value)...)
-	} else if u, err := url.Parse(value); err == nil && u.User != nil {
-		a.KeepSecret(secret.Of(name, value)...)
-	}
-}
+// KeepIfSecret adds to Secrets whatever is secret in a variable or setting.
+func (a *Account) KeepIfSecret(name, value string) { a.KeepSecret(secret.InSetting(name, value)...) }

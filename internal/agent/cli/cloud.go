@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// PassAWS passes on the credentials of the user's active AWS profile. The AWS
-// CLI resolves them on the host, so that single sign-on works and the agent
-// sees no other profile. Without it, a role of the machine still works.
+// PassAWS passes on the credentials of the user's active AWS profile. The AWS CLI resolves
+// them outside the sandbox, so that single sign-on works and the agent sees no other profile.
+// If that CLI is not installed, only the variables are passed.
 func (l *Launch) PassAWS(ctx context.Context, env []string) {
 	l.PassEnv(env, "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL*", "AWS_BEARER_TOKEN_BEDROCK",
 		"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CONTAINER_CREDENTIALS_*")

@@ -105,8 +105,8 @@ func (l *Launch) Logs(dir string) (names []string) {
 	return names
 }
 
-// ReadLog hands each record of a log to each, and passes over lines of another
-// shape. It reports whether the log was read to its end.
+// ReadLog decodes each line of a log in the run's HOME as a T, and skips lines that do not
+// decode. It reports whether the log was read to its end.
 func ReadLog[T any](l *Launch, name string, each func(*T)) bool {
 	file, err := l.Open(name)
 	if err != nil {

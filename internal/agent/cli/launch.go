@@ -25,11 +25,13 @@ type Launch struct {
 	Config     Settings
 	ConfigFile string
 	logins     []*loginCopy
-	// RetryLog is where the program tells of its retries.
+	// RetryLog is the file in which the program reports its retries. The time of its last
+	// change is taken for the time of the last retry.
 	RetryLog *os.File
 	// WorkLogs, if set, lists files in HOME that grow while a subagent works and stdout is silent.
 	WorkLogs func() []string
-	// NoLogin, if set, says why the program need not even be started.
+	// NoLogin is set by a profile that found no login. It says what is missing, and the
+	// program is then not started.
 	NoLogin string
 	trace   *transcript.Trace // the result of StreamTrace, once it is known
 }
@@ -61,12 +63,13 @@ func LookupEnv(env []string, name string) string {
 	return ""
 }
 
+// Setenv sets a variable for the program, and notes its value if that is a secret.
 func (l *Launch) Setenv(name, value string) {
 	l.Command.Env = append(l.Command.Env, name+"="+value)
 	l.Account.KeepIfSecret(name, value)
 }
 
-// PassEnv passes on those of the variables whose names match a pattern.
+// PassEnv gives the program those variables of env whose names match one of the glob patterns.
 func (l *Launch) PassEnv(env []string, patterns ...string) {
 	for _, v := range env {
 		name, value, _ := strings.Cut(v, "=")
@@ -115,7 +118,8 @@ func (l *Launch) Run(ctx context.Context) (o record.Observed, err error) {
 	return o, loginErr
 }
 
-// explainExit returns nil if the stream has an ending of its own.
+// explainExit works out from stderr why the program exited with an error. It returns nil if
+// stdout already says how the run ended.
 func (l *Launch) explainExit(code int) *record.Stop {
 	worked := false
 	if l.ReadStream(func(s transcript.Step) { worked = worked || s.Tool != "" }).Stop.Status != record.Incomplete {
@@ -123,7 +127,8 @@ func (l *Launch) explainExit(code int) *record.Stop {
 	}
 	stop := exitFailure(code, Tail(l.Stderr))
 	if worked && stop.Cause == record.CauseCrash {
-		// It may be the agent's own doing, which a second try would hide.
+		// The agent had made tool calls, so it may have caused the crash itself. An incomplete
+		// run is counted, where a retry would hide it.
 		stop.Status = record.Incomplete
 	}
 	return &stop
@@ -149,8 +154,8 @@ func (l *Launch) ReadStream(emit func(transcript.Step)) transcript.Trace {
 	return t
 }
 
-// Query runs the program again, after the run, to ask it something that needs
-// no model. It returns "" if that fails.
+// Query runs a command offline in the run's HOME, to ask the program something after the run.
+// It returns "" if that fails.
 func (l *Launch) Query(ctx context.Context, args ...string) string {
 	c := l.Command
 	c.Args, c.Stdin, c.Offline = args, nil, true

@@ -25,20 +25,19 @@ const (
 	maxLogin  = 1 << 20
 )
 
-// A loginCopy is a copy of the user's login in a run's HOME.
-//
-// A refresh token may work only once, so whoever refreshes holds the only good
-// login. The two copies are therefore kept level while the run lasts, which
-// also passes one run's refresh on to the others. Mounting the user's file was
-// rejected: the agent could overwrite it with anything.
+// A loginCopy is a copy of the user's login file in a run's HOME. It is a copy and not a
+// mount, so that the agent cannot overwrite the user's file. A refresh token may work only
+// once, which leaves whoever refreshes with the only good login. So the two files are kept in
+// sync while the run lasts, which also passes one run's refresh on to the others.
 type loginCopy struct {
 	l          *Launch
-	file, name string   // the user's, and the copy
-	sections   []string // the keys that are lent; none for all
-	synced     login    // what both held when they were last level
+	file, name string   // the path of the user's file, and of the copy within HOME
+	sections   []string // the top-level keys that are copied; none for all
+	synced     login    // what both files held after the last sync
 }
 
-// ShareLogin gives the program a login file of the user's, if there is one.
+// ShareLogin copies a login file of the user's to name in the run's HOME, and reports whether
+// there was one. If sections are given, only those keys are copied.
 func (l *Launch) ShareLogin(file, name string, sections ...string) (found bool, err error) {
 	if real, err := filepath.EvalSymlinks(file); err == nil {
 		file = real // so that writing back does not replace a link
@@ -55,23 +54,24 @@ func (l *Launch) ShareLogin(file, name string, sections ...string) (found bool, 
 	return true, nil
 }
 
-// save writes back a refresh that the run's copy, mine, has had.
-func (c *loginCopy) save(mine login) error {
-	renewed := c.synced.renewedIn(mine)
+// save writes to the user's file any tokens that have been refreshed in the run's copy.
+func (c *loginCopy) save(inRun login) error {
+	renewed := c.synced.renewedIn(inRun)
 	if len(renewed) == 0 {
 		return nil
 	}
-	c.l.Account.keepSecrets(mine.settings())
+	c.l.Account.keepSecrets(inRun.settings())
 	if err := c.writeBack(renewed); err != nil {
 		return fault.Environment("%w: %w", agent.ErrLoginLost, err)
 	}
 	return nil
 }
 
-// sync saves a refresh in the run, or hands the run a newer login.
+// sync copies refreshed tokens from the run to the user's file, or newer ones from the user's
+// file to the run.
 func (c *loginCopy) sync() error {
-	mine := c.readCopy()
-	if err := c.save(mine); err != nil {
+	inRun := c.readCopy()
+	if err := c.save(inRun); err != nil {
 		return err
 	}
 	users := readLogin(c.file).only(c.sections)
@@ -79,7 +79,7 @@ func (c *loginCopy) sync() error {
 		return nil
 	}
 	c.l.Account.keepSecrets(users.settings())
-	if !users.equal(mine) {
+	if !users.equal(inRun) {
 		if err := c.l.WriteFile(c.name, users, 0o600); err != nil {
 			return err
 		}
@@ -127,8 +127,8 @@ func (l *Launch) loginExpires() bool {
 	return slices.ContainsFunc(l.logins, func(c *loginCopy) bool { return c.synced.expires(time.Now()) })
 }
 
-// keepLoginsInSync keeps the logins level until finish is called. While a login is
-// about to expire runs start one at a time, so that only one refreshes it.
+// keepLoginsInSync syncs the logins at intervals until finish is called. While a login is
+// about to expire, runs start one at a time, so that only one of them refreshes it.
 func (l *Launch) keepLoginsInSync() (finish func() error, err error) {
 	if len(l.logins) == 0 {
 		return func() error { return nil }, nil
@@ -153,18 +153,20 @@ func (l *Launch) keepLoginsInSync() (finish func() error, err error) {
 	}, nil
 }
 
+// watchLogins syncs until stop is closed. It calls release, which lets the next run start,
+// once the login is fresh or it is clear that the program will not refresh it.
 func (l *Launch) watchLogins(stop <-chan struct{}, release func()) {
-	ticks, patience := time.NewTicker(syncEvery), time.After(renewWait)
+	ticks, giveUp := time.NewTicker(syncEvery), time.After(renewWait)
 	defer ticks.Stop()
 	for {
 		if !l.loginExpires() || l.Account.idleLogin.Load() {
 			release()
-			patience = nil
+			giveUp = nil
 		}
 		select {
 		case <-stop:
 			return
-		case <-patience:
+		case <-giveUp:
 			l.Account.idleLogin.Store(true)
 		case <-ticks.C:
 			_ = l.syncLogins() // finish tries again, and reports

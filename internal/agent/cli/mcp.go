@@ -1,6 +1,7 @@
 package cli
 
-// MCPSettings describes the session's MCP servers in a CLI's own terms.
+// MCPSettings returns the session's MCP servers by name, each as describe writes it for the
+// CLI.
 func (l *Launch) MCPSettings(describe func(url string) Settings) Settings {
 	servers := Settings{}
 	for _, s := range l.MCP {
@@ -12,6 +13,7 @@ func (l *Launch) MCPSettings(describe func(url string) Settings) Settings {
 // MCPFile lists MCP servers in Claude Code's format, which many programs read.
 const MCPFile = ".config/mcp.json"
 
+// WriteMCPFile writes MCPFile in the run's HOME.
 func (l *Launch) WriteMCPFile() error {
 	servers := l.MCPSettings(func(url string) Settings { return Settings{"type": "http", "url": url} })
 	return l.WriteSettings(MCPFile, Settings{"mcpServers": servers})

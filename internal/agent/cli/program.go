@@ -1,3 +1,11 @@
+// Package cli runs an agent that is a program, in a HOME that starts empty.
+//
+// Each CLI's own package describes it as a Program. This one has what they share: copying
+// the user's login and provider settings into the run, writing refreshed tokens back,
+// noticing retries, and reading the program's logs afterwards.
+//
+// Figures from a log are stored with the run, as record.Observed. The logs themselves are
+// not, since they hold the vendors' prompts.
 package cli
 
 import (
@@ -121,7 +129,7 @@ func output(ctx context.Context, box *sandbox.Box, c sandbox.Command) (string, e
 		return "", err
 	}
 	if code != 0 {
-		return "", fmt.Errorf("exit code %d: %s", code, lastWords(stderr.String()))
+		return "", fmt.Errorf("exit code %d: %s", code, lastLines(stderr.String()))
 	}
 	out, err := io.ReadAll(io.LimitReader(ReadFrom(stdout.File, 0), transcript.MaxLine))
 	return string(out), err

@@ -12,9 +12,10 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// RunWatchingRetries is run for a program whose stream tells too little of its retries.
-// It ends one that waits for a spent quota, or for too long, and it
-// blames the provider if the program is cut off while retrying.
+// RunWatchingRetries is Run for a program that reports its retries only in a log, from which
+// lastRetry reads the latest. It ends a program that waits on a spent quota or for too long.
+// If the program is cut off while retrying, the stop is the provider's error, and not the
+// agent's timeout.
 func (l *Launch) RunWatchingRetries(ctx context.Context, lastRetry func(*Launch) string) (record.Observed, error) {
 	if lastRetry == nil {
 		return l.Run(ctx)
@@ -47,8 +48,8 @@ func (l *Launch) RunWatchingRetries(ctx context.Context, lastRetry func(*Launch)
 	return o, err
 }
 
-// retrying returns the latest fault, or nil if it has passed: the program has
-// worked since, and the wait was short enough to be over.
+// retrying returns the provider error that the program is waiting out, or nil. An error counts
+// as past once the program has written other output, unless it asked for a very long wait.
 func (l *Launch) retrying(lastRetry func(*Launch) string) *record.Stop {
 	message := lastRetry(l)
 	told, err := l.RetryLog.Stat()
@@ -63,7 +64,8 @@ func (l *Launch) retrying(lastRetry func(*Launch) string) *record.Stop {
 }
 
 func (l *Launch) workedSince(t time.Time) bool {
-	const echo = 250 * time.Millisecond // what is logged this soon may be about the fault
+	// A log written this soon after the error may only be recording that error.
+	const echo = 250 * time.Millisecond
 	return writtenSince(l.Stdout, t) || l.WorkLogs != nil && slices.ContainsFunc(l.WorkLogs(), func(name string) bool {
 		log, err := l.Open(name)
 		if err != nil {

@@ -22,8 +22,9 @@ import (
 // kept must reach the CLI unchanged, whatever shape its release gives it.
 type Settings = map[string]any
 
-// UserPath returns a path within the folder that the variable names, or else
-// within the given folder of the user's home.
+// UserPath returns the path of one of the user's files. It is within the folder that the
+// environment variable names, if that is set, and else within the given folder of the user's
+// home.
 func UserPath(variable, folder string, name ...string) string {
 	dir := os.Getenv(variable)
 	if dir == "" {
@@ -52,6 +53,7 @@ func ReadSettings(file string, keys ...string) (Settings, error) {
 	return ParseSettings(file, text, keys...)
 }
 
+// ParseSettings is ReadSettings for text that has already been read. name gives its format.
 func ParseSettings(name, text string, keys ...string) (Settings, error) {
 	var all Settings
 	var err error
@@ -70,6 +72,7 @@ func ParseSettings(name, text string, keys ...string) (Settings, error) {
 	return Pick(all, keys...), nil
 }
 
+// Pick returns a copy of the settings that has only the given keys.
 func Pick(all Settings, keys ...string) Settings {
 	kept := Settings{}
 	for key, value := range all {
@@ -115,8 +118,8 @@ func MapStrings(s Settings, f func(name, value string) string) {
 	}
 }
 
-// EnvWithDotenv returns the user's variables, over those of the first of the
-// files that exists.
+// EnvWithDotenv returns the user's environment, preceded by the variables of the first of the
+// dotenv files that exists. Later entries win.
 func EnvWithDotenv(files ...string) ([]string, error) {
 	var env []string
 	for _, file := range files {
@@ -138,7 +141,7 @@ func EnvWithDotenv(files ...string) ([]string, error) {
 	return append(env, os.Environ()...), nil
 }
 
-// userFile resolves a path that a settings file in dir gives.
+// ResolvePath returns the absolute path of a file that is named by a settings file in dir.
 func ResolvePath(file, dir string) string {
 	if rest, ok := strings.CutPrefix(file, "~/"); ok {
 		return UserPath("", "", rest)

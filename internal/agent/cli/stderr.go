@@ -25,9 +25,9 @@ func Tail(file *os.File) string {
 	return string(data)
 }
 
-// lastWords returns the last lines of stderr, less stack traces and the
+// lastLines returns the last lines of stderr, less stack traces and the
 // notices that agents print on every start.
-func lastWords(stderr string) string {
+func lastLines(stderr string) string {
 	const lines = 3
 	noise := []string{"at ", "Warning:", "WARNING:"}
 	for _, f := range formats.All() {
@@ -47,11 +47,11 @@ func lastWords(stderr string) string {
 // exitFailure explains an exit code that the stream does not.
 func exitFailure(code int, stderr string) record.Stop {
 	const notRunnable, notFound = 126, 127
-	message := strings.TrimSuffix("exit code "+strconv.Itoa(code)+": "+lastWords(stderr), ": ")
+	message := strings.TrimSuffix("exit code "+strconv.Itoa(code)+": "+lastLines(stderr), ": ")
 	if code == notRunnable || code == notFound {
 		return ending.For(record.CauseSetup, message)
 	}
-	stop := ending.FromError(lastWords(stderr), 0)
+	stop := ending.FromError(lastLines(stderr), 0)
 	stop.Detail = ending.For(stop.Cause, message).Detail
 	return stop
 }

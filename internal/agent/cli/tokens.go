@@ -41,7 +41,7 @@ func (g login) settings() (s Settings) {
 
 func (g login) equal(other login) bool { return bytes.Equal(g, other) }
 
-// Pick returns the given sections of g, or with none given all of it.
+// only returns the given top-level keys of g, or all of g if none is given.
 func (g login) only(sections []string) login {
 	if g == nil || len(sections) == 0 {
 		return g
@@ -50,7 +50,8 @@ func (g login) only(sections []string) login {
 	return data
 }
 
-// walk visits the values in g and in its sections, where CLIs keep tokens.
+// walk visits the values of g down to the second level, which is as deep as any CLI keeps its
+// tokens.
 func (g login) walk(visit func(path, key string, value gjson.Result)) {
 	for key, value := range gjson.ParseBytes(g).Map() {
 		visit(gjson.Escape(key), key, value)
@@ -106,7 +107,7 @@ func (g login) with(renewed []token) (login, bool) {
 
 // expires reports whether a CLI that starts now would refresh g first.
 func (g login) expires(now time.Time) (soon bool) {
-	const margin = 5 * time.Minute // Claude Code's and Codex's
+	const margin = 5 * time.Minute // how early Claude Code and Codex refresh
 	g.walk(func(_, key string, value gjson.Result) {
 		var end time.Time
 		switch parts := strings.Split(value.Str, "."); {

@@ -15,23 +15,25 @@ import (
 // adapterLog is where the adapter puts Codex's stderr, among other things.
 const adapterLog = ".codex/adapter/app-server.log"
 
-// startACP gives Codex the freedom that it has as the agent "codex". Its own
-// sandbox may not start inside ours, and by default a second model reviews its calls.
+// startACP gives Codex the full access that it has under --agent codex. Its own sandbox may
+// not start inside ours, and by default a second model reviews its calls.
 func startACP(l *cli.Launch) error {
 	l.Config["sandbox_mode"] = "danger-full-access"
 	l.Setenv("INITIAL_AGENT_MODE", "agent-full-access")
 	l.Setenv("APP_SERVER_LOGS", l.HomePath(path.Dir(adapterLog)))
 	enableTracing(l)
 	if l.Model != "" {
-		l.Config["model"] = l.Model // later, it takes only the models that it knows
+		l.Config["model"] = l.Model // once the session has started, it accepts only the models that it knows
 	}
-	if key := l.Getenv("CODEX_API_KEY"); key != "" { // which only "codex exec" reads
+	// Only "codex exec" reads this variable, so the adapter gets the key in a login file.
+	if key := l.Getenv("CODEX_API_KEY"); key != "" {
 		return l.WriteSettings(".codex/auth.json", cli.Settings{"OPENAI_API_KEY": key})
 	}
 	return nil
 }
 
-// lastRetryACP is lastRetry for the stderr that the adapter keeps to itself.
+// lastRetryACP is lastRetry for a run under the adapter, which writes Codex's stderr to its
+// own log.
 func lastRetryACP(l *cli.Launch) string {
 	log, err := l.Open(adapterLog)
 	if err != nil {
@@ -41,7 +43,7 @@ func lastRetryACP(l *cli.Launch) string {
 	return lastRetry(cli.Tail(log))
 }
 
-// A adapterRecord is a line of a rollout, as far as only an adapter's run needs it.
+// An adapterRecord has the fields of a rollout's line that are needed only for a run over ACP.
 type adapterRecord struct {
 	Payload struct {
 		Type string
@@ -56,6 +58,9 @@ type adapterRecord struct {
 	}
 }
 
+// observeACP adds to observe the commands that the adapter showed as reads or searches. If the
+// adapter showed calls that "codex exec" would not have, the calls from the log cannot be
+// placed among them, and are dropped.
 func observeACP(ctx context.Context, l *cli.Launch, o *record.Observed) {
 	logged := *l
 	stderr, err := l.Open(adapterLog)
@@ -68,10 +73,10 @@ func observeACP(ctx context.Context, l *cli.Launch, o *record.Observed) {
 	shown := map[string]transcript.Tool{}
 	l.ReadStream(func(s transcript.Step) { shown[s.ID] = s.Tool })
 	var (
-		total    record.Usage
-		commands []record.UnshownCall
-		counted  = map[codexstream.Usage]bool{} // a count may be repeated, and a subagent's rollout may repeat its parent's
-		alike    = err == nil                   // the adapter showed the calls that "codex exec" would have
+		total     record.Usage
+		commands  []record.UnshownCall
+		counted   = map[codexstream.Usage]bool{} // a count may be repeated, and a subagent's rollout may repeat its parent's
+		sameCalls = err == nil                   // the adapter showed the calls that "codex exec" would have
 	)
 	for _, name := range l.Logs(".codex/sessions") {
 		whole := cli.ReadLog(l, name, func(e *adapterRecord) {
@@ -83,14 +88,14 @@ func observeACP(ctx context.Context, l *cli.Launch, o *record.Observed) {
 			case p.Item.Type == "CommandExecution" && shown[p.Item.ID] != transcript.ToolBash:
 				commands = append(commands, record.UnshownCall{ID: p.Item.ID, Command: string(p.Item.Command)})
 			default:
-				alike = alike && (slices.Contains(printedItems, p.Item.Type) || p.Item.Type == "SubAgentActivity")
+				sameCalls = sameCalls && (slices.Contains(printedItems, p.Item.Type) || p.Item.Type == "SubAgentActivity")
 			}
 		})
 		if !whole {
 			return
 		}
 	}
-	if alike && o.Unshown != nil {
+	if sameCalls && o.Unshown != nil {
 		o.Unshown = append(o.Unshown, commands...)
 	} else {
 		o.Unshown = nil

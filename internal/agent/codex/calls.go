@@ -31,14 +31,14 @@ type loggedCall struct {
 // printedItems lists the kinds of item that are tool calls in the stream.
 var printedItems = []string{"CommandExecution", "FileChange", "McpToolCall", "WebSearch", "CollabAgentToolCall"}
 
-// announcedTool matches the tools whose start is in the stream.
+// announcedTool matches the tools for which the stream has an event as soon as the call
+// starts.
 var announcedTool = regexp.MustCompile(`exec_command|mcp_|wait_agent`)
 
-// callFinder finds the tool calls of a rollout for which Codex prints no event:
-// those that fail or are refused before they start, and those of minor tools.
-//
-// Some models call every tool from a script. A script stands for the calls that
-// it makes, and is a call itself if it makes none or has an error of its own.
+// A callFinder finds the tool calls in a rollout for which Codex prints no event: those that
+// fail or are refused before they start, and those of minor tools. Newer models call every
+// tool from a script. The calls that a script makes are counted in its place. The script
+// itself counts as a call only if it makes none, or fails with an error of its own.
 type callFinder struct {
 	results callResults
 	unshown []record.UnshownCall
@@ -47,7 +47,7 @@ type callFinder struct {
 	shown   map[string]int // each event's place in the stream, from 1
 	said    int            // messages since the last event
 	planned bool
-	ended   bool // some call has
+	ended   bool // at least one call has ended
 }
 
 type openCall struct {
@@ -82,8 +82,8 @@ func (c *callFinder) read(p *loggedCall) {
 	}
 }
 
-// finish ends the calls of a thread that was cut off. It returns nil for a
-// release of Codex that logs no results.
+// finish returns the calls that the stream lacks, with those still open when the thread ended.
+// It returns nil for a release of Codex that logs no results.
 func (c *callFinder) finish(thread string) []record.UnshownCall {
 	if c.ended && len(c.results.direct) == 0 {
 		return nil
@@ -112,10 +112,10 @@ func (c *callFinder) end(call openCall, output string) {
 		}
 		c.add(record.UnshownCall{After: call.After, Said: call.Said}, inner)
 	}
-	_, thrown, _ := strings.Cut(output, "\nScript error:\n") // lost, if it is very long
+	_, thrown, _ := strings.Cut(output, "\nScript error:\n") // empty if Codex cut a long output
 	thrown, _, _ = strings.Cut(thrown, "\n")
 	if slices.ContainsFunc(r.inner, func(inner *callResult) bool { return inner.failed && (thrown == "" || thrown == inner.reason) }) {
-		r.failed = false // at most, it passed that error on
+		r.failed = false // the script only passed on the error of one of its calls
 	}
 	if r.name != "exec" || r.failed || len(r.inner) == 0 && !strings.HasPrefix(output, "Script running") {
 		call.After, call.Said, r.reason = len(c.shown), c.said, cmp.Or(thrown, r.reason)
@@ -123,7 +123,7 @@ func (c *callFinder) end(call openCall, output string) {
 	}
 }
 
-// add keeps a call, unless the stream has it.
+// add keeps a call, unless the stream has an event for it.
 func (c *callFinder) add(call record.UnshownCall, r *callResult) {
 	call.Name, call.Outcome = r.name, transcript.OutcomeOf(!r.failed)
 	switch {
@@ -133,9 +133,9 @@ func (c *callFinder) add(call record.UnshownCall, r *callResult) {
 		call.Outcome, call.Error, call.Command = record.Denied, r.reason, cmp.Or(call.Command, r.refusedCommand())
 	case r.failed:
 		call.Error = r.reason
-	case r.name == "exec_command": // its event is over only later
+	case r.name == "exec_command": // the command is still running, and the stream will show it when it ends
 		return
-	case r.name == "update_plan" && !c.planned: // all plans share one event
+	case r.name == "update_plan" && !c.planned: // the stream has one event for all plans, which stands for the first
 		c.planned = true
 		return
 	}

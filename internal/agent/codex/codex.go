@@ -1,3 +1,21 @@
+// Package codex runs Codex.
+//
+// Its stream lacks the rounds, the model, the list of skills, and the tokens of subagents
+// and of a run that was cut off. All these come from its rollouts, the logs that it keeps
+// of each thread. A request that compacts the conversation counts as a round. Codex
+// reports no cost.
+//
+// The stream also has no event for a call that fails or is refused before it starts, such
+// as a patch that does not apply or "rm -rf", nor for minor tools such as write_stdin.
+// These calls are found in the rollout, and their results in stderr, where RUST_LOG makes
+// Codex log them. Each is stored with its name, its command and the first line of its
+// error. If the user sets RUST_LOG, or the release logs no results, the counts are those
+// of the stream alone.
+//
+// Over ACP the same logs are read. If the adapter shows a call that "codex exec" does not,
+// such as viewing an image, the two cannot be lined up, and the calls are those of the
+// stream alone. Zed's older adapter logs only running totals, so its tokens are inferred,
+// with cache writes counted as input.
 package codex
 
 import (
@@ -34,8 +52,8 @@ func profile(ctx context.Context, l *cli.Launch) (err error) {
 	l.ConfigFile = ".codex/config.toml"
 	cli.Merge(l.Config, cli.Settings{
 		"allow_login_shell": false,                          // /etc/profile would take the target off PATH
-		"analytics":         cli.Settings{"enabled": false}, // it would wait up to 5 seconds to send them
-		// These come down from the user's account.
+		"analytics":         cli.Settings{"enabled": false}, // sending them can delay its exit by 5 seconds
+		// Codex would download these from the user's account.
 		"features": cli.Settings{"apps": false, "plugins": false},
 	})
 	if catalog := cli.Get[string](l.Config, "model_catalog_json"); catalog != "" {
@@ -98,6 +116,8 @@ func passLogin(ctx context.Context, l *cli.Launch, env []string) error {
 	return nil
 }
 
+// enableTracing makes Codex log each tool call's result to stderr, unless the user has set
+// RUST_LOG.
 func enableTracing(l *cli.Launch) {
 	if l.Getenv("RUST_LOG") == "" {
 		// The commands that it runs must not inherit the variable.

@@ -75,8 +75,8 @@ func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 
 var retryDelay = regexp.MustCompile(` delay=(\d{3,})[.\d]*s .*http_status_code=(\d+)`)
 
-// lastRetry tells of a retry only if the wait is long. The stream has the
-// others, and also shows when they are over.
+// lastRetry returns the latest retry in stderr, if its wait is 100 seconds or more. Shorter
+// ones are left to the stream, which also shows when they are over.
 func lastRetry(stderr string) string {
 	m := retryDelay.FindStringSubmatch(cli.LastLineWith(printable.WithoutEscapes(stderr), "retrying response stream"))
 	if m == nil {

@@ -12,8 +12,8 @@ import (
 	"github.com/bench/bench/internal/transcript/loose"
 )
 
-// logFilter has stderr tell how each tool call ended, and how long a retry
-// will wait. The trace_safe events hold no arguments, output or account.
+// logFilter is the RUST_LOG value that makes Codex log how each tool call ended, and how long
+// a retry will wait. The trace_safe events hold no arguments, output or account.
 const logFilter = "error,codex_core::responses_retry=warn,codex_otel.trace_safe[{tool_result_seq}]=info"
 
 // A callResult is the end of a tool call, as stderr has it. A rollout does not
@@ -25,7 +25,8 @@ type callResult struct {
 	inner    []*callResult // the calls that ended while this script ran
 }
 
-// callResults has the results by call, and by thread those that no script has claimed.
+// callResults holds the results of the model's own calls by call ID. The results of calls made
+// from a script wait in inner, by thread, until the script's own result comes.
 type callResults struct {
 	direct map[string]*callResult
 	inner  map[string][]*callResult
@@ -36,8 +37,8 @@ var (
 	refusal    = regexp.MustCompile("` rejected: |; reject command|^patch rejected")
 )
 
-// readResults relies on Codex to run a thread's scripts one at a time, and
-// to log an error just after its result.
+// readResults reads the results from stderr. It relies on Codex to run a thread's scripts one
+// at a time, and to log an error's text just after the result that failed.
 func readResults(stderr io.Reader) callResults {
 	results := callResults{map[string]*callResult{}, map[string][]*callResult{}}
 	var unexplained []*callResult
@@ -72,7 +73,8 @@ func (c callResults) add(r *callResult, thread string) {
 
 func (r *callResult) fromScript() bool { return strings.HasPrefix(r.id, "exec-") }
 
-// cancelled reports whether its script ended first. Codex logs only some such calls.
+// cancelled reports whether the call was dropped because its script ended first. Codex logs
+// only some such calls, so none is counted.
 func (r *callResult) cancelled() bool { return r.fromScript() && r.failed && r.reason == "" }
 
 func toolName(namespace, name string) string {
@@ -82,7 +84,8 @@ func toolName(namespace, name string) string {
 	return name
 }
 
-// refusedCommand returns the command that the reason quotes, in two layers of Rust's debug form.
+// refusedCommand returns the command that a refusal quotes. Codex has quoted it twice, in
+// Rust's debug format.
 func (r *callResult) refusedCommand() string {
 	text := r.reason
 	for range 2 {

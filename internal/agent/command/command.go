@@ -1,3 +1,8 @@
+// Package command runs the shell command of --agent-cmd as an agent.
+//
+// The command gets the prompt on stdin, and must print a transcript in a known format. It
+// is parsed, so that the files that it names can be shown in the sandbox, and so that a
+// known CLI that it starts can be given its login.
 package command
 
 import (
@@ -87,7 +92,7 @@ func (s *Script) Check(ctx context.Context, sb *sandbox.Sandbox, _ string) (vers
 	return "", nil
 }
 
-// assignment also matches an option such as --api-key=....
+// assignment matches NAME=value, and an option such as --api-key=value.
 var assignment = regexp.MustCompile(`([\w-]+)=["']?([^\s"'$;&|]+)`)
 
 type driver struct{ *Script }
@@ -116,9 +121,9 @@ func (d driver) Run(ctx context.Context, s agent.Session) (record.Observed, erro
 
 var missingFile = regexp.MustCompile(`No such file|No module named|Cannot find module|cannot open`)
 
-// Launch prepares a run of the script. The sandbox hides the
-// user's folders, so each file that the command names is shown to it, beside
-// the others from its folder. If it starts a known CLI, that gets its login.
+// Launch prepares a run of the script. The sandbox hides the user's folders, so each file that
+// the script names is mounted, and files from one folder stay side by side. A known CLI gets
+// its login.
 func (s *Script) Launch(ctx context.Context, session agent.Session) (*cli.Launch, error) {
 	l, script := cli.NewLaunch(&s.Account, session), s.text
 	words, err := commandWords(script)

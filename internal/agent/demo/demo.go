@@ -1,3 +1,9 @@
+// Package demo is a simulated agent: the loop of package api, with seeded rules in place
+// of a model.
+//
+// The rules match the task's words against the guidance and the program's help. They see
+// what a model would see, and are never told the condition. Rounds, calls and errors are
+// what they did, and a token is four bytes of the conversation.
 package demo
 
 import (

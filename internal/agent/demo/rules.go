@@ -8,7 +8,7 @@ import (
 	"github.com/bench/bench/internal/agent/api"
 )
 
-// The stand-in's habits, as probabilities. They hold in every condition.
+// How often the stand-in takes each action. The probabilities are the same in every condition.
 const (
 	opensSkill  = 0.95 // when its description fits the task
 	looksAround = 0.5

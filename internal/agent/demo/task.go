@@ -35,7 +35,8 @@ var (
 	outputPattern  = regexp.MustCompile("(?i)\\b(?:write|save|put|store)\\b[^.]* (?:to|in|into|as) `?(\\w[\\w-]*\\.\\w+)")
 )
 
-// splitPrompt takes the last paragraph for the task, where guidance comes before it.
+// splitPrompt separates guidance that was put in the prompt from the task. If a Markdown
+// heading comes before the last paragraph, only that paragraph is the task.
 func splitPrompt(prompt string) (preamble, task string) {
 	prompt = strings.TrimSpace(prompt)
 	if i := strings.LastIndex(prompt, "\n\n"); i >= 0 && strings.Contains("\n"+prompt[:i], "\n#") {
@@ -53,7 +54,8 @@ func readTask(text string) parsedTask {
 	}
 	if m := outputPattern.FindStringSubmatch(text); m != nil {
 		t.output = m[1]
-		// What is said of the answer's file would match options by accident.
+		// The sentence about where to write the answer is left out, since its words would
+		// match options by accident.
 		if before, _, _ := strings.Cut(text, m[0]); strings.Contains(before, ". ") || strings.HasSuffix(before, ".\n") {
 			t.words = stems(before)
 		}

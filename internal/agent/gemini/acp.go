@@ -26,11 +26,13 @@ func startACP(l *cli.Launch) error {
 	l.Setenv("GEMINI_TELEMETRY_TARGET", "local")
 	l.Setenv("GEMINI_TELEMETRY_OUTFILE", l.HomePath(telemetryFile))
 	l.Setenv("GEMINI_TELEMETRY_LOG_PROMPTS", "false") // or each request would repeat the conversation
-	l.RetryLog = l.Stdout                             // it holds back its stderr until it exits
+	// Over ACP it holds back stderr until it exits, and reports retries on stdout.
+	l.RetryLog = l.Stdout
 	return nil
 }
 
-// lastRetryACP returns the fault in the last line of a transcript, if it has one.
+// lastRetryACP returns the provider error if the last line of stdout reports a retry, which
+// Gemini CLI sends as a thought.
 func lastRetryACP(l *cli.Launch) string {
 	end := cli.Tail(l.Stdout)
 	line := end[strings.LastIndexByte(strings.TrimSpace(end), '\n')+1:]
@@ -51,13 +53,15 @@ func observeACP(_ context.Context, l *cli.Launch, o *record.Observed) {
 	if o.ExitCode == nil || o.Rounds == nil { // the file is complete only after an exit
 		return
 	}
-	// A reply that was asked for again is in the telemetry alone.
+	// The telemetry also has replies that were discarded and asked for again, so it may have
+	// more rounds than the log. With fewer, it is incomplete.
 	if total, rounds := readTelemetry(l); rounds >= *o.Rounds {
 		o.Usage, o.UsageInferred = transcript.KnownUsage(total), false
 	}
 }
 
-// logOnlyCalls finds the calls of tools that do not exist, of which ACP hears nothing.
+// logOnlyCalls finds the calls of tools that do not exist, for which Gemini CLI sends no ACP
+// update.
 func logOnlyCalls(l *cli.Launch) []record.UnshownCall {
 	shown := map[string]bool{}
 	l.ReadStream(func(s transcript.Step) { shown[s.ID] = true })
@@ -79,7 +83,8 @@ func logOnlyCalls(l *cli.Launch) []record.UnshownCall {
 	return unshown
 }
 
-// readTelemetry returns nothing unless the file can be read to its end.
+// readTelemetry returns the tokens of all requests, and the number of those in the main
+// conversation. It returns zeros unless the file can be read to its end.
 func readTelemetry(l *cli.Launch) (total record.Usage, rounds int) {
 	file, err := l.Open(telemetryFile)
 	if err != nil {

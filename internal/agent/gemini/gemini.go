@@ -1,3 +1,18 @@
+// Package gemini runs Gemini CLI.
+//
+// Its stream does not mark requests and hides exit codes, so the rounds and exit codes
+// come from its log of each chat. The list of skills comes from its system prompt, which
+// it is asked to write to a file. It reports no cost.
+//
+// The tokens are in the stream's final event. For a run that is cut off they come from the
+// log, and are marked as inferred because the log lacks the requests of the model router.
+//
+// Even with --yolo it refuses some flags, such as -e, once it has seen them in a command's
+// output. That falls on the condition that reads --help. Over ACP it asks for permission
+// instead, and the command runs.
+//
+// Over ACP the tokens come from its telemetry, which is directed to a file in the run's
+// HOME, without prompts. That file is complete only after a clean exit.
 package gemini
 
 import (
@@ -64,8 +79,8 @@ func profile(_ context.Context, l *cli.Launch) error {
 	return err
 }
 
-// authType returns the way to log in. Left to itself, Gemini CLI refuses a
-// key that comes with a base URL.
+// authType returns the login method to select in the settings. With none selected, Gemini CLI
+// refuses a key that comes with a base URL.
 func authType(l *cli.Launch, selected string) string {
 	switch {
 	case selected != "":
@@ -87,6 +102,7 @@ func start(l *cli.Launch) error {
 	if l.System == "" {
 		return nil
 	}
-	// It has no flag that adds to its system prompt, but puts this file there.
+	// Gemini CLI has no flag that adds to its system prompt, but it includes this file in that
+	// prompt.
 	return l.WriteFile(".gemini/GEMINI.md", []byte(l.System), 0o600)
 }

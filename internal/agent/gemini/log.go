@@ -29,7 +29,7 @@ type logRecord struct {
 	Calls []struct {
 		ID          string `json:"id"`
 		Name        string `json:"name"`
-		Description string `json:"description"` // the tool's
+		Description string `json:"description"` // of the tool; empty if there is no such tool
 		Result      []struct {
 			Function struct {
 				Response struct {
@@ -61,8 +61,8 @@ func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 // promptFile is where Gemini CLI is asked to write its system prompt.
 const promptFile = ".gemini/prompt.md"
 
-// listedSkills returns the skills that the model was told of. There are always
-// some that are built in.
+// listedSkills returns the skills in the system prompt, or nil if that was not written. A list
+// that was written is never empty, since some skills are built in.
 func listedSkills(l *cli.Launch) []string {
 	file, err := l.Open(promptFile)
 	if err != nil {
@@ -75,8 +75,8 @@ func listedSkills(l *cli.Launch) []string {
 
 func lastRetry(l *cli.Launch) string { return cli.LastLineWith(cli.Tail(l.Stderr), ". Retrying ") }
 
-// stopForExit refines a stop by the exit code, which after an API error is the
-// HTTP status modulo 256.
+// stopForExit uses the exit code to find the cause of a failure. After an API error, Gemini
+// CLI exits with the HTTP status modulo 256.
 func stopForExit(code int, stream record.Stop, stop *record.Stop) *record.Stop {
 	const authError, badInput, badConfig = 41, 42, 52
 	if stop != nil {

@@ -36,7 +36,9 @@ func observe(ctx context.Context, l *cli.Launch, o *record.Observed) {
 		return
 	}
 	if _, model, named := strings.Cut(l.Model, "/"); named && stream.Usage != nil && stream.Stop.Status == record.Completed {
-		o.Model, o.Usage = model, stream.Usage // the database would take a second, and add nothing
+		// The stream is complete and the model is known, so the database would add nothing,
+		// and takes a second to ask.
+		o.Model, o.Usage = model, stream.Usage
 	} else {
 		readReplies(ctx, l, o)
 	}
@@ -65,8 +67,8 @@ func loggedError(log, mark string) string {
 
 var modelNotFound = regexp.MustCompile(`Model not found: ([^/]+)/(\S+)\. Did you mean: ([^,?]+)`)
 
-// stopFor knows a provider with no login by its symptom: the model is
-// not found, and that very model is suggested.
+// stopFor classifies an error that opencode logged. If a provider has no login, opencode says
+// that the model is not found and then suggests that same model.
 func stopFor(message string) record.Stop {
 	if m := modelNotFound.FindStringSubmatch(message); m != nil && m[2] == m[3] {
 		return ending.For(record.CauseLogin, "opencode has no login or key for the provider "+m[1])
@@ -101,7 +103,8 @@ func readReplies(ctx context.Context, l *cli.Launch, o *record.Observed) {
 		if reply.Main != 0 && reply.Begun != 0 {
 			f.CountRound()
 		}
-		// A request has its tokens only when its calls are over.
+		// opencode stores a request's tokens only after its tool calls end, so a run cut off
+		// during a call lacks them.
 		o.UsageInferred = o.UsageInferred || reply.Begun != 0 && reply.Finish == ""
 	}
 	o.Rounds, o.Usage, o.CostUSD = f.Trace.Rounds, f.Trace.Usage, f.Trace.CostUSD

@@ -1,3 +1,17 @@
+// Package opencode runs opencode.
+//
+// Its stream gives the tokens and cost of each request in the main conversation. The
+// model, and the tokens of subagents, come from its database. So do all the figures of a
+// run over ACP. The cost is known only for a model whose price opencode has. A request
+// that compacts the conversation counts as a round. The request for a title is in no
+// total, so titles are turned off.
+//
+// A request is stored only when its tool calls have ended. If a run is cut off during a
+// command, that request's tokens and that call are missing, and both figures are marked as
+// inferred.
+//
+// The list of skills comes from "opencode debug skill". opencode needs ripgrep to open a
+// skill, and downloads it unless it is on PATH or in the user's cache.
 package opencode
 
 import (
@@ -40,7 +54,7 @@ func profile(ctx context.Context, l *cli.Launch) error {
 	}
 	cli.Merge(l.Config, cli.Settings{
 		"autoupdate": false, "share": "disabled", "snapshot": false,
-		"agent": cli.Settings{"title": cli.Settings{"disable": true}}, // no total counts its request
+		"agent": cli.Settings{"title": cli.Settings{"disable": true}}, // the request for a title is in none of its totals
 	})
 	// Without these, each run would fetch the list of models, and ripgrep.
 	models, err1 := l.CopyIn(cli.UserPath("XDG_CACHE_HOME", ".cache", "opencode", "models.json"), ".cache/opencode/models.json")
@@ -96,8 +110,8 @@ func resolveReferences(s cli.Settings, dir string) cli.Settings {
 	return s
 }
 
-// passLogin lends the login of one provider, or with "" of any that
-// opencode might choose.
+// passLogin gives the run the login of one provider. If provider is "", it gives those of all
+// that opencode might choose.
 func passLogin(ctx context.Context, l *cli.Launch, provider string, models []byte) error {
 	env, providers := os.Environ(), []string{"anthropic", "openai", "google", "openrouter", "opencode"}
 	var sections []string
@@ -137,7 +151,7 @@ func passLogin(ctx context.Context, l *cli.Launch, provider string, models []byt
 func start(l *cli.Launch) error {
 	l.Command.Args = []string{"opencode", "run", "--format", "json", "--auto", "--print-logs", "--log-level", "ERROR"}
 	l.AddOption("--model", l.Model)
-	l.Setenv("PWD", l.Box.Work) // which it prefers to its working folder
+	l.Setenv("PWD", l.Box.Work) // opencode trusts this variable over its real working folder
 	l.Config["mcp"] = l.MCPSettings(func(url string) cli.Settings { return cli.Settings{"type": "remote", "url": url, "oauth": false} })
 	if l.System == "" {
 		return nil
@@ -145,7 +159,7 @@ func start(l *cli.Launch) error {
 	return l.WriteFile(".config/opencode/AGENTS.md", []byte(l.System), 0o600)
 }
 
-// startACP has stderr tell of retries.
+// startACP makes opencode log its retries to stderr.
 func startACP(l *cli.Launch) error {
 	l.Setenv("OPENCODE_PRINT_LOGS", "1")
 	l.Setenv("OPENCODE_LOG_LEVEL", "ERROR")

@@ -1,3 +1,8 @@
+// Package atif decodes Harbor's Agent Trajectory Interchange Format, in which any agent's
+// run may be stored.
+//
+// The format has no exit codes and does not say how a run ended. Rounds are inferred
+// unless each step counts its requests.
 package atif
 
 import (
@@ -20,8 +25,7 @@ func Format() transcript.Format {
 	}
 }
 
-// decoder reads Harbor's Agent Trajectory Interchange Format, in which one
-// object is the whole run. It has no exit codes and no word on how a run ended.
+// A decoder reads one trajectory, which is a single JSON object.
 type decoder struct {
 	*transcript.Builder
 	turnOver bool // the agent's latest step called no tool
@@ -47,7 +51,8 @@ func (d *decoder) Decode(line []byte) error {
 	return nil
 }
 
-// restore takes back what a run lost by being exported.
+// restore applies the figures that bench export stored beside a trajectory, so that an
+// exported run measures as it did before.
 func (d *decoder) restore(e *export) {
 	t := &d.Trace
 	t.Simulated, t.Rounds, t.Seconds = e.Simulated, nil, nil
@@ -68,8 +73,9 @@ func (d *decoder) restore(e *export) {
 	}
 }
 
-// trajectory emits the steps and returns what they cost. Writers differ on
-// whether final_metrics covers subagents, so the larger total is the whole.
+// trajectory emits the steps and returns what they cost. Some writers count subagents in
+// final_metrics and some do not, so it takes the larger of that total and the sum over the
+// steps.
 func (d *decoder) trajectory(t *trajectory, subagent bool) (usage record.Usage, cost float64) {
 	for i := range t.Steps {
 		if s := &t.Steps[i]; !s.Copied {
@@ -106,7 +112,9 @@ func (d *decoder) step(s *step, subagent bool) {
 		d.BeginCall(call)
 	}
 	for _, r := range s.Observation.Results {
-		if r.CallID == "" && len(s.Calls) > 0 { // one screen, after all of the step's commands
+		// A terminal agent gives one result for all the commands of a step. It goes to the
+		// last.
+		if r.CallID == "" && len(s.Calls) > 0 {
 			r.CallID = s.Calls[len(s.Calls)-1].ID
 			for _, c := range s.Calls[:len(s.Calls)-1] {
 				d.result(result{CallID: c.ID})
@@ -116,8 +124,9 @@ func (d *decoder) step(s *step, subagent bool) {
 	}
 }
 
-// followTurns keeps the answer when Claude Code's notice of a background task
-// starts a turn. A user's own message asks for a new answer.
+// followTurns decides what becomes of the answer when a new turn starts. After Claude Code's
+// notice that a background task has ended, the answer so far is kept. After a message from the
+// user, it is dropped.
 func (d *decoder) followTurns(s *step) {
 	switch notice := strings.Contains(string(s.Message), "<task-notification>"); {
 	case s.Source == "agent":

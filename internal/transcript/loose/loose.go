@@ -37,8 +37,8 @@ func (f Fields) Text(keys ...string) string {
 	return ""
 }
 
-// Text is text that is given as a string, or as a list of blocks that may
-// each have some. Anything else has no text.
+// Text is text that is given as a string, or as a list of blocks with a "text" field. A value
+// of any other shape decodes as "".
 type Text string
 
 func (c *Text) UnmarshalJSON(data []byte) error {

@@ -51,8 +51,9 @@ func (u *update) inSubagent() bool { return u.Meta.ClaudeCode.ParentToolUseID !=
 // compacts reports whether this is Codex's summary of a full context.
 func (u *update) compacts() bool { return u.Kind == "think" && u.Title == "Compact conversation" }
 
-// startsCall reports whether an update with a new ID is a call. Gemini CLI tells of one
-// that fails before it starts by that alone. Codex dresses up other news as calls.
+// startsCall reports whether an update with a new ID is a tool call. Gemini CLI reports a call
+// that fails before it starts by a failed update alone. Codex also sends summaries and the
+// progress of subagents as calls, which they are not.
 func (d *decoder) startsCall(u *update) bool {
 	if u.SessionUpdate != "tool_call" {
 		return d.adapter.failsUnopened && u.Status == "failed" && u.ToolCallID != d.refused
@@ -79,8 +80,8 @@ func (u *update) name() string {
 	return cmp.Or(u.Title, u.Kind)
 }
 
-// tool goes by the name only where the kind leaves room: a title may be a
-// command, or a file's name.
+// tool returns the kind of tool. ACP's own kind decides where it is specific enough, since the
+// name may come from a title, and that may be a command or a file's name.
 func (u *update) tool() transcript.Tool {
 	named := transcript.ToolNamed(u.name())
 	switch u.Kind {
@@ -102,7 +103,8 @@ func (u *update) tool() transcript.Tool {
 	return named
 }
 
-// updateCall adds to an open call, or opens one if it may.
+// updateCall applies an update to its call. It opens a call with a new ID only if mayOpen is
+// set.
 func (d *decoder) updateCall(u *update, mayOpen bool) {
 	if d.OpenCall(u.ToolCallID) == nil {
 		if !mayOpen {
@@ -189,12 +191,13 @@ func (d *decoder) withResult(s transcript.Step, u *update) transcript.Step {
 	return s
 }
 
-// An permission is a request for one that the client has yet to answer.
+// A permission is an agent's request to make a call, which the client has not yet answered.
 type permission struct {
 	call    string
 	options []PermissionOption
 }
 
+// A PermissionOption is one of the answers that an agent offers when it asks for permission.
 type PermissionOption struct {
 	OptionID string `json:"optionId"`
 	Kind     string `json:"kind"`

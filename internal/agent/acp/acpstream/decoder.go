@@ -1,3 +1,13 @@
+// Package acpstream decodes a conversation in the Agent Client Protocol.
+//
+// It reads the agent's side alone, or both sides with each line wrapped as {"dir": "send"
+// or "recv", "message": ...}, as bench and Skillmaker store them.
+//
+// The protocol leaves much open, so adapterTraits lists how the known agents behave. For
+// any other, rounds are unknown, and tokens are known only if their parts add up and cover
+// more than the last request. Without the CLI's own log, Codex's adapter lacks some calls
+// and the tokens of subagents, Gemini CLI lacks its router's requests and calls of tools
+// that do not exist, and Zed's Claude adapter lacks the tokens of subagents.
 package acpstream
 
 import (
@@ -18,7 +28,8 @@ import (
 
 // JSON-RPC error codes.
 const (
-	authRequired   = -32000
+	authRequired = -32000
+	// MethodNotFound is the reply to a method that the other side does not have.
 	MethodNotFound = -32601
 )
 
@@ -86,11 +97,13 @@ type Session struct {
 	ConfigOptions []ConfigOption
 }
 
+// A ConfigOption is a setting of a session that the client may change.
 type ConfigOption struct {
 	ID, Category string
 	CurrentValue loose.Text
 }
 
+// ModelOption returns the option that chooses the model, or nil.
 func (s Session) ModelOption() *ConfigOption {
 	for i, option := range s.ConfigOptions {
 		if option.ID == "model" || option.Category == "model" {
@@ -100,6 +113,7 @@ func (s Session) ModelOption() *ConfigOption {
 	return nil
 }
 
+// Model returns the session's current model, or "".
 func (s Session) Model() string {
 	if option := s.ModelOption(); option != nil {
 		return string(option.CurrentValue)
@@ -121,7 +135,7 @@ type decoder struct {
 	context  int64 // tokens in the context, as last reported
 
 	callsBefore int  // the calls up to the last round
-	callless    bool // that round showed none
+	noCalls     bool // the last round showed no call
 }
 
 func (d *decoder) Decode(line []byte) error {
@@ -194,11 +208,11 @@ func (d *decoder) update(u *update) {
 		}
 	case "tool_call", "tool_call_update":
 		d.updateCall(u, d.startsCall(u))
-		d.callless = d.callless && !u.compacts()
+		d.noCalls = d.noCalls && !u.compacts()
 	case "session_info_update":
 		d.readCodexStatus(u.Meta.Codex)
 	case "plan":
-		if d.adapter.plansByTool && !d.planned { // as in Codex's own stream, the first stands for all
+		if d.adapter.plansByTool && !d.planned { // like Codex's own stream, count only the first plan as a call
 			d.planned = true
 			d.updateCall(&update{ToolCallID: "plan", Title: "update_plan", Status: "completed"}, true)
 		}
@@ -219,27 +233,29 @@ func (d *decoder) update(u *update) {
 	}
 }
 
-// codexStatus is what codex-acp tells of faults. It gives the one that ends a turn
-// as the agent's last words, and then ends the turn as usual.
+// A codexStatus is how codex-acp reports provider errors. If one ends the turn, the adapter
+// sends its text as the agent's last message, and then ends the turn as if all were well.
 type codexStatus struct {
 	ThreadStatus struct{ Type string }
-	Error        struct{ AdditionalDetails string } // that it is retrying
+	Error        struct{ AdditionalDetails string } // the error that it is retrying
 }
 
-func (d *decoder) readCodexStatus(news codexStatus) {
-	if news.ThreadStatus.Type == "systemError" {
+func (d *decoder) readCodexStatus(status codexStatus) {
+	if status.ThreadStatus.Type == "systemError" {
 		d.Flush()
 		d.broken = true
 	}
-	// After a fault of a WebSocket it goes on over HTTPS.
-	if fault := news.Error.AdditionalDetails; fault != "" && !strings.Contains(fault, "url: ws") {
+	// An error on a WebSocket is ignored, since Codex then goes on over HTTPS.
+	if fault := status.Error.AdditionalDetails; fault != "" && !strings.Contains(fault, "url: ws") {
 		d.Retry(ending.FromRetry(fault, 0))
 	}
 }
 
-// nextRound counts a request. Only a tool call makes an agent ask again.
+// nextRound counts a model request. An agent makes a further request only after a tool call,
+// so a request with no call that is followed by another shows that the adapter left a call
+// out.
 func (d *decoder) nextRound() {
-	gap, none := d.callless, d.calls == d.callsBefore
+	gap, none := d.noCalls, d.calls == d.callsBefore
 	if d.adapter.updatesFirst {
 		gap = none && d.Trace.Rounds != nil
 	}
@@ -248,7 +264,7 @@ func (d *decoder) nextRound() {
 	if d.adapter.omitsCalls && gap {
 		d.Trace.Accuracy.Calls = transcript.Partial
 	}
-	d.callless, d.callsBefore = none, d.calls
+	d.noCalls, d.callsBefore = none, d.calls
 }
 
 func (d *decoder) stopFor(reason string) record.Stop {
@@ -270,7 +286,8 @@ func (d *decoder) stopFor(reason string) record.Stop {
 
 func (e *rpcError) stop() record.Stop {
 	status := 0
-	if e.Code >= http.StatusBadRequest && e.Code < 600 { // Gemini CLI passes on the provider's
+	// Gemini CLI uses the provider's HTTP status as the code
+	if e.Code >= http.StatusBadRequest && e.Code < 600 {
 		status = e.Code
 	}
 	stop := ending.FromError(e.Message+" "+string(e.Data), status)
@@ -280,8 +297,8 @@ func (e *rpcError) stop() record.Stop {
 	return stop
 }
 
-// Finish gives up the figures if a message is lost: each is a sum, the last of
-// several, or believed only in the light of earlier ones.
+// Finish makes the rounds, tokens and cost unknown if a message was lost, since each of them
+// depends on all the messages.
 func (d *decoder) Finish() {
 	if d.Lost > 0 {
 		d.Trace.Rounds, d.Trace.Usage, d.Trace.CostUSD = nil, nil, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// An adapterTraits is what is known of an agent's habits where ACP leaves them
-// open. The zero value assumes none.
+// adapterTraits says how one ACP agent behaves where the protocol leaves it open. The zero
+// value, for an unknown agent, assumes nothing.
 type adapterTraits struct {
 	updatesEachRound bool // it sends one usage_update for each model request
 	updatesFirst     bool // that update comes before the request's calls, not after them
@@ -22,7 +22,7 @@ type adapterTraits struct {
 	omitsSide        bool // its usage lacks requests made on the side, such as a model router's
 	billsByModel     bool // it may also give each model's usage, which lacks nothing
 	costEndsTurn     bool // it gives the cost as each turn ends, and a background task may prompt another
-	omitsCalls       bool // as in transcript.Trace
+	omitsCalls       bool // some calls have no update
 }
 
 func adapterNamed(name string) adapterTraits {
@@ -45,13 +45,14 @@ type turnUsage struct {
 	TotalTokens                              int64
 }
 
-// readUsage bills a turn's usage, unless it cannot be the whole turn's. Every
-// request is billed for its context, so several come to more than the last.
+// readUsage adds a turn's tokens, unless they cover only its last request. Each request is
+// billed for its whole context, so a turn with calls must have read more tokens than the last
+// context holds.
 func (d *decoder) readUsage(u *turnUsage) {
 	if u == nil || d.adapter.lastRoundOnly || d.calls > 0 && u.TotalTokens-u.OutputTokens-u.ThoughtTokens <= d.context {
 		return
 	}
-	if d.adapter.omitsSide && strings.HasPrefix(d.Trace.Model, "auto") { // so there was a router
+	if d.adapter.omitsSide && strings.HasPrefix(d.Trace.Model, "auto") { // a model router made requests that the usage lacks
 		return
 	}
 	if usage, ok := u.parts(d.adapter); ok {
@@ -59,7 +60,8 @@ func (d *decoder) readUsage(u *turnUsage) {
 	}
 }
 
-// readModelUsage bills the sum over the models, and reports whether there was one.
+// readModelUsage adds the tokens that Claude's adapter gives for each model, and reports
+// whether it gave any.
 func (d *decoder) readModelUsage(meta loose.Raw) bool {
 	var m struct {
 		Quota struct {
@@ -79,8 +81,9 @@ func (d *decoder) readModelUsage(meta loose.Raw) bool {
 	return true
 }
 
-// parts learns from the total whether the input includes the cache, and the
-// output the reasoning. Agents differ on both.
+// parts returns the tokens in parts that do not overlap, and false if they do not add up.
+// Agents differ on whether the input includes the cache and the output the reasoning, so the
+// total is used to tell.
 func (u turnUsage) parts(adapter adapterTraits) (record.Usage, bool) {
 	usage := record.Usage{Input: u.InputTokens, CacheRead: u.CachedReadTokens, CacheWrite: u.CachedWriteTokens, Output: u.OutputTokens}
 	cache := usage.CacheRead + usage.CacheWrite

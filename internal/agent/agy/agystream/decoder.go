@@ -1,3 +1,8 @@
+// Package agystream decodes the output of "agy -p --output-format stream-json".
+//
+// Rounds and tokens are exact, and agy counts its own steps. Only later releases give a
+// command's exit code; without it, errors are inferred from the output. If steps are
+// missing from a transcript, only the total of its tokens is known.
 package agystream
 
 import (
@@ -27,7 +32,7 @@ func Format() transcript.Format {
 // once for each of its states.
 type decoder struct {
 	*transcript.Builder
-	finished [64]uint // the latest finished steps, as index+1 at index modulo the length
+	finished [64]uint // finished remembers the latest steps that were done, since agy may repeat one. Step i is stored as i+1, at i modulo the length.
 	next     uint     // the index after the highest so far
 	skipped  bool     // an index was left out
 	totalled bool     // the result gave the tokens
@@ -143,8 +148,8 @@ func (d *decoder) tool(s *step, done bool) {
 	d.EndCall(call)
 }
 
-// splitExitCode splits off the sentence with which later releases start a command's
-// output. Further in, it would be the command's own text.
+// splitExitCode takes the exit code from the sentence with which later releases start a
+// command's output. Only the start is searched, since the command may print the same words.
 func splitExitCode(output string) (code *int, rest string) {
 	const header = 160 // room for the lines that say when the command ran
 	const sentence = "The command exited with code "
@@ -163,7 +168,8 @@ func (d *decoder) conclude(r *result) {
 	d.Flush()
 	if total := transcript.KnownUsage(record.Usage(r.Usage)); total != nil {
 		if d.skipped && d.Trace.Usage != nil && d.Trace.Usage.Total() < total.Total() {
-			// Some of the missing steps were requests, and any other may have been a call.
+			// Steps are missing from the transcript, and their tokens with them. So some were
+			// requests, and the others may have been calls.
 			d.Trace.Rounds, d.Trace.Steps, d.Trace.Accuracy.Calls = nil, nil, transcript.Partial
 		}
 		d.SetUsage(*total)

@@ -1,3 +1,7 @@
+// Package benchstream is bench's own transcript format, which the built-in agents write
+// and any program behind --agent-cmd may print.
+//
+// A sum is unknown if some round lacks its part, unless the end event gives the total.
 package benchstream
 
 import (
@@ -55,7 +59,7 @@ func Format() transcript.Format {
 type decoder struct {
 	*transcript.Builder
 	calls int
-	// A sum that lacks a round would pass for the whole, so it is unknown.
+	// These are set if some round gave no tokens, or no cost. The sum is then unknown.
 	lacksUsage, lacksCost bool
 	ended                 bool
 }
@@ -153,7 +157,8 @@ func (e *Event) stop() record.Stop {
 	return stop
 }
 
-// checkLost allows that a lost event was a round.
+// checkLost makes the sums unknown if an event was lost before the end, since it may have been
+// a round.
 func (d *decoder) checkLost() {
 	if d.Lost > 0 && !d.ended {
 		d.Trace.Rounds, d.lacksUsage, d.lacksCost = nil, true, true

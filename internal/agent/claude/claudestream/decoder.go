@@ -1,3 +1,9 @@
+// Package claudestream decodes the output of "claude -p --output-format stream-json
+// --verbose".
+//
+// Tokens and cost are taken from the last result event, so a transcript that was cut off
+// has none. With "--output-format json" there is only that event, and so no rounds or tool
+// calls.
 package claudestream
 
 import (
@@ -36,13 +42,13 @@ func Format() transcript.Format {
 // decoder reads Claude Code's stream-json.
 type decoder struct {
 	*transcript.Builder
-	request    string       // the latest in the main conversation; each of its blocks is an event
+	request    string       // the ID of the latest request in the main conversation
 	background bool         // a subagent is at work, and a further result will follow
 	shells     bool         // a command runs in the background, and may never end
-	result     *record.Stop // the latest, if no request has followed it
+	result     *record.Stop // the stop of the latest result event, if no request has followed it
 	started    bool         // there was an init event, which --output-format json does not give
 	anyTask    bool         // something has run in the background
-	answers    []string     // of the user's latest turn, and of those that followed it unasked
+	answers    []string     // the results of the user's latest turn, and of the turns that followed unasked
 	results    int
 	denied     int
 	fault      string  // the kind of the latest API error
@@ -158,8 +164,8 @@ func (d *decoder) conclude(e *Event) {
 	}
 	d.Trace.CostUSD, d.Trace.Seconds = nil, nil
 	d.AddCost(e.Cost)
-	// Tokens and cost add up from result to result, but time starts again and
-	// leaves out the wait between them.
+	// Each result has the tokens and cost of the whole run, but only its own turn's time. With
+	// several results the run's time is therefore unknown.
 	d.results++
 	if d.results == 1 {
 		d.SetSeconds(e.Duration / 1000)
@@ -175,8 +181,9 @@ func (d *decoder) conclude(e *Event) {
 	d.Trace.Waiting = d.shells && !e.IsError
 }
 
-// noteAnswer goes by the results alone, since one can come after the words of the
-// next turn. Earlier releases do not say what prompted a turn.
+// noteAnswer collects the answer from result events and not from messages, since a turn's
+// result can arrive after the next turn has spoken. Earlier releases give no origin, so there
+// a turn counts as the user's unless something has run in the background.
 func (d *decoder) noteAnswer(e *Event) {
 	if kind := e.Origin.Kind; kind == "human" || kind == "" && !d.anyTask {
 		d.answers = nil
@@ -187,7 +194,8 @@ func (d *decoder) noteAnswer(e *Event) {
 	d.Trace.Answer = ""
 }
 
-// stopOf goes by is_error, since an API failure has the subtype "success".
+// stopOf says how a result event ends the run. An API error has the subtype "success", so
+// is_error decides.
 func (d *decoder) stopOf(e *Event) record.Stop {
 	message := string(e.Result)
 	for _, text := range e.Errors {
@@ -220,6 +228,7 @@ func (d *decoder) Finish() {
 		d.Stop(*d.result)
 		return
 	}
-	// A request's own event has only a placeholder for its output tokens.
+	// The run was cut off before its result. The events of single requests have only a
+	// placeholder for their output tokens, so the sums are wrong.
 	d.Trace.Usage, d.Trace.CostUSD, d.Trace.Seconds = nil, nil, nil
 }

@@ -38,7 +38,8 @@ type Event struct {
 		} `json:"permission_decision"`
 	} `json:"tool_result_meta"`
 
-	// Origin says what prompted the turn that a result ends. The user's own has none.
+	// Origin says what started the turn that a result ends. It may be empty for a turn that
+	// the user started.
 	Origin struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
@@ -84,7 +85,7 @@ type block struct {
 	IsError bool       `json:"is_error"`
 }
 
-// These two have the fields of record.Usage, so that they convert to it.
+// Usage and modelUsage have the fields of record.Usage, so that they convert to it.
 type (
 	Usage struct {
 		Input      int64 `json:"input_tokens"`
@@ -100,8 +101,8 @@ type (
 	}
 )
 
-// total is what a result says that the whole run was billed. Its usage field
-// leaves subagents out, and serves only for releases that have no other.
+// total returns the tokens of the whole run from a result event. The usage field leaves out
+// subagents, so it is used only for releases that have no modelUsage.
 func (e *Event) total() record.Usage {
 	if len(e.ModelUsage) == 0 {
 		return record.Usage(e.Usage)

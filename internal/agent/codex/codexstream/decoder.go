@@ -1,3 +1,9 @@
+// Package codexstream decodes the output of "codex exec --json".
+//
+// The stream has no rounds, model, time or denials, and no tokens if it was cut off. It
+// leaves out some tool calls, so their count is inferred. The count is unknown if there is
+// no call at all, or if a file change failed. Package codex fills these gaps from Codex's
+// own log.
 package codexstream
 
 import (
@@ -65,13 +71,15 @@ type threadItem struct {
 	Items  loose.Raw `json:"items"`
 }
 
+// Usage is Codex's count of tokens, in its stream and in its log.
 type Usage struct {
-	Input      int64 `json:"input_tokens"` // with both kinds of cache
+	Input      int64 `json:"input_tokens"` // includes both kinds of cached tokens
 	CacheRead  int64 `json:"cached_input_tokens"`
 	CacheWrite int64 `json:"cache_write_input_tokens"`
 	Output     int64 `json:"output_tokens"`
 }
 
+// Split returns the tokens in parts that do not overlap.
 func (u Usage) Split() record.Usage {
 	u.Input -= u.CacheRead + u.CacheWrite
 	return record.Usage(u)
@@ -94,7 +102,8 @@ func (d *decoder) Decode(line []byte) error {
 	case "item.started", "item.completed":
 		d.item(&e.Item, e.Type == "item.completed")
 	case "error":
-		// A proxy may forbid WebSockets, and then it goes on over HTTPS with the same login.
+		// A proxy may refuse a WebSocket with 403. That is no refused login, since Codex goes
+		// on over HTTPS.
 		if fault := ending.FromRetry(e.Message, 0); fault.Cause != record.CauseLogin || !strings.Contains(e.Message, "url: ws") {
 			d.Retry(fault)
 		}
@@ -108,13 +117,13 @@ func (d *decoder) Decode(line []byte) error {
 }
 
 func (d *decoder) item(item *threadItem, done bool) {
-	if item.Type != "error" { // which is a warning from the CLI itself
+	if item.Type != "error" { // an error item is a warning from the CLI, and not from the model
 		d.ClearRetry()
 	}
 	call, ok := item.call()
 	d.called = d.called || ok
-	// A patch that does not apply has no event. One that fails here was most
-	// likely refused by Codex's own sandbox, which hides the commands that it stops.
+	// A patch that does not apply has no event, so a failed file change was most likely
+	// refused by Codex's own sandbox. That sandbox also hides the commands that it stops.
 	if item.Type == "file_change" && item.Status == "failed" {
 		d.Trace.Accuracy.Calls = transcript.Partial
 	}
@@ -163,8 +172,8 @@ func (item *threadItem) call() (transcript.Step, bool) {
 	return s, true
 }
 
-// Finish does not take a stream with no call for a run with none: one whose
-// every call failed looks the same.
+// Finish marks the calls as unknown if the stream has none, since a run whose every call
+// failed to start looks the same as one that made none.
 func (d *decoder) Finish() {
 	if !d.called {
 		d.Trace.Accuracy.Calls = transcript.Partial

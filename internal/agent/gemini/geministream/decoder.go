@@ -1,3 +1,8 @@
+// Package geministream decodes the output of "gemini --output-format stream-json".
+//
+// Rounds are inferred from the order of events, and most commands have no exit code. A
+// transcript that was cut off has no tokens. Package gemini fills these gaps from Gemini
+// CLI's own log.
 package geministream
 
 import (
@@ -26,8 +31,8 @@ func Format() transcript.Format {
 	}
 }
 
-// decoder reads Gemini CLI's stream-json. That does not mark requests,
-// so one is counted whenever the model speaks after the tools have.
+// A decoder reads Gemini CLI's stream-json. The stream does not mark model requests, so one is
+// counted whenever the model speaks after a tool's result.
 type decoder struct {
 	*transcript.Builder
 	inRound bool
@@ -56,13 +61,15 @@ type event struct {
 	} `json:"stats"`
 }
 
+// Tokens is Gemini CLI's count of tokens.
 type Tokens struct {
 	Total  int64 `json:"total_tokens"`
 	Input  int64 `json:"input_tokens"` // with the cached ones
 	Cached int64 `json:"cached"`
 }
 
-// Split takes the output from the total, as output_tokens leaves out reasoning.
+// Split returns the tokens in parts that do not overlap. It works out the output from the
+// total, since output_tokens leaves out reasoning.
 func (t Tokens) Split() record.Usage {
 	return record.Usage{Input: t.Input - t.Cached, CacheRead: t.Cached, Output: t.Total - t.Input}
 }
@@ -108,7 +115,8 @@ func (d *decoder) modelSpeaks() {
 // complete adds a tool_result to its call.
 func (e *event) complete(call transcript.Step) transcript.Step {
 	call.Output, call.Outcome = cmp.Or(e.Output, e.Error.Message), transcript.OutcomeOf(e.Status == "success")
-	// Without --yolo the tools that need approval are not registered at all.
+	// Without --yolo, the tools that need approval are not registered, so a call of one is a
+	// denial.
 	withheld := e.Error.Type == "tool_not_registered" &&
 		(call.Name == "run_shell_command" || call.Name == "write_file" || call.Name == "replace")
 	switch {
@@ -117,8 +125,8 @@ func (e *event) complete(call transcript.Step) transcript.Step {
 	case call.Tool == transcript.ToolBash && strings.HasPrefix(call.Output, "Command terminated by signal: "):
 		call.Outcome = record.Failed
 	case call.Tool == transcript.ToolBash && call.Outcome == record.Succeeded:
-		// A command that fails is a "success" too, and shows its exit code only
-		// in place of empty output.
+		// Gemini CLI reports a command that failed as a success, and shows its exit code only
+		// when it printed nothing.
 		call.Outcome = record.Unreported
 		call.ExitCode, _ = transcript.NumberAfter(call.Output, "Command exited with code: ")
 	}
@@ -129,7 +137,9 @@ func (d *decoder) conclude(e *event) {
 	d.SetUsage(e.Stats.Split())
 	d.SetSeconds(e.Stats.Duration / 1000)
 	var most int64
-	for model, t := range e.Stats.Models { // the router's model is there too
+	// The model router's model is listed too, so the run's model is the one with the most
+	// tokens.
+	for model, t := range e.Stats.Models {
 		if t.Total > most || t.Total == most && most > 0 && model < d.Trace.Model {
 			d.Trace.Model, most = model, t.Total
 		}

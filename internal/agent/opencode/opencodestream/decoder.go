@@ -1,3 +1,8 @@
+// Package opencodestream decodes the output of "opencode run --format json".
+//
+// The stream has no model or time. Its tokens are inferred, since it hides the request for
+// a title, and unknown if a subagent ran. Package opencode fills these gaps from
+// opencode's database.
 package opencodestream
 
 import (
@@ -20,7 +25,7 @@ func Format() transcript.Format {
 				e.Is("type", "error") && e.Has("sessionID", "error")
 		},
 		NewDecoder: func(f *transcript.Builder) transcript.Decoder {
-			f.Trace.Accuracy.Usage = transcript.Inferred // nothing tells whether it asked for a title too
+			f.Trace.Accuracy.Usage = transcript.Inferred // the stream does not show the request for a title
 			return &decoder{Builder: f}
 		},
 		BuiltInSkills: []string{"customize-opencode"},
@@ -30,17 +35,19 @@ func Format() transcript.Format {
 // decoder reads opencode run --format json, which has no final event.
 type decoder struct {
 	*transcript.Builder
-	// ifLast is how the run ended, should no further request follow.
+	// ifLast is how the run ended if no further request follows.
 	ifLast     *record.Stop
 	compacting bool // the next reply is a summary of a conversation that grew too long
 	delegated  bool // a subagent ran, whose tokens the stream hides
 
 	step request // the request that has started and not finished, if any
-	// gap says that a request's step_finish may be lost, and unbilled that one had no tokens.
+	// gap is set if a damaged line may have been a step_finish, and unbilled if a request
+	// reported no tokens. Either makes the totals unknown.
 	gap, unbilled bool
 }
 
-// An request notes the damage so far at the start or the end of a request.
+// A request is the latest model request. It keeps the Builder's counts of damaged lines from
+// when it started or finished, so that later damage can be noticed.
 type request struct {
 	open          bool
 	message       string
@@ -50,7 +57,8 @@ type request struct {
 type part struct {
 	Message string `json:"messageID"`
 	Text    string `json:"text"`
-	// Synthetic text is opencode's own. With it, it has the model go on after a summary.
+	// Synthetic marks text that opencode wrote itself, to make the model go on after a
+	// summary.
 	Synthetic bool    `json:"synthetic"`
 	Reason    string  `json:"reason"`
 	Cost      float64 `json:"cost"`
@@ -68,6 +76,7 @@ type part struct {
 	} `json:"state"`
 }
 
+// Tokens is opencode's count of tokens, in its stream and in its database.
 type Tokens struct {
 	Input     int64 `json:"input"`
 	Output    int64 `json:"output"`
@@ -78,6 +87,7 @@ type Tokens struct {
 	} `json:"cache"`
 }
 
+// Split returns the tokens in parts that do not overlap.
 func (t Tokens) Split() record.Usage {
 	return record.Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output + t.Reasoning}
 }
@@ -127,7 +137,8 @@ func (d *decoder) Decode(line []byte) error {
 
 func (d *decoder) tool(p *part) {
 	call := transcript.NewCall(p.CallID, p.Tool, p.State.Input)
-	// An MCP tool is named SERVER_TOOL; of its own, only those for plans look alike.
+	// An MCP tool is named SERVER_TOOL. Of opencode's own tools, only those for plans have
+	// such names.
 	if call.Tool == transcript.ToolOther && strings.Contains(p.Tool, "_") && !strings.HasPrefix(p.Tool, "plan_") {
 		call.Tool = transcript.ToolMCP
 	}
@@ -148,13 +159,14 @@ func (d *decoder) tool(p *part) {
 	d.EndCall(call)
 }
 
-// checkGap is called unless the damage, if any, lies between one request's own
-// start and finish, where it cannot have been a finish.
+// checkGap records that a damaged line since the last start or finish of a request may have
+// been a step_finish, which makes the totals unknown.
 func (d *decoder) checkGap() {
 	d.gap = d.gap || d.Lost > d.step.lost || d.step.open && d.Damaged > d.step.damaged
 }
 
 func (d *decoder) finishStep(p *part) {
+	// Damage between a request's own start and finish cannot have been a step_finish.
 	if !d.step.open || d.step.message != p.Message {
 		d.checkGap()
 	}
@@ -194,7 +206,8 @@ func (d *decoder) Finish() {
 		d.Stop(*d.ifLast)
 	}
 	if d.step.open && d.Trace.Stop.Status == record.Incomplete {
-		// It was cut off within a request. A call has no event until it is over.
+		// The run was cut off within a request. A call has no event until it ends, so one may
+		// be missing.
 		transcript.Increment(&d.Trace.Rounds)
 		d.Trace.Accuracy.Calls = transcript.Inferred
 	}
