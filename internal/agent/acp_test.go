@@ -111,6 +111,28 @@ func TestACPSignOfAMissingCall(t *testing.T) {
 	}
 }
 
+func TestACPKindsOfTool(t *testing.T) {
+	for call, want := range map[string]transcript.Tool{
+		`"kind":"search","title":"Looking for x"`: transcript.ToolGrep,
+		`"kind":"search","title":"glob"`:          transcript.ToolFind,
+		`"kind":"edit","title":"notes.txt"`:       transcript.ToolEdit,
+		`"kind":"edit","title":"write"`:           transcript.ToolWrite,
+		`"kind":"other","title":"apply_patch"`:    transcript.ToolEdit,
+		`"kind":"fetch","title":"bash"`:           transcript.ToolWeb,
+	} {
+		got := parseText(acpUpdates("new", `"tool_call","toolCallId":"a",`+call), record.Observed{})
+		same(t, call, got.calls()[0].Tool, want)
+	}
+}
+
+func TestACPUsageIsUnknownBehindAModelRouter(t *testing.T) {
+	for model, want := range map[string]int64{"auto": -1, "gemini-pro": 15} {
+		text := acpUpdates("gemini-cli") + `{"jsonrpc":"2.0","id":2,"result":{"models":{"currentModelId":"` + model + `"}}}
+{"jsonrpc":"2.0","id":3,"result":{"stopReason":"refusal","usage":{"inputTokens":10,"outputTokens":5,"totalTokens":15}}}`
+		same(t, model, parseText(text, record.Observed{}).tokens(), want)
+	}
+}
+
 func TestACPRetriesUntilAnAnswer(t *testing.T) {
 	const retry = `"session_info_update","_meta":{"codex":{"error":{"additionalDetails":"unexpected status 503"}}}`
 	same(t, "it is retrying", parseText(acpUpdates("codex-acp", retry), record.Observed{}).Retrying != nil, true)

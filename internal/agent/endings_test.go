@@ -28,6 +28,11 @@ var endings = []struct {
 	retryAfter float64
 }{
 	{"claude budget", `{"type":"result","subtype":"error_max_budget_usd","is_error":true}`, record.Limit, record.CauseBudget, 0},
+	{"claude turns", `{"type":"result","subtype":"error_max_turns","is_error":true}`, record.Limit, record.CauseTurns, 0},
+	{"claude rate", `{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"No."}`, record.InfraError, record.CauseRateLimit, 0},
+	{"claude not logged in", `{"type":"result","subtype":"success","is_error":true,"result":"Not logged in"}`, record.InfraError, record.CauseLogin, 0},
+	{"codex rate", `{"type":"turn.failed","error":{"message":"exceeded retry limit, last status: 429"}}`, record.InfraError, record.CauseRateLimit, 0},
+	{"gemini turns", `{"type":"result","status":"error","stats":{},"error":{"type":"FatalTurnLimitedError"}}`, record.Limit, record.CauseTurns, 0},
 	{"claude context", `{"type":"result","subtype":"success","is_error":true,"result":"Prompt is too long"}`, record.Limit, record.CauseSize, 0},
 	{"claude model", `{"type":"result","subtype":"success","is_error":true,"api_error_status":404,"result":"No."}`, record.InfraError, record.CauseSetup, 0},
 	{"claude crash", `{"type":"result","subtype":"error_during_execution","errors":["boom"]}`, record.InfraError, record.CauseCrash, 0},
@@ -139,6 +144,19 @@ func TestNoUsageIsUnknown(t *testing.T) {
 	}
 }
 
+func TestStreamsThatHideCalls(t *testing.T) {
+	const codexItem = `{"type":"item.completed","item":{"type":`
+	for text, want := range map[string]transcript.Level{
+		codexItem + `"file_change","status":"completed"}}`:    transcript.Inferred,
+		codexItem + `"file_change","status":"failed"}}`:       transcript.Partial,
+		codexItem + `"agent_message","text":"No call."}}`:     transcript.Partial,
+		`{"type":"result","subtype":"success","num_turns":1}`: transcript.Exact,
+		`{"type":"result","subtype":"success","num_turns":3}`: transcript.Absent,
+	} {
+		same(t, text, parseText(text, record.Observed{}).Accuracy.Calls, want)
+	}
+}
+
 func TestLastStep(t *testing.T) {
 	const agyTool = `{"event":"step_update","step_update":{"step_type":"tool","tool_name":"run_command",`
 	for text, want := range map[string]transcript.Step{
@@ -152,6 +170,8 @@ func TestLastStep(t *testing.T) {
 			Tool: transcript.ToolBash, Command: "echo '$a' $b", Outcome: record.Denied},
 		`{"type":"tool_use","part":{"tool":"read","state":{"status":"completed","input":{"filePath":"a","offset":5}}}}`: {
 			Tool: transcript.ToolRead, Path: "a", Part: "offset=5", Outcome: record.Succeeded},
+		`{"type":"item.completed","item":{"type":"mcp_tool_call","result":{"content":[{"text":"a"},{"text":"b"}]}}}`: {
+			Tool: transcript.ToolMCP, Output: "a\nb", Outcome: record.Succeeded},
 		`{"type":"tool_use","part":{"tool":"invalid","state":{"status":"completed"}}}`: {Tool: transcript.ToolOther, Outcome: record.Failed},
 		`{"type":"tool_use","tool_id":"1","tool_name":"activate_skill","parameters":{"name":"s"}}`: {
 			Tool: transcript.ToolSkill, Skill: "s", Outcome: record.Unfinished},
