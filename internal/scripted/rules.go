@@ -1,11 +1,13 @@
 package scripted
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // A rule answers the requests that meet all of its conditions.
@@ -53,7 +55,9 @@ type pattern = regexp.Regexp
 //	    - {text: It is written., usage: [10, 20, 30, 40]}
 func Rules(text string) (Script, error) {
 	var rules []*rule
-	if err := yaml.UnmarshalWithOptions([]byte(text), &rules, yaml.Strict()); err != nil {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&rules); err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("rules: %w", err)
 	}
 	return func(r Request) Reply {
