@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/measure"
@@ -67,15 +68,24 @@ func Steps(e *record.Experiment, run *record.Run, open func(*record.Run) (io.Rea
 	return trace, err
 }
 
-// copyText copies r to w as UTF-8. The decoder works in small pieces, so without
-// the buffers each piece would cost a system call, and would cut a line in two.
+// The text decoder works in small pieces. Without buffers each piece would cost a
+// system call, and would cut a line in two. They are pooled because a recording
+// may have thousands of transcripts that are smaller than the buffers.
+var buffers = sync.Pool{New: func() any {
+	const size = 64 << 10
+	return bufio.NewReadWriter(bufio.NewReaderSize(nil, size), bufio.NewWriterSize(nil, size))
+}}
+
+// copyText copies r to w as UTF-8.
 func copyText(w io.Writer, r io.Reader) error {
-	const size = 32 << 10
-	buffered := bufio.NewWriterSize(w, size)
-	if _, err := buffered.ReadFrom(textfile.NewReader(bufio.NewReaderSize(r, size))); err != nil {
+	b := buffers.Get().(*bufio.ReadWriter)
+	defer buffers.Put(b)
+	b.Reader.Reset(r)
+	b.Writer.Reset(w)
+	if _, err := b.ReadFrom(textfile.NewReader(b.Reader)); err != nil {
 		return err
 	}
-	return buffered.Flush()
+	return b.Flush()
 }
 
 // Unparsed reports whether err says that a transcript is empty or in no known format.

@@ -7,6 +7,7 @@ package shell
 
 import (
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -59,6 +60,9 @@ type Script struct {
 	Dir   string  // where the shell is at the end, like Call.Dir
 }
 
+// A parser holds buffers that are far larger than most commands, so parsers are reused.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // Parse reads a Bash command. After a syntax error it has the calls before it.
 func Parse(command string) Script {
 	command = strings.Clone(command) // so that the calls do not keep a huge transcript line alive
@@ -72,7 +76,9 @@ func (w *walker) script(source string, s scope) {
 	if len(source) > maxCommand || !w.spend(len(source)) {
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(source), "")
+	parsers.Put(parser)
 	if err != nil {
 		s.setsExitCode, s.provenBySuccess = false, false
 	}
