@@ -1,8 +1,8 @@
-// Package record holds the types that every stage shares, and their files on
-// disk. The runner writes them; analysis, replay and reports only read them.
+// Package record holds the types that every stage shares. The runner writes them;
+// analysis, replay and reports only read them.
 //
-// A results folder is plain files, so that it can be committed and reviewed.
-// A database was rejected: it would hide a changed run from a diff.
+// They are stored as plain JSON files in a results folder, so that a recording can
+// be committed, and a changed run shows in a diff.
 package record
 
 import (
@@ -11,7 +11,7 @@ import (
 )
 
 // Format is the version of the results folder that this release writes.
-const Format = 1
+const Format = 2
 
 // The conditions of an ordinary experiment.
 const (
@@ -31,7 +31,7 @@ const (
 )
 
 // An Experiment is the header of a results folder: what was run, and how.
-// For a foreign recording most fields are empty, and Format is 0.
+// Most of its fields are empty if it is Foreign.
 type Experiment struct {
 	Format int  `json:"format"`
 	Kind   Kind `json:"kind"`
@@ -40,11 +40,17 @@ type Experiment struct {
 	Bench   string    `json:"bench"` // version of the program
 	Created time.Time `json:"created,omitzero"`
 	Label   string    `json:"label,omitempty"`
-	// Args is the command line after the program's name, less the flags that
-	// name a results folder. It repeats the experiment.
+	// Spec is what the user asked for, and what --resume reads.
+	Spec Spec `json:"spec,omitzero"`
+	// Args is the Spec as a command line, after the program's name. It is only for showing to readers.
 	Args []string `json:"args,omitempty"`
-	// From is the folder in which Args was given, relative to the results folder.
-	From    string `json:"from,omitempty"`
+	// From is the folder in which bench was run, relative to the results folder.
+	From string `json:"from,omitempty"`
+	// EnvDigests has a keyed hash of each granted variable that is no credential, by
+	// which a resume notices another value. EnvKey identifies the key, which is not stored.
+	EnvDigests map[string]string `json:"env_digests,omitempty"`
+	EnvKey     string            `json:"env_key,omitempty"`
+
 	Sandbox string `json:"sandbox,omitempty"`
 
 	Suite      Suite       `json:"suite"`
@@ -67,10 +73,13 @@ type Experiment struct {
 
 	// Notes tell the reader what was done to keep the conditions fair.
 	Notes []string `json:"notes,omitempty"`
-	// Saved lists the sealed files that the folder held when bench last closed
-	// it, as slash paths. It is how a deleted run is noticed.
+	// Saved lists, as slash paths, the runs and judgements that the folder held when
+	// bench last closed it, so that replay can notice a deleted one.
 	Saved []string `json:"saved,omitempty"`
 }
+
+// Foreign reports whether the runs were recorded by another tool than bench.
+func (e *Experiment) Foreign() bool { return e.Format == 0 }
 
 // ConditionNames returns the names of the conditions, the baseline's first.
 func (e *Experiment) ConditionNames() []string {
@@ -156,8 +165,8 @@ type Design struct {
 	MaxBlocks int     `json:"max_blocks,omitempty"`
 	Primary   Metric  `json:"primary,omitempty"`    // the effort metric; empty for tokens
 	MinEffect float64 `json:"min_effect,omitempty"` // 0.2 is 20%; 0 for that default
-	// Looks holds each earlier value of Runs (under Auto, of MaxBlocks) whose
-	// result was there to be seen before more runs were added.
+	// Looks holds the earlier values of Runs (under Auto, of MaxBlocks), if a resume
+	// has raised it. The user saw a result at each, which the intervals allow for.
 	Looks []int `json:"looks,omitempty"`
 	// Stops holds the number of blocks made each time that bench stopped short of
 	// the plan by itself, as on a budget or a quota, and showed the result so far.

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -102,12 +102,11 @@ func (c *catalog) analyze(e *entry) error {
 	return nil
 }
 
-// inferOmitted fills in OmittedTasks for the first release, which kept --only in
-// the command line alone.
+// inferOmitted fills in OmittedTasks for a recording that has --only and does not
+// list them, as in format 1. An improvement leaves tasks out by design.
 func (c *catalog) inferOmitted(e *entry) {
 	h := e.header
-	only := slices.ContainsFunc(h.Args, func(arg string) bool { return strings.HasPrefix(arg, "--only=") })
-	if !only || len(h.OmittedTasks) > 0 || h.Args[0] == "improve" {
+	if len(h.Spec.Only) == 0 || len(h.OmittedTasks) > 0 || h.Spec.Command == spec.Improve {
 		return
 	}
 	source := c.inputsOf(e)[0].path

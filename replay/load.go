@@ -72,7 +72,7 @@ func (r *Recording) applyVerdictOptions(o Options) {
 	design := &r.Experiment.Design
 	before := *design
 	design.Primary, design.MinEffect = cmp.Or(o.Primary, design.Primary), cmp.Or(o.MinEffect, design.MinEffect)
-	if r.Experiment.Format > 0 && (design.Primary != before.Primary || design.MinEffect != before.MinEffect) {
+	if !r.Experiment.Foreign() && (design.Primary != before.Primary || design.MinEffect != before.MinEffect) {
 		r.problemf(Note, "", "The verdict's rule was changed after the runs were made (--primary, --min-effect), so its error rate is not assured.")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 )
 
@@ -23,6 +24,9 @@ func mergeHeaders(shards []*ownReader, out string) (*record.Experiment, error) {
 	e := largest.Experiment
 	for _, shard := range shards {
 		other := shard.Experiment
+		if changed, _ := spec.CompareEnv(e, other); len(changed) > 0 {
+			return nil, fmt.Errorf("%s and %s are not shards of one experiment: they differ in --env %s", largest.Dir, shard.Dir, changed[0])
+		}
 		if other.Created.After(e.Created) {
 			e.Created = other.Created
 		}
@@ -101,16 +105,17 @@ func rebase(e *record.Experiment, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		abs, err := filepath.Abs(locate(*path))
-		if err != nil {
-			return err
-		}
+	move := func(path string) string {
+		abs, _ := filepath.Abs(locate(path)) // it has just worked for out
 		if rel, err := filepath.Rel(out, abs); err == nil {
 			abs = rel
 		}
-		*path = filepath.ToSlash(abs)
+		return filepath.ToSlash(abs)
 	}
+	for _, path := range paths {
+		*path = move(*path)
+	}
+	e.Spec = spec.MapPaths(e.Spec, move)
 	return nil
 }
 

@@ -72,7 +72,7 @@ func openOwn(dir string) (*ownReader, error) {
 	}
 	r.Experiment, err = folder.Experiment()
 	switch e := r.Experiment; {
-	case errors.Is(err, resultdir.ErrEdited) && e.Format > 0 && len(e.Conditions) > 0:
+	case errors.Is(err, resultdir.ErrEdited) && !e.Foreign() && len(e.Conditions) > 0:
 		r.problemf(Damaged, "", "%s was %v.", resultdir.ExperimentFile, resultdir.ErrEdited)
 	case errors.Is(err, resultdir.ErrEdited), errors.Is(err, fs.ErrNotExist):
 		r.close()

@@ -39,7 +39,9 @@ func TestARunThatWasGivenUpLeavesNothingUnfinished(t *testing.T) {
 func TestOmittedTasksAreInferred(t *testing.T) {
 	dir := copyFormat1(t)
 	must(t, os.WriteFile(filepath.Join(dir, "..", "suite.yaml"), []byte("tasks: [{name: hello, prompt: Greet.}, {name: other, prompt: Wave.}]"), 0o666))
-	rewrite(t, dir, func(e *record.Experiment) { e.Args = append(e.Args, "--only=hello") })
+	rewrite(t, dir, func(e *record.Experiment) {
+		e.Format, e.Spec, e.Args = 1, record.Spec{}, append(e.Args, "--only=hello")
+	})
 	if r := loadOne(t, dir, Options{}); !slices.Equal(r.Experiment.OmittedTasks, []string{"other"}) || !r.has(Partial) {
 		t.Errorf("omitted %v, problems %v", r.Experiment.OmittedTasks, r.Problems)
 	}

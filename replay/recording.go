@@ -45,7 +45,7 @@ type Recording struct {
 // File opens one of a run's files, by its name in run.Files. The error is
 // fs.ErrNotExist for a file that the recording does not have.
 func (r *Recording) File(run *record.Run, name string) (io.ReadCloser, error) {
-	if r.Experiment.Format > 0 {
+	if !r.Experiment.Foreign() {
 		return openWithin(r.Dir, path.Join(r.runDir(run), name))
 	}
 	if t := r.transcripts[run]; t != nil && name == resultdir.TranscriptFile {

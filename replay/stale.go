@@ -11,7 +11,7 @@ import (
 // Stale or Unchecked.
 func checkFreshness(recordings []*Recording, o Options) {
 	c := newCatalog(o)
-	own := slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool { return r.Experiment.Format == 0 })
+	own := slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool { return r.Experiment.Foreign() })
 	for _, r := range own {
 		r.catalog, r.entry = c, c.add(r.Dir, r.Experiment)
 		r.entry.recording = r

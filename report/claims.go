@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 )
@@ -40,7 +40,7 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 	if c.Settle == nil && !unfinished || claim.Control {
 		return claim
 	}
-	if e.Format == 0 {
+	if e.Foreign() {
 		claim.Advice = fmt.Sprintf("Record %d runs per task and condition in all, and analyze them again.", c.Settle.Runs)
 		return claim
 	}
@@ -49,8 +49,8 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 		return claim
 	}
 	var subcommand string
-	if len(e.Args) > 0 && !strings.HasPrefix(e.Args[0], "-") {
-		subcommand = quote(e.Args[0])
+	if e.Spec.Command == spec.Improve {
+		subcommand = spec.Improve
 	}
 	advice, size := "To add the runs:", ""
 	switch {

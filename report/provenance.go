@@ -8,7 +8,6 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
-	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 )
@@ -20,15 +19,11 @@ func (r *Report) provenance() render.Section {
 	if len(e.Args) > 0 {
 		command := "bench"
 		for _, arg := range e.Args {
-			// Earlier releases stored some of these values.
-			if variable, ok := strings.CutPrefix(arg, "--env="); ok {
-				arg = "--env=" + secret.WithoutValue(variable)
-			}
 			command += " " + quoteArgument(arg)
 		}
 		s.Items = append(s.Items, render.Item{Text: "To run it again, from the folder where it was first run:", Command: command})
 	}
-	if e.Format > 0 {
+	if !e.Foreign() {
 		s.Items = append(s.Items, render.Item{Text: "To check these figures against the transcripts, with no agent:", Command: "bench replay " + quote(r.Recording.Dir)})
 	} else {
 		s.Items = append(s.Items, render.Item{Text: "bench did not make this recording, so it knows little of how it was made."})
@@ -52,7 +47,7 @@ func (r *Report) provenance() render.Section {
 		}
 	}
 	add("judge", e.Judge)
-	if e.Format > 0 {
+	if !e.Foreign() {
 		add("design", design(e.Design), "seed "+strconv.FormatUint(e.Design.Seed, 10))
 		add("sandbox", e.Sandbox)
 		add("recorded", e.Created.UTC().Format(time.RFC3339), "bench "+e.Bench)

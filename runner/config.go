@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -49,6 +50,27 @@ type Config struct {
 	Env []string
 	// Shard is "I/N", or "auto/N" to take I from the cluster.
 	Shard string
+
+	// Spec is stored in the header, for --resume.
+	Spec record.Spec
+}
+
+// ConfigOf returns the experiment that s describes.
+func ConfigOf(s record.Spec) Config {
+	return Config{
+		Spec:   s,
+		Tasks:  Tasks{Suite: s.Suite, Prompts: s.Tasks, Questions: s.Questions, Only: s.Only},
+		Target: Target{Target: suites.Target{Repo: s.Repo, Ref: s.Branch, Build: s.Build, Bin: s.TargetBin}, NoBuild: s.NoBuild},
+		Guidance: Guidance{
+			Skills: s.Skills, Command: s.GuideCmd, Baseline: s.BaselineSkill,
+			Placebo: s.Placebo, AA: s.AA, InPrompt: s.Inject == "prompt",
+		},
+		Agents:  Agents{Names: s.Agents, Command: s.AgentCmd, Models: s.Models, Judge: s.Judge, JudgeSkill: s.JudgeSkill, Prices: s.Prices},
+		Design:  spec.Design(s),
+		Limits:  Limits{Jobs: s.Jobs, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens},
+		Output:  Output{Label: s.Label, KeepWorkspace: s.KeepWorkspace},
+		Sandbox: s.Sandbox, Image: s.Image, Env: s.Env,
+	}
 }
 
 // Tasks says what the agent is asked. With none of these it is the skill's own
@@ -107,8 +129,6 @@ type Output struct {
 	KeepWorkspace bool
 	// Within is the folder of the improvement that the experiment is a stage of.
 	Within string
-	// Args is the command line that repeats the experiment.
-	Args []string
 }
 
 // Hooks let a caller watch an experiment, or build another kind on it. They
@@ -146,6 +166,7 @@ func (c *Config) setDefaults() {
 	// Agents mostly wait for the model, but more than a few meet its rate limit.
 	c.Limits.Jobs = cmp.Or(c.Limits.Jobs, min(max(runtime.NumCPU(), 2), 4))
 	c.Sandbox = cmp.Or(c.Sandbox, "auto")
+	c.Spec.Command = cmp.Or(c.Spec.Command, spec.Run)
 	c.Hooks.Kind = cmp.Or(c.Hooks.Kind, record.KindCompare)
 }
 

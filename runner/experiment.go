@@ -12,6 +12,7 @@ import (
 	"github.com/bench/bench/internal/checksum"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/schedule"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 )
 
@@ -57,9 +58,8 @@ func (p *Plan) describe(context.Context) error {
 	if p.cfg.Output.Within == "" { // improve splits the suite by design, and its result is for the held-out tasks
 		e.OmittedTasks = p.setup.Omitted
 	}
-	for _, arg := range p.cfg.Output.Args {
-		e.Args = append(e.Args, scrub.String(arg))
-	}
+	e.Spec = spec.WithoutSecrets(p.cfg.Spec, scrub)
+	e.Args = spec.CommandLine(e.Spec)
 	if p.setup.Target != nil {
 		e.Target = new(p.setup.Target.Target)
 		e.Target.Build = scrub.String(e.Target.Build)
@@ -91,7 +91,7 @@ func (p *Plan) describe(context.Context) error {
 	} else if runs == 0 {
 		return fmt.Errorf("--max-blocks must be at least %d, one for each agent and model", len(p.cells))
 	}
-	return nil
+	return spec.DigestEnv(e, p.setup.Granted())
 }
 
 // A part is one of the things that make two experiments the same.

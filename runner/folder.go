@@ -18,6 +18,7 @@ import (
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -25,18 +26,7 @@ import (
 const resultsDir = "results"
 
 // Stored returns the header of the experiment in a results folder.
-func Stored(dir string) (*record.Experiment, error) {
-	var e *record.Experiment
-	folder, err := resultdir.Open(dir)
-	if err == nil {
-		e, err = folder.Experiment()
-		err = errors.Join(err, folder.Close())
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds no experiment; name the folder that has %s", dir, resultdir.ExperimentFile)
-	}
-	return e, err
-}
+func Stored(dir string) (*record.Experiment, error) { return resultdir.Header(dir) }
 
 // used reports whether dir holds more than a bench that was killed before its
 // first run would leave.
@@ -46,12 +36,6 @@ func used(dir string) (bool, error) {
 		return false, fmt.Errorf("cannot use %s for the results: %w", dir, err)
 	}
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !resultdir.Scaffold(e.Name()) }), nil
-}
-
-// Unstarted reports whether a results folder is absent, or holds nothing yet.
-func Unstarted(dir string) bool {
-	taken, err := used(dir)
-	return err == nil && !taken
 }
 
 // checkFolder refuses, before any build, to write over earlier results.
@@ -126,6 +110,7 @@ func (p *Plan) relateToFolder() error {
 	if e.From, err = os.Getwd(); err != nil {
 		return err
 	}
+	e.Spec = spec.Stored(e.Spec, dir)
 	paths := []*string{&e.From}
 	if e.Suite.Local {
 		paths = append(paths, &e.Suite.Source)
@@ -167,6 +152,16 @@ func (p *Plan) resume() error {
 	// A judge that has decided nothing can be replaced, so that a mistyped one strands no run.
 	if old.Judge != e.Judge && slices.ContainsFunc(p.earlier.Runs, hasRuling) {
 		changed = append(changed, "the judge")
+	}
+	// Until a run counts, a variable may be corrected too.
+	if slices.ContainsFunc(p.earlier.Runs, (*record.Run).Counts) {
+		variables, unknown := spec.CompareEnv(old, e)
+		for _, name := range variables {
+			changed = append(changed, "--env "+name)
+		}
+		for _, name := range unknown {
+			p.warnf("the earlier runs were made on another machine or by an older bench, so a change in --env %s would go unnoticed; make sure that it has the same value", name)
+		}
 	}
 	if len(changed) > 0 {
 		remedy := "undo that"

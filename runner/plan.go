@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check"
@@ -151,7 +150,7 @@ func (c *Config) setupOptions() setup.Options {
 		return o // chooseFolder reports a header that cannot be read
 	}
 	o.ResumedTarget = e.Target
-	if slices.Contains(e.Args, "--baseline-skill="+c.Guidance.Baseline) && len(e.Conditions) > 0 && len(e.Conditions[0].Guidance) > 0 {
+	if e.Spec.BaselineSkill == c.Guidance.Baseline && len(e.Conditions) > 0 && len(e.Conditions[0].Guidance) > 0 {
 		o.ResumedBaseline = skill.CommitOf(e.Conditions[0].Guidance[0].Origin)
 	}
 	return o

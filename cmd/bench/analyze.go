@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
@@ -48,7 +49,7 @@ CONDITION-rN.json or .jsonl, one transcript, or a CSV table with a run a row.`,
 			if file == "" || file == "-" {
 				err = write(cmd.OutOrStdout())
 			} else {
-				err = cmp.Or(checkNotRead(file, paths, recordings), checkNotSource(cmd.Context(), file, input.options.Suite, recordings))
+				err = cmp.Or(overwrite.CheckNotRead(file, paths, recordings), overwrite.CheckNotSource(cmd.Context(), file, input.options.Suite, recordings))
 				if err == nil {
 					err = disk.WriteFile(file, write)
 				}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/pages/atif"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
@@ -80,7 +81,7 @@ func exportFiles(stdout io.Writer, dir string, r *report.Report, runs []*record.
 		if other := written[name]; other != nil && other != run {
 			return fmt.Errorf("runs %s and %s would both be %s; export them one by one", other.ID, run.ID, path)
 		}
-		if err := checkNotRead(path, []string{r.Recording.Dir}, []*replay.Recording{r.Recording}); err != nil {
+		if err := overwrite.CheckNotRead(path, []string{r.Recording.Dir}, []*replay.Recording{r.Recording}); err != nil {
 			return err
 		}
 		written[name] = run

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
@@ -35,7 +36,7 @@ which 'bench --skill' finds by itself. It never replaces a file.`,
 				return fmt.Errorf("%s already has a suite, %s, which 'bench --skill %[1]s' runs; to write another, name its file with --out",
 					args[0], own.Origin.Source)
 			}
-			if err := checkOutsideRecordings(path); err != nil {
+			if err := overwrite.CheckOutsideRecordings(path); err != nil {
 				return err
 			}
 			if err := suites.WriteStarter(path, found[0], args[0]); err != nil {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/fault"
-	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/workflow"
@@ -31,8 +30,7 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
   bench lint ./my-skill --repo . --target-bin mytool
   bench lint --suite fd`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			r.config.Hooks.Log = func(line string) { cmd.PrintErrln(printable.Text(line)) }
-			reviews, err := lint(cmd.Context(), sources, r.config)
+			reviews, err := lint(cmd.Context(), sources, r.config(logToStderr))
 			if err != nil {
 				return err
 			}
@@ -50,11 +48,11 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 	}
 	flags := cmd.Flags()
 	formatFlag(flags, &format, "table", "json")
-	flags.StringVar(&r.config.Tasks.Suite, "suite", "", "take the target, and by default the skill, from this `suite`")
+	flags.StringVar(&r.spec.Suite, "suite", "", "take the target, and by default the skill, from this `suite`")
 	r.targetFlags(flags)
-	flags.StringArrayVar(&r.config.Env, "env", nil, "pass the variable `NAME`, or NAME=value, to the build; repeatable")
-	flags.StringVar(&r.config.Sandbox, "sandbox", "auto", "the `kind` in which the target is built: auto, docker, podman or none")
-	flags.StringVar(&r.config.Image, "image", "", "the container's `image`")
+	flags.StringArrayVar(&r.spec.Env, "env", nil, "pass the variable `NAME`, or NAME=value, to the build; repeatable")
+	flags.StringVar(&r.spec.Sandbox, "sandbox", "auto", "the `kind` in which the target is built: auto, docker, podman or none")
+	flags.StringVar(&r.spec.Image, "image", "", "the container's `image`")
 	return cmd
 }
 

@@ -7,8 +7,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/printable"
@@ -17,17 +15,9 @@ import (
 
 func main() {
 	runner.RunHelper()
-	delayFirstCollection()
 	err := newRootCommand().ExecuteContext(withInterrupts(context.Background()))
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", printable.Text(err.Error()))
 	}
 	os.Exit(fault.ExitCode(err))
-}
-
-// delayFirstCollection lets a short command, such as the replay of a few runs,
-// end with no garbage collection, which would take a fifth of its time.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(300)
-	runtime.AddCleanup(new([16]*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

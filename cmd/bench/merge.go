@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/replay"
 )
@@ -25,7 +26,7 @@ Different experiments and damaged folders are refused.`,
 			if out == "" {
 				return errors.New("name the new folder with --out")
 			}
-			if err := checkOutsideRecordings(out); err != nil {
+			if err := overwrite.CheckOutsideRecordings(out); err != nil {
 				return err
 			}
 			merged, err := replay.Merge(paths, out)

@@ -44,9 +44,10 @@ func formatFlag(flags *pflag.FlagSet, format *string, choices ...string) {
 	list := strings.Join(choices, ", ")
 	*format = choices[0]
 	flags.Var(&value{text: *format, parse: func(text string) error {
-		if *format = text; !slices.Contains(choices, text) {
+		if !slices.Contains(choices, text) {
 			return errors.New("it must be one of " + list)
 		}
+		*format = text
 		return nil
 	}}, "format", "`format` of the result: "+list)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/pages/site"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
@@ -51,10 +52,10 @@ report, the effect across a skill's versions, and badges. Nothing is uploaded.`,
 func checkSiteFolder(dir string, recs []*replay.Recording) error {
 	for _, name := range disk.Published(dir) {
 		for _, r := range recs {
-			if isRegular(r.Dir) && holds(filepath.Join(dir, name), r.Dir) {
+			if overwrite.FileWithin(filepath.Join(dir, name), r.Dir) {
 				return fmt.Errorf("%s is part of the site that would be replaced; choose another --out", r.Dir)
 			}
 		}
 	}
-	return checkOutsideRecordings(dir)
+	return overwrite.CheckOutsideRecordings(dir)
 }

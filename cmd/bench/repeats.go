@@ -13,9 +13,10 @@ import (
 
 // namingFlags each name one thing to use. Whoever gives one twice expects both to be
 // used, while a setting such as --runs is given again to override it.
-var namingFlags = append([]string{
+var namingFlags = []string{
 	"branch", "build", "target-bin", "guide-cmd", "agent-cmd", "judge", "generator", "reviser", "image", "resume", "shard",
-}, pathFlags...)
+	"suite", "questions", "repo", "baseline-skill", "judge-skill", "prompts",
+}
 
 // A singleValue is a flag that keeps one value, and remembers the others that it was given.
 type singleValue struct {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,8 @@ import (
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/spec"
+	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
@@ -36,15 +39,7 @@ Each flag can also be set as a variable: BENCH_RUNS=3 is --runs 3.`,
   bench --repo ../tool --target-bin tool --task "List the largest files"
   bench --resume results/fd-20270101-120000 --runs 6`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if name := madeBy(r.resume); name != "" {
-				return handOver(cmd, name)
-			}
-			if _, err := r.settle(cmd, args); err != nil {
-				return err
-			}
-			return r.execute(cmd, r.config)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return r.start(cmd, spec.Run) },
 	}
 	addFlags(cmd,
 		flagGroup{"Tasks", r.taskFlags}, flagGroup{"Guidance", r.guidanceFlags}, flagGroup{"Target", r.targetFlags},
@@ -63,12 +58,33 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q; a suite goes after --suite and a skill after --skill; see 'bench --help'", args[0])
 }
 
-// execute takes an experiment from its plan to its report and gates.
-func (r *runFlags) execute(cmd *cobra.Command, cfg runner.Config) error {
+// start resolves the flags of the named command, and carries out the Spec.
+func (r *runFlags) start(cmd *cobra.Command, command string) error {
+	if err := r.resolve(cmd, command); err != nil {
+		return err
+	}
+	if r.spec.Command == spec.Trigger {
+		if err := r.output.require(replay.TriggersRule); err != nil {
+			return err
+		}
+	}
+	if r.shard != "" && len(r.output.gates) > 0 {
+		return errors.New("a shard passes no gate: merge the shards, and give --require to 'bench replay'")
+	}
 	progress := console.NewProgress(os.Stderr)
-	cfg.Hooks.Log = progress.Log
-	interrupts := interruptsOf(cmd.Context())
-	cfg.Hooks.Drain = interrupts.drain
+	cfg := r.config(progress.Log)
+	cfg.Hooks.Drain = interruptsOf(cmd.Context()).drain
+	switch r.spec.Command {
+	case spec.Trigger:
+		return r.runTrigger(cmd, cfg, progress)
+	case spec.Improve:
+		return r.runImprove(cmd, cfg, progress)
+	}
+	return r.runExperiment(cmd, cfg, progress)
+}
+
+// runExperiment takes an experiment from its plan to its report and gates.
+func (r *runFlags) runExperiment(cmd *cobra.Command, cfg runner.Config, progress *console.Progress) error {
 	plan, err := runner.Prepare(cmd.Context(), cfg)
 	if err != nil {
 		return err
@@ -89,8 +105,8 @@ func (r *runFlags) execute(cmd *cobra.Command, cfg runner.Config) error {
 	if err := confirm(cmd.Context(), plan.Consent(), r.yes); err != nil {
 		return err
 	}
-	markOwn(plan.Experiment.Args)
-	interrupts.drainFirst(progress.Log)
+	workflow.MarkOwn(plan.Dir, plan.Experiment)
+	interruptsOf(cmd.Context()).drainFirst(progress.Log)
 	stop := progress.Follow(plan.Status)
 	rec, err := plan.Run(cmd.Context())
 	stop()
@@ -111,7 +127,7 @@ func (r *runFlags) report(cmd *cobra.Command, rec *replay.Recording) error {
 	if err != nil {
 		return err
 	}
-	if r.html {
+	if r.spec.HTML {
 		path := filepath.Join(rec.Dir, "report.html")
 		if err := disk.WriteFile(path, func(w io.Writer) error { return reports[0].Write(w, "html", report.Options{}) }); err != nil {
 			return err

@@ -31,9 +31,10 @@ func (r *runFlags) setupFlags(f *pflag.FlagSet) {
 }
 
 func (r *runFlags) setUp(cmd *cobra.Command) (*setup.Setup, error) {
-	if r.config.Tasks.Suite == "" && len(r.config.Guidance.Skills) == 0 {
+	if r.spec.Suite == "" && len(r.spec.Skills) == 0 {
 		return nil, fmt.Errorf("name a suite; see '%s --help'", cmd.CommandPath())
 	}
-	r.config.Hooks.Log = func(line string) { fmt.Fprintln(os.Stderr, printable.Text(line)) }
-	return setup.WithoutAgent(cmd.Context(), workflow.SetupOptions(r.config))
+	return setup.WithoutAgent(cmd.Context(), workflow.SetupOptions(r.config(logToStderr)))
 }
+
+func logToStderr(line string) { fmt.Fprintln(os.Stderr, printable.Text(line)) }

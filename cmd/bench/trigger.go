@@ -1,25 +1,19 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/console"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/workflow/trigger"
-	"github.com/bench/bench/replay"
+	"github.com/bench/bench/runner"
 )
 
-type triggerFlags struct {
-	runFlags
-	study trigger.Config
-}
-
 func newTriggerCommand() *cobra.Command {
-	var t triggerFlags
+	var r runFlags
 	cmd := &cobra.Command{
 		Use:   "trigger SOURCE",
 		Short: "Test whether a skill fires when it should, and only then",
@@ -32,49 +26,44 @@ unless every skill passes with every agent and model.`,
   bench trigger ./my-skill --prompts prompts.json --agent claude --no-judge
   bench trigger ./skills --model openai/MODEL,google/MODEL --require 'recall>=90%'`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: t.run,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				r.spec.Trigger.Source = args[0]
+			}
+			return r.start(cmd, spec.Trigger)
+		},
 	}
-	addFlags(cmd, flagGroup{"Prompts", t.promptFlags}, flagGroup{"Target", t.targetFlags}, flagGroup{"Agents", t.agentFlags},
-		flagGroup{"Running", t.runningFlags}, flagGroup{"Results", t.resultFlags})
+	addFlags(cmd, flagGroup{"Prompts", r.promptFlags}, flagGroup{"Target", r.targetFlags}, flagGroup{"Agents", r.agentFlags},
+		flagGroup{"Running", r.runningFlags}, flagGroup{"Results", r.resultFlags})
 	cmd.Flags().Lookup("timeout").Usage = fmt.Sprintf("each agent's `time`, in seconds or as 15m (default %d)", trigger.DefaultTimeout)
 	cmd.Flags().Lookup("require").Usage = "also exit 1 unless `rule` holds, such as 'recall>=90%' or 'false_triggers<=10%' (repeatable)"
 	return cmd
 }
 
-func (t *triggerFlags) promptFlags(f *pflag.FlagSet) {
-	f.StringVar(&t.study.Prompts, "prompts", "", "a `file` of prompts (default: the skill's own, else written by a model and saved)")
-	f.StringVar(&t.study.Generator, "generator", "", "the `name` of the model or agent that writes them (default: the judge)")
-	f.Var(countValue(&t.study.Count), "count", fmt.Sprintf("the `number` that it writes of each kind (default %d)", trigger.DefaultCount))
-	f.Var(runsValue(&t.config.Design), "runs", "the `number` of runs of each prompt (default 1)")
-	f.Var(countValue(&t.config.Design.Seed), "seed", "the `number` that fixes the order of runs and skills (default 1)")
-	f.BoolVar(&t.study.NoJudge, "no-judge", false, "do not rate compliance, and end each run as soon as the skill fires")
+func (r *runFlags) promptFlags(f *pflag.FlagSet) {
+	f.StringVar(&r.spec.Trigger.Prompts, "prompts", "", "a `file` of prompts (default: the skill's own, else written by a model and saved)")
+	f.StringVar(&r.spec.Trigger.Generator, "generator", "", "the `name` of the model or agent that writes them (default: the judge)")
+	f.Var(countValue(&r.spec.Trigger.Count), "count", fmt.Sprintf("the `number` that it writes of each kind (default %d)", trigger.DefaultCount))
+	f.Var(runsValue(&r.spec), "runs", "the `number` of runs of each prompt (default 1)")
+	f.Var(countValue(&r.spec.Seed), "seed", "the `number` that fixes the order of runs and skills (default 1)")
+	f.BoolVar(&r.spec.Trigger.NoJudge, "no-judge", false, "do not rate compliance, and end each run as soon as the skill fires")
 }
 
-func (t *triggerFlags) run(cmd *cobra.Command, args []string) error {
-	if err := t.output.require(replay.TriggersRule); err != nil {
-		return err
-	}
-	args, err := t.settle(cmd, args)
-	if err != nil {
-		return err
-	} else if len(args) == 0 {
-		return errors.New("name the SOURCE of the skill, as in: bench trigger ./my-skill")
-	}
-	t.study.Source, t.study.Run = args[0], t.config
-	t.study.Run.Hooks.Log = console.NewProgress(os.Stderr).Log
-	study, err := trigger.Load(cmd.Context(), t.study)
+// runTrigger has a model write any missing prompts, and then runs the experiment.
+func (r *runFlags) runTrigger(cmd *cobra.Command, cfg runner.Config, progress *console.Progress) error {
+	study, err := trigger.Load(cmd.Context(), cfg)
 	if err != nil {
 		return err
 	}
-	if study.Unwritten() && !t.dryRun {
-		if err := study.Write(cmd.Context(), func(consent string) error { return confirm(cmd.Context(), consent, t.yes) }); err != nil {
+	if study.Unwritten() && !r.dryRun {
+		if err := study.Write(cmd.Context(), func(consent string) error { return confirm(cmd.Context(), consent, r.yes) }); err != nil {
 			return err
 		}
-		t.yes = true // to the same plan
+		r.yes = true // the user has just agreed to this plan
 	}
-	cfg, err := study.Config()
+	cfg, err = study.Config()
 	if err != nil {
 		return err
 	}
-	return t.execute(cmd, cfg)
+	return r.runExperiment(cmd, cfg, progress)
 }

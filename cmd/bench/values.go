@@ -50,20 +50,22 @@ func countValue[T int | int64 | uint64](n *T) *value {
 	}}
 }
 
-func runsValue(d *record.Design) *value {
+func runsValue(s *record.Spec) *value {
 	return &value{parse: func(text string) error {
-		if d.Auto = strings.EqualFold(text, "auto"); !d.Auto && countValue(&d.Runs).Set(text) != nil {
+		s.Runs, s.Auto = 0, strings.EqualFold(text, "auto")
+		if !s.Auto && countValue(&s.Runs).Set(text) != nil {
 			return errors.New("it must be at least 1, or auto")
 		}
 		return nil
 	}}
 }
 
-func injectValue(inPrompt *bool) *value {
+func injectValue(where *string) *value {
 	return &value{parse: func(text string) error {
-		if *inPrompt = text == "prompt"; !*inPrompt && text != "native" {
+		if text != "native" && text != "prompt" {
 			return errors.New("it must be native or prompt")
 		}
+		*where = text
 		return nil
 	}}
 }
@@ -89,11 +91,12 @@ func secondsValue(seconds *float64) *value {
 }
 
 func dollarsValue(dollars *float64) *value {
-	return &value{parse: func(text string) (err error) {
-		var ok bool
-		if *dollars, ok = positive(strings.TrimPrefix(text, "$")); !ok {
+	return &value{parse: func(text string) error {
+		n, ok := positive(strings.TrimPrefix(text, "$"))
+		if !ok {
 			return errors.New("it must be US dollars above 0, such as 5 or 2.50")
 		}
+		*dollars = n
 		return nil
 	}}
 }

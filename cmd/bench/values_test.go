@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 )
 
@@ -27,15 +30,26 @@ func FuzzFlagValues(f *testing.F) {
 			if cmd.Flags().Set(name, text) != nil {
 				continue
 			}
-			if _, err := json.Marshal(record.Experiment{Design: typed.config.Design, Prices: typed.config.Agents.Prices}); err != nil {
+			stored, err := json.Marshal(typed.spec)
+			if err != nil {
 				t.Fatalf("--%s %q: %v", name, text, err)
 			}
-			again, resumed := newCommand()
-			for _, value := range valuesOf(cmd.Flags().Lookup(name)) {
-				if err := again.Flags().Set(name, value); err != nil || !reflect.DeepEqual(resumed.config, typed.config) {
-					t.Fatalf("--%s %q is read back as %+v: %v", name, text, resumed.config, err)
-				}
+			var resumed record.Spec
+			if err := json.Unmarshal(stored, &resumed); err != nil || !reflect.DeepEqual(resumed, typed.spec) {
+				t.Fatalf("--%s %q is read back as %+v: %v", name, text, resumed, err)
 			}
 		}
 	})
+}
+
+// A flag that had no field of its name in the Spec would be dropped by a resume.
+func TestEveryFlagIsStoredOrHoldsForOneCall(t *testing.T) {
+	oneCall := []string{"out", "resume", "shard", "yes", "dry-run", "format", "require", "fresh"}
+	for _, cmd := range []*cobra.Command{newRunCommand(), newTriggerCommand(), newImproveCommand()} {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if stored := spec.Field(&record.Spec{}, f.Name) != nil; stored == slices.Contains(oneCall, f.Name) {
+				t.Errorf("bench %s --%s: stored is %v", cmd.Name(), f.Name, stored)
+			}
+		})
+	}
 }

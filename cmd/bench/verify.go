@@ -25,17 +25,17 @@ task's solution command. It calls no model, and exits 1 if a check is faulty.`,
   bench verify fd --repo ../fd`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && cmd.Flags().Changed("suite") && args[0] != r.config.Tasks.Suite {
-				return fmt.Errorf("verify takes one suite, and was given %s and %s; run it once for each", args[0], r.config.Tasks.Suite)
+			if len(args) > 0 && cmd.Flags().Changed("suite") && args[0] != r.spec.Suite {
+				return fmt.Errorf("verify takes one suite, and was given %s and %s; run it once for each", args[0], r.spec.Suite)
 			} else if len(args) > 0 {
-				r.config.Tasks.Suite = args[0]
+				r.spec.Suite = args[0]
 			}
 			s, err := r.setUp(cmd)
 			if err != nil {
 				return err
 			}
 			defer s.Close()
-			result, err := verify.Suite(cmd.Context(), s, r.config.Limits.Jobs)
+			result, err := verify.Suite(cmd.Context(), s, r.spec.Jobs)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ task's solution command. It calls no model, and exits 1 if a check is faulty.`,
 		},
 	}
 	addFlags(cmd, flagGroup{"Tasks", r.setupFlags}, flagGroup{"Target", r.targetFlags}, flagGroup{"Results", func(f *pflag.FlagSet) {
-		f.Var(countValue(&r.config.Limits.Jobs), "jobs", "the `number` of tasks at once (default: by processors)")
+		f.Var(countValue(&r.spec.Jobs), "jobs", "the `number` of tasks at once (default: by processors)")
 		formatFlag(f, &format, "table", "markdown", "json")
 	}})
 	return cmd

@@ -36,7 +36,7 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 	m := &Meter{e: e, run: run, task: taskOf(e, run), leak: newLeakWatch(e, run.Condition)}
 	m.reads.seed = maphash.MakeSeed()
 	m.stray = strayWatch{at: &m.at, prompt: m.task.Prompt, sealed: e.Sandbox != "" && e.Sandbox != "none"}
-	m.guide = guideFilter{at: &m.at, unnamed: e.Format == 0 && !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })}
+	m.guide = guideFilter{at: &m.at, unnamed: e.Foreign() && !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })}
 	for _, c := range e.Conditions {
 		if c.Name == run.Condition {
 			m.guide.guidance = c.Guidance

@@ -31,7 +31,7 @@ const (
 	JudgementFile  = "judgement.json"
 
 	// A folder of bench improve has the first two, and any result in the third.
-	FirstTrainingDir = "training-0" // its header holds the command line
+	FirstTrainingDir = "training-0" // a resume reads the Spec in its header
 	RevisionsDir     = "revisions"
 	HeldOutDir       = "held-out"
 )
@@ -61,12 +61,15 @@ func (f *Folder) Close() error { return f.root.Close() }
 // RunPath is the slash path of one of a run's files within its folder.
 func RunPath(id, name string) string { return path.Join(RunsDir, id, name) }
 
-// Experiment reads the header. With ErrEdited it still returns what it could
+// Experiment reads the header, in the current format. With ErrEdited it still returns what it could
 // read, as do Run and Judgement.
 func (f *Folder) Experiment() (*record.Experiment, error) {
 	e, err := readSealed[record.Experiment](f, ExperimentFile)
 	if e != nil && e.Format > record.Format {
 		return nil, fmt.Errorf("%s: format %d is written by a newer bench; upgrade bench to open it", f.Dir, e.Format)
+	}
+	if e != nil && e.Format == 1 {
+		f.migrateFormat1(e)
 	}
 	return e, err
 }

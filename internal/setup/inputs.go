@@ -149,3 +149,6 @@ func (in *Inputs) hiddenPaths() []string {
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
+
+// Granted returns the variables that the user passes on, as NAME=value.
+func (in *Inputs) Granted() []string { return in.granted }

@@ -1,5 +1,9 @@
-// Package workflow holds what the commands that build on the runner share. Each
-// of those commands is a package below this one.
+// Package workflow holds what the commands that run agents share, above all the
+// reading of a stored Spec for --resume. The commands that are built on an ordinary
+// experiment are the packages below this one.
+//
+// A results folder may come from anyone, so its risky settings are used only if
+// this user has run them before, or agrees to them.
 package workflow
 
 import (

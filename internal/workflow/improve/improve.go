@@ -13,8 +13,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +24,7 @@ import (
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/workflow"
+	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
 )
 
@@ -34,16 +33,6 @@ const (
 	DefaultRevisions = 4
 	DefaultTrainRuns = 2
 )
-
-// A Config describes an improvement. The runner's Design is that of the
-// held-out experiment, and its limits hold for the whole.
-type Config struct {
-	runner.Config
-	Reviser   string   // as ask.Open takes it; empty for the judge's default
-	Revisions int      // the most that are tried
-	TrainRuns int      // per training task and revision
-	HoldOut   []string // task names; empty for a seeded half
-}
 
 // A Plan is an improvement that has been checked and is ready to run.
 type Plan struct {
@@ -63,7 +52,8 @@ type Plan struct {
 	// TrainingList describes the tasks of Training, as Test does the others.
 	TrainingList []runner.TaskSummary `json:"training_task_list"`
 
-	cfg        Config
+	cfg        runner.Config
+	header     *record.Experiment // of the first stage
 	setup      *setup.Setup
 	original   *skill.Skill // nil for a draft
 	reviser    *ask.Model
@@ -74,15 +64,17 @@ type Plan struct {
 	running    atomic.Pointer[runner.Plan]
 }
 
-// Prepare checks everything that can be checked for free. Close the Plan after use.
-func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
-	s, err := setup.WithoutAgent(ctx, workflow.SetupOptions(cfg.Config))
+// Prepare checks everything that can be checked for free. The design in cfg is that
+// of the held-out experiment, and its limits hold for all the stages together.
+// Close the Plan after use.
+func Prepare(ctx context.Context, cfg runner.Config) (*Plan, error) {
+	s, err := setup.WithoutAgent(ctx, workflow.SetupOptions(cfg))
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{
 		cfg: cfg, setup: s,
-		Revisions: cmp.Or(cfg.Revisions, DefaultRevisions), TrainRuns: cmp.Or(cfg.TrainRuns, DefaultTrainRuns),
+		Revisions: cmp.Or(cfg.Spec.Improve.Revisions, DefaultRevisions), TrainRuns: cmp.Or(cfg.Spec.Improve.TrainRuns, DefaultTrainRuns),
 	}
 	for _, step := range []func(context.Context) error{p.chooseSkill, p.split, p.chooseFolder, p.preview} {
 		if err := step(ctx); err != nil {
@@ -131,21 +123,10 @@ func draftName(suite string) string {
 func (p *Plan) chooseFolder(context.Context) error {
 	out := p.cfg.Output
 	p.Dir = cmp.Or(out.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
-	if !out.Resume && !unstarted(p.Dir) {
+	if !out.Resume && !resultdir.Unstarted(p.Dir) {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out, or continue it with --resume", p.Dir)
 	}
 	return nil
-}
-
-// unstarted reports whether dir holds no more than an improvement that was killed
-// before it wrote its first header. That one cannot be resumed, so it must start anew.
-func unstarted(dir string) bool {
-	entries, err := os.ReadDir(dir)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return resultdir.Scaffold(e.Name()) })
-	if err == nil && len(entries) == 1 && entries[0].Name() == resultdir.FirstTrainingDir {
-		dir = filepath.Join(dir, resultdir.FirstTrainingDir)
-	}
-	return runner.Unstarted(dir)
 }
 
 // preview prepares the first stage and one like the last, so that what either
@@ -165,6 +146,7 @@ func (p *Plan) preview(ctx context.Context) error {
 	defer last.Close()
 
 	training := first.Summary()
+	p.header = first.Experiment
 	p.Test, p.TrainingList, p.stageRuns = last.Summary(), training.TaskList, first.Status().Total
 	p.Test.Dir = filepath.Join(p.Dir, resultdir.HeldOutDir)
 	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", resultdir.RunsDir, "*")) // the count is only an upper bound
@@ -172,7 +154,7 @@ func (p *Plan) preview(ctx context.Context) error {
 	p.consent, p.withRemedy = first.ConsentTo(p.Runs), first.WithRemedy
 	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, training.Warnings))))
 
-	if p.reviser, err = ask.Open(ctx, p.setup.Sandbox, cmp.Or(p.cfg.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
+	if p.reviser, err = ask.Open(ctx, p.setup.Sandbox, cmp.Or(p.cfg.Spec.Improve.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
 		err = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)
 		p.Test.Warnings = append(p.Test.Warnings, err.Error())
 	} else {

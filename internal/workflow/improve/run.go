@@ -14,6 +14,7 @@ import (
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/replay"
 )
 
@@ -56,6 +57,7 @@ func (p *Plan) Run(ctx context.Context) (*Result, error) {
 		return nil, fmt.Errorf("cannot write the results: %w", err)
 	}
 	defer folder.Close()
+	workflow.MarkOwn(filepath.Join(p.Dir, resultdir.FirstTrainingDir), p.header)
 	s := &search{Plan: p, folder: folder}
 	end, err := s.find(ctx)
 	if err != nil {

@@ -17,11 +17,11 @@ func (p *Plan) split(context.Context) error {
 	suite := *p.setup.Suite
 	held := suite
 	held.Tasks = slices.Clone(suite.Tasks)
-	if err := held.Only(p.cfg.HoldOut); err != nil {
+	if err := held.Only(p.cfg.Spec.Improve.HoldOut); err != nil {
 		return fmt.Errorf("--hold-out: %w", err)
 	}
 	questions := questionsOf(held.Tasks)
-	if len(p.cfg.HoldOut) == 0 {
+	if len(p.cfg.Spec.Improve.HoldOut) == 0 {
 		random := rand.New(rand.NewPCG(max(p.cfg.Design.Seed, 1), 0))
 		random.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
 		questions = questions[:len(questions)/2]

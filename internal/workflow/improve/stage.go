@@ -52,7 +52,7 @@ func (p *Plan) heldOut(winner *skill.Skill) runner.Config {
 }
 
 func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) runner.Config {
-	cfg := p.cfg.Config
+	cfg := p.cfg
 	cfg.Tasks = runner.Tasks{Loaded: p.setup.Suite, Only: tasks}
 	cfg.Target.Fresh = false // Prepare has built it
 	cfg.Guidance.Conditions = arms

@@ -35,21 +35,16 @@ const (
 // maxCount bounds the prompts of each kind that fit in one reply.
 const maxCount = 50
 
-// A Config describes a trigger experiment.
-type Config struct {
-	Source  string
-	Prompts string // a file; by default the skill's own, or what a model writes
-	// Generator writes Count prompts of each kind for a skill that has none.
-	Generator string
-	Count     int
-	NoJudge   bool
+// settings are those of a trigger experiment, with its defaults filled in.
+type settings struct {
+	record.TriggerSpec
 	// Run gives the agents, limits and output. Its tasks and guidance are not used.
 	Run runner.Config
 }
 
 // A Study is the skills under test with their prompts and rivals.
 type Study struct {
-	cfg      Config
+	cfg      settings
 	subjects []*subject
 	rivals   []*skill.Skill // installed beside the subjects, and not tested
 }
@@ -63,10 +58,12 @@ type subject struct {
 }
 
 // Load finds the skills and their prompts. It calls no model.
-func Load(ctx context.Context, cfg Config) (*Study, error) {
-	if err := cfg.settle(); err != nil {
+func Load(ctx context.Context, run runner.Config) (*Study, error) {
+	cfg := settings{run.Spec.Trigger, run}
+	if err := cfg.check(); err != nil {
 		return nil, err
 	}
+	cfg.setDefaults()
 	s := &Study{cfg: cfg}
 	if a := cfg.Run.Agents; !cfg.NoJudge && a.Judge == "" && a.Command != "" {
 		if _, err := agents.Installed(); err != nil {
@@ -90,16 +87,22 @@ func Load(ctx context.Context, cfg Config) (*Study, error) {
 	return s, nil
 }
 
-func (c *Config) settle() error {
-	who, design := &c.Run.Agents, &c.Run.Design
+func (c *settings) check() error {
 	switch {
-	case design.Auto:
+	case c.Source == "":
+		return errors.New("name the SOURCE of the skill, as in: bench trigger ./my-skill")
+	case c.Run.Design.Auto:
 		return errors.New("--runs auto is for comparisons; give bench trigger a number")
 	case c.Count < 0 || c.Count > maxCount:
 		return fmt.Errorf("--count must be from 1 to %d", maxCount)
-	case c.NoJudge && who.Judge != "":
+	case c.NoJudge && c.Run.Agents.Judge != "":
 		return errors.New("--judge and --no-judge exclude each other")
 	}
+	return nil
+}
+
+func (c *settings) setDefaults() {
+	who, design := &c.Run.Agents, &c.Run.Design
 	c.Count = cmp.Or(c.Count, DefaultCount)
 	design.Runs, design.Timeout = cmp.Or(design.Runs, defaultRuns), cmp.Or(design.Timeout, DefaultTimeout)
 	if len(who.Names) == 0 && who.Command == "" && slices.ContainsFunc(who.Models, model.Named) {
@@ -107,7 +110,6 @@ func (c *Config) settle() error {
 	}
 	// A trial of the demo must not find a paid judge by itself.
 	c.NoJudge = c.NoJudge || who.Judge == "" && slices.Equal(who.Names, []string{"demo"})
-	return nil
 }
 
 func (s *Study) findSkills(ctx context.Context) ([]*skill.Skill, error) {

@@ -1,4 +1,7 @@
-package main
+// Package overwrite keeps an --out flag from destroying a recording, or a file that
+// an experiment was made from. It compares files and not their names, so that a
+// link or another letter case does not get past it.
+package overwrite
 
 import (
 	"context"
@@ -12,21 +15,22 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/suites"
 )
 
-// recordedNames are what a results folder, or the folder of an improvement, has
-// at its top. A report may lie beside them.
+// recordedNames are the files and folders that bench writes at the top of a results
+// folder, or of an improvement's. Any other name there is free for a report.
 var recordedNames = []string{
 	resultdir.ExperimentFile, resultdir.RunsDir, resultdir.AttemptsDir, ".gitattributes", "workspaces",
 	resultdir.RevisionsDir, "improved", "search.json", "skill.diff",
 }
 
-// checkOutsideRecordings refuses an output that is, or would become, a part of
+// CheckOutsideRecordings refuses an output that is, or would become, a part of
 // any recording, whether or not the command reads that one.
-func checkOutsideRecordings(out string) error {
+func CheckOutsideRecordings(out string) error {
 	if out == "" {
 		return nil
 	}
@@ -40,17 +44,17 @@ func checkOutsideRecordings(out string) error {
 	return nil
 }
 
-// checkNotRead refuses to replace a file that was named as an input, or that
+// CheckNotRead refuses to replace a file that was named as an input, or that
 // belongs to a recording that was found there.
-func checkNotRead(file string, paths []string, recs []*replay.Recording) error {
-	if err := checkOutsideRecordings(file); err != nil || !isRegular(file) {
+func CheckNotRead(file string, paths []string, recs []*replay.Recording) error {
+	if err := CheckOutsideRecordings(file); err != nil || !isRegular(file) {
 		return err
 	}
 	if slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, file) }) {
 		return fmt.Errorf("%s is an input of this command; choose another --out", file)
 	}
 	for _, r := range recs {
-		if r.Experiment.Format == 0 && belongsTo(disk.Real(file), r.Dir) && !isReport(file) {
+		if r.Experiment.Foreign() && belongsTo(disk.Real(file), r.Dir) && !isReport(file) {
 			return fmt.Errorf("%s is part of the recording %s; choose another --out", file, r.Dir)
 		}
 	}
@@ -68,9 +72,9 @@ func belongsTo(file, recording string) bool {
 		slices.Contains([]string{"meta.txt", stem + ".wall", stem + ".prompt", stem + ".agents.md"}, name)
 }
 
-// checkNotSource refuses to replace a file of the suite, guidance or target that
-// the recordings were made from. An earlier report among them may be replaced.
-func checkNotSource(ctx context.Context, file string, suite *suites.Suite, recs []*replay.Recording) error {
+// CheckNotSource refuses to replace a file of the suite, guidance, target or agent
+// that the recordings were made from. An earlier report among them may be replaced.
+func CheckNotSource(ctx context.Context, file string, suite *suites.Suite, recs []*replay.Recording) error {
 	if !isRegular(file) || isReport(file) {
 		return nil
 	}
@@ -81,6 +85,12 @@ func checkNotSource(ctx context.Context, file string, suite *suites.Suite, recs 
 			path := fromRecording(r, e.Suite.Source)
 			own, _ := suites.Load(path) // one that no longer loads is still kept by its path
 			sources["suite"] = slices.Concat(sources["suite"], []string{path}, suiteFiles(own))
+		}
+		sources["agent"] = append(sources["agent"], agentFiles(r)...)
+		for _, path := range []string{e.Spec.Questions, e.Spec.Trigger.Prompts, e.Spec.JudgeSkill} {
+			if path != "" {
+				sources["suite"] = append(sources["suite"], fromRecording(r, path))
+			}
 		}
 		if e.Target != nil && e.Target.Repo != "" {
 			sources["target"] = append(sources["target"], fromRecording(r, e.Target.Repo))
@@ -93,7 +103,7 @@ func checkNotSource(ctx context.Context, file string, suite *suites.Suite, recs 
 			}
 		}
 	}
-	for _, what := range []string{"suite", "guidance", "target"} {
+	for _, what := range []string{"suite", "guidance", "target", "agent"} {
 		if slices.ContainsFunc(sources[what], func(source string) bool { return holds(source, file) }) {
 			return fmt.Errorf("%s is part of the experiment's %s, and no earlier report; choose another --out", file, what)
 		}
@@ -129,6 +139,23 @@ func suiteFiles(suite *suites.Suite) []string {
 	return paths
 }
 
+// agentFiles returns the files that the agents' commands name, such as a script.
+func agentFiles(r *replay.Recording) []string {
+	var words, files []string
+	for _, agent := range r.Experiment.Agents {
+		for _, call := range shell.Parse(agent.Command).Calls {
+			words = slices.Concat(words, call.Args, []string{call.Path, call.Stdin})
+		}
+		// The parser leaves out wrappers, and does not split --config=FILE.
+		words = append(words, strings.FieldsFunc(agent.Command, func(r rune) bool { return strings.ContainsRune(" \t\n=;&|<>()'\"", r) })...)
+	}
+	for _, word := range words {
+		// If the recording has moved, the word is likelier to be relative to the current folder.
+		files = append(files, word, filepath.Join(fromRecording(r, r.Experiment.From), word))
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !isRegular(file) })
+}
+
 func guidanceFiles(ctx context.Context, path string) []string {
 	paths := []string{path}
 	if !isRegular(path) {
@@ -142,6 +169,9 @@ func guidanceFiles(ctx context.Context, path string) []string {
 	}
 	return paths
 }
+
+// FileWithin reports whether file is a regular file at or below path.
+func FileWithin(path, file string) bool { return isRegular(file) && holds(path, file) }
 
 // holds reports whether source is the file, or a folder above it.
 func holds(source, file string) bool {
