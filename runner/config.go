@@ -111,6 +111,8 @@ type Agents struct {
 	Judge      string
 	JudgeSkill string
 	Prices     map[string]record.Price
+	// Custom are agents of the caller's own. They run beside those in Names, with each of Models.
+	Custom []Agent
 }
 
 // Limits bound what an experiment may use.

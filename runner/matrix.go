@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
+	"github.com/bench/bench/internal/agent/command"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/record"
 )
@@ -25,23 +26,30 @@ func (c *cell) mayReportCost() bool {
 	return c.agent.ReportsCost != nil && c.agent.ReportsCost(c.Model)
 }
 
-// chooseAgents makes the matrix.
+// chooseAgents makes a cell for each pair of an agent and a model.
 func (p *Plan) chooseAgents(context.Context) error {
 	chosen, err := p.namedAgents()
 	if err != nil {
 		return err
 	}
-	for _, agent := range chosen {
+	for _, custom := range p.cfg.Agents.Custom {
+		a, err := adoptAgent(custom)
+		if err != nil {
+			return err
+		}
+		chosen = append(chosen, a)
+	}
+	for _, a := range chosen {
 		models := p.cfg.Agents.Models
-		if len(models) == 0 && agent.CallsProvider {
+		if len(models) == 0 && a.CallsProvider {
 			models = p.suite.Models
 		}
 		if len(models) == 0 {
 			models = []string{""}
 		}
 		for _, model := range models {
-			c := &cell{Agent: record.Agent{Name: agent.Name, Model: model}, agent: agent}
-			if agent.TakesCommand {
+			c := &cell{Agent: record.Agent{Name: a.Name, Model: model}, agent: a}
+			if a.TakesCommand {
 				c.Command = p.cfg.Agents.Command
 			}
 			if slices.ContainsFunc(p.cells, func(other *cell) bool { return other.Agent == c.Agent }) {
@@ -56,13 +64,16 @@ func (p *Plan) chooseAgents(context.Context) error {
 	return nil
 }
 
+// namedAgents returns the built-in agents that the user asked for, or else a default.
 func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 	a := p.cfg.Agents
 	names := a.Names
 	switch {
 	case len(names) > 0:
 	case a.Command != "":
-		names = []string{""}
+		names = []string{command.Name}
+	case len(a.Custom) > 0:
+		return nil, nil
 	case len(p.suite.Models) > 0 && len(a.Models) == 0:
 		names = []string{api.Name}
 	default:
@@ -75,15 +86,16 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 	}
 	var chosen []*agent.Agent
 	for _, name := range names {
-		agent, err := agents.Lookup(strings.TrimSpace(name), a.Command)
+		named, err := agents.Lookup(strings.TrimSpace(name), a.Command)
 		if err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, agent)
+		chosen = append(chosen, named)
 	}
 	return chosen, nil
 }
 
+// checkAgents makes sure that each cell can run, and notes its agent's version.
 func (p *Plan) checkAgents(ctx context.Context) (err error) {
 	for _, c := range p.cells {
 		if p.cfg.Limits.MaxCost > 0 && !c.mayReportCost() && !p.hasPrice(c) {

@@ -129,7 +129,7 @@ func (a *attempt) runAgent(ctx context.Context) error {
 	observed, err := cli.Run(agentCtx, agent.Session{
 		Box: workspace.Box, Prompt: a.prompt, System: joinParagraphs(a.task.System, a.instance.Services.System),
 		Model: a.run.Model, Env: a.instance.Env, MCP: a.instance.Services.Servers, Timeout: timeout, Seed: a.job.Seed,
-		Retrying: &watch.retrying, Stdout: a.output.stdout.File, Stderr: a.output.stderr.File,
+		Retrying: &watch.retrying, Trace: watch.finalTrace, Stdout: a.output.stdout.File, Stderr: a.output.stderr.File,
 	})
 	a.cutoff = watch.finish(ctx, &observed)
 

@@ -43,10 +43,13 @@ type watcher struct {
 	// transcript does not show that.
 	retrying atomic.Bool
 
-	endAgent context.CancelFunc
-	done     chan struct{} // closed when polling has ended
-	parser   *transcript.Parser
-	parsed   int64 // bytes of stdout
+	endAgent   context.CancelFunc
+	endPolling context.CancelFunc // leaves the agent's context alone
+	done       chan struct{}      // closed when polling has ended
+	parser     *transcript.Parser
+	parsed     int64 // bytes of stdout
+	// beforeClose and final are the trace just before and after finalTrace closed the parser.
+	beforeClose, final *transcript.Trace
 
 	started, lastPoll, lastSizeCheck time.Time
 	// waited is the time spent waiting out faults, and refunded is the part of it
@@ -67,18 +70,20 @@ func (w *watcher) start(ctx context.Context) context.Context {
 	w.parser = formats.NewParser(record.Observed{}, w.step)
 	w.done = make(chan struct{})
 	ctx, w.endAgent = context.WithCancel(ctx)
+	var polling context.Context
+	polling, w.endPolling = context.WithCancel(ctx)
 	go func() {
 		defer close(w.done)
-		defer w.endAgent()
 		ticker := time.NewTicker(pollEvery)
 		defer ticker.Stop()
 		for {
 			select {
-			case <-ctx.Done():
+			case <-polling.Done():
 				return
 			case <-ticker.C:
 				if w.poll() {
 					w.endedAt = time.Now()
+					w.endAgent()
 					return
 				}
 			}
@@ -89,6 +94,9 @@ func (w *watcher) start(ctx context.Context) context.Context {
 
 // step is called by the parser for each step of the transcript.
 func (w *watcher) step(s transcript.Step) {
+	if w.final != nil {
+		return // the agent has ended, so there is no progress to report and nothing to stop
+	}
 	w.finalEventAt = time.Time{} // an agent can go on after what looked like its final event
 	if s.Tool != "" {
 		w.monitor.AgentWorks()
@@ -102,6 +110,9 @@ func (w *watcher) step(s transcript.Step) {
 
 // readNew parses the output since the last call, and notes when the final event came.
 func (w *watcher) readNew() transcript.Trace {
+	if w.beforeClose != nil {
+		return *w.beforeClose
+	}
 	size, modified := stat(w.output.stdout)
 	// The parser fails on output that is no transcript. That is reported later, when
 	// the stored file is measured.
@@ -118,6 +129,22 @@ func (w *watcher) readNew() transcript.Trace {
 		w.finalEventAt = time.Now() // see fileTimeLag
 	}
 	return trace
+}
+
+// finalTrace is agent.Session.Trace. It ends the polling, parses the rest of the
+// output and closes the parser.
+func (w *watcher) finalTrace() transcript.Trace {
+	if w.final != nil {
+		return *w.final
+	}
+	w.endPolling()
+	<-w.done
+	w.final = new(transcript.Trace)
+	size, _ := stat(w.output.stdout)
+	_, _ = io.Copy(w.parser, io.NewSectionReader(w.output.stdout, w.parsed, size-w.parsed)) // as in readNew
+	w.beforeClose = new(w.parser.Trace())
+	*w.final, _ = w.parser.Close()
+	return *w.final
 }
 
 // poll reports whether the agent is to be ended now.

@@ -4,6 +4,7 @@ package agents
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/bench/bench/internal/agent"
@@ -34,12 +35,8 @@ func all(script string) []*agent.Agent {
 	return append(list, command.New(script, clis()), acp.New(script, clis()), api.New(), demo.New())
 }
 
-// Lookup returns the named agent. script is the value of --agent-cmd, which with
-// no name means the agent "cmd".
+// Lookup returns the named agent. script is the value of --agent-cmd.
 func Lookup(name, script string) (*agent.Agent, error) {
-	if name == "" && script != "" {
-		name = command.Name
-	}
 	var names []string
 	for _, a := range all(script) {
 		if a.Name != name {
@@ -52,6 +49,11 @@ func Lookup(name, script string) (*agent.Agent, error) {
 		return a, nil
 	}
 	return nil, fmt.Errorf("unknown agent %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Has reports whether one of the agents has this name.
+func Has(name string) bool {
+	return slices.ContainsFunc(all(""), func(a *agent.Agent) bool { return a.Name == name })
 }
 
 // Installed returns the first real agent on PATH.

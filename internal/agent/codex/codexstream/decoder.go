@@ -3,7 +3,7 @@
 // The stream has no rounds, model, time or denials, and no tokens if it was cut off. It
 // leaves out some tool calls, so their count is inferred. The count is unknown if there is
 // no call at all, or if a file change failed. Package codex fills these gaps from Codex's
-// own log.
+// own log. Without that log the tokens of subagents are missing, and nothing marks this.
 package codexstream
 
 import (
