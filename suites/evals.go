@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 )
@@ -22,7 +23,7 @@ func evalCases(doc yamlfile.Value) []yamlfile.Value {
 	if doc.IsList() || doc.Get("query", "question").Exists() {
 		return doc.Items()
 	}
-	return doc.Get(skill.CaseKeys...).Items()
+	return doc.Get(answers.CaseKeys...).Items()
 }
 
 func isEvals(doc yamlfile.Value) bool {

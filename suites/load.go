@@ -63,7 +63,7 @@ func OfSkill(s *skill.Skill) (*Suite, error) {
 	}
 	suite.Origin.Source, suite.Origin.Local = s.Origin.Source, false
 	for _, source := range append([]string{orZero(suite.Target).Repo, suite.JudgeSkill}, suite.Skills...) {
-		if !s.Reaches(source) {
+		if !s.SuiteMayName(source) {
 			return nil, fmt.Errorf("the suite of %s names %s, which is not in its repository; if you trust it, clone it and name the clone", s.Origin.Source, source)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/filetree"
-	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -27,7 +27,7 @@ func ReadPrompts(path string) ([]Prompt, error) {
 		return nil, err
 	}
 	if doc.IsMap() {
-		doc = doc.Get(skill.PromptKeys...)
+		doc = doc.Get(answers.PromptKeys...)
 	}
 	items := doc.Items()
 	if len(items) == 0 || len(items) > maxTasks {

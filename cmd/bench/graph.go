@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/pages/skills"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/skill"
 )
@@ -23,9 +24,9 @@ func newGraphCommand() *cobra.Command {
 			for _, reason := range graph.Skipped {
 				cmd.PrintErrln("Warning: left out:", printable.Text(reason))
 			}
-			text := graph.Text
+			text := func() (string, error) { return skills.Graph(graph) }
 			if format == "mermaid" {
-				text = func() (string, error) { return graph.Mermaid(), nil }
+				text = func() (string, error) { return skills.Mermaid(graph), nil }
 			}
 			return printTextOrJSON(cmd.OutOrStdout(), format, text, graph)
 		},

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/pages/skills"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/workflow"
@@ -37,7 +38,8 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 			result := struct {
 				Skills skill.Reviews `json:"skills"`
 			}{reviews}
-			if err := printTextOrJSON(cmd.OutOrStdout(), format, reviews.Text, result); err != nil {
+			text := func() (string, error) { return skills.Lint(reviews) }
+			if err := printTextOrJSON(cmd.OutOrStdout(), format, text, result); err != nil {
 				return err
 			}
 			if reviews.Count(skill.Error) > 0 {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/shell"
-	"github.com/bench/bench/internal/skill"
 )
 
 // A source is the text of a grader's command, or of a script that it starts.
@@ -84,9 +84,9 @@ func ownSources(command, caseDir string) []source {
 	if caseDir == "" {
 		return sources
 	}
-	todo, seen := skill.CasePaths(command), map[string]bool{}
+	todo, seen := answers.CasePaths(command), map[string]bool{}
 	for _, call := range sources[0].calls {
-		todo = append(todo, skill.CasePaths(shell.Join(call.Dir, scriptOf(call)))...) // after cd $CASE
+		todo = append(todo, answers.CasePaths(shell.Join(call.Dir, scriptOf(call)))...) // after cd $CASE
 	}
 	for ; len(todo) > 0 && len(sources) < maxSources; todo = todo[1:] {
 		name := todo[0]
@@ -95,7 +95,7 @@ func ownSources(command, caseDir string) []source {
 		}
 		seen[name] = true
 		if s, ok := readSource(layers.Stack{caseDir}, name); ok {
-			sources, todo = append(sources, s), append(todo, skill.CasePaths(s.text)...)
+			sources, todo = append(sources, s), append(todo, answers.CasePaths(s.text)...)
 			for _, beside := range sourceShapes().script.FindAllString(s.text, maxSources) {
 				todo = append(todo, path.Join(path.Dir(name), beside), path.Join(path.Dir(name), path.Base(beside)))
 			}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/shell"
@@ -129,7 +130,7 @@ func suiteFiles(suite *suites.Suite) []string {
 		for _, check := range task.Checks {
 			commands = append(commands, check.Run)
 		}
-		for _, name := range skill.CasePaths(strings.Join(commands, "\n")) {
+		for _, name := range answers.CasePaths(strings.Join(commands, "\n")) {
 			paths = append(paths, filepath.Join(task.Case, name))
 		}
 		for _, input := range task.Files {

@@ -13,7 +13,6 @@ import (
 	"github.com/bench/bench/internal/services"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/workspace"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
 
@@ -76,7 +75,7 @@ func (in *Instance) runSetup(ctx context.Context) error {
 // with an old version or a placebo, so a skill that was named comes first.
 func (s *Setup) TestedSkill() *skill.Skill {
 	for _, g := range append(slices.Concat(s.named...), s.UnderTest...) {
-		if g.Kind == record.Skill {
+		if g.Properties().OwnFolder {
 			return g
 		}
 	}

@@ -13,14 +13,15 @@ import (
 // maxStored bounds the text of one skill's files in an experiment's header, in bytes.
 const maxStored = 1 << 20
 
-// Files describes for the record the files that are installed beside the main
-// one, but for dependencies. Small files get their text first.
+// Files returns the files that are installed beside the main one, as a results
+// folder stores them. It leaves out node_modules. Text is included up to maxStored
+// in all, for the smallest files first.
 func (s *Skill) Files() ([]record.GuidanceFile, error) {
 	bySize := func(a, b filetree.File) int { return cmp.Compare(a.Size, b.Size) }
 	var files []record.GuidanceFile
 	room := int64(maxStored)
 	for _, f := range slices.SortedStableFunc(slices.Values(s.files), bySize) {
-		if strings.Contains("/"+f.Name, "/node_modules/") {
+		if isPackage(f) {
 			continue
 		}
 		var content strings.Builder

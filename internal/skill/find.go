@@ -26,7 +26,7 @@ func Find(ctx context.Context, sources ...string) ([]*Skill, error) {
 	seen := map[string]*Skill{}
 	for _, f := range found {
 		if f.err == nil {
-			f.err = f.skill.gather()
+			f.err = f.skill.loadFiles()
 		}
 		if f.err != nil {
 			return nil, f.err
@@ -41,13 +41,13 @@ func Find(ctx context.Context, sources ...string) ([]*Skill, error) {
 	return unique, nil
 }
 
-// A reading is guidance whose main file was read, or the reason why it was not.
-type reading struct {
+// A readResult is guidance whose main file was read, or the reason why it was not.
+type readResult struct {
 	skill *Skill // with err, only its Name and File are set
 	err   error
 }
 
-func readAll(ctx context.Context, sources ...string) (all []reading, err error) {
+func readAll(ctx context.Context, sources ...string) (all []readResult, err error) {
 	for _, text := range sources {
 		src, err := parseSource(".", text)
 		if err != nil {
@@ -62,7 +62,7 @@ func readAll(ctx context.Context, sources ...string) (all []reading, err error) 
 	return all, nil
 }
 
-func readSource(ctx context.Context, src source) (_ []reading, err error) {
+func readSource(ctx context.Context, src source) (_ []readResult, err error) {
 	var home checkout
 	if src.repo != "" {
 		if home, src, err = fetch(ctx, src); err != nil {
@@ -73,15 +73,15 @@ func readSource(ctx context.Context, src source) (_ []reading, err error) {
 	if err != nil {
 		return nil, err
 	}
-	found := make([]reading, len(files))
+	found := make([]readResult, len(files))
 	for i, file := range files {
 		s, err := read(file)
 		if err != nil {
 			s = &Skill{Name: folderName(filepath.Dir(file)), File: file}
 		}
-		found[i] = reading{s, err}
+		found[i] = readResult{s, err}
 		if home.repo != "" {
-			home.adopt(s)
+			home.setOrigin(s)
 		} else if suite := filepath.Dir(s.Dir); s.Dir != "" && exists(filepath.Join(suite, BuiltinMark)) {
 			s.Origin = record.Origin{Source: s.Name}
 		}
@@ -90,12 +90,12 @@ func readSource(ctx context.Context, src source) (_ []reading, err error) {
 }
 
 // pick keeps the skills that have the source's name, or a folder of that name.
-func pick(found []reading, src source) ([]reading, error) {
+func pick(found []readResult, src source) ([]readResult, error) {
 	if src.name == "" {
 		return found, nil
 	}
 	var names []string
-	found = slices.DeleteFunc(found, func(r reading) bool {
+	found = slices.DeleteFunc(found, func(r readResult) bool {
 		names = append(names, r.skill.Name)
 		return !strings.EqualFold(r.skill.Name, src.name) && folderName(filepath.Dir(r.skill.File)) != src.name
 	})

@@ -17,7 +17,8 @@ type frontMatter struct {
 
 func (f frontMatter) text(key string) string { return strings.TrimSpace(f.Get(key).Text()) }
 
-// splitFrontMatter reads as much as the most forgiving agent would.
+// splitFrontMatter parts a SKILL.md into its front matter and its body. It accepts
+// what the most forgiving agent does, and records what stricter ones would refuse.
 func splitFrontMatter(text string) (f frontMatter, body string) {
 	lead := len(text) - len(strings.TrimLeft(text, " \t\n"))
 	first, rest, _ := strings.Cut(text[lead:], "\n")
@@ -44,7 +45,7 @@ func isFence(line string) bool { return strings.TrimRight(line, " \t\n") == "---
 
 func (f *frontMatter) add(p Problem) { f.problems = append(f.problems, p) }
 
-// maxFrontMatter is a hundred times a long description.
+// maxFrontMatter bounds what is parsed, at about a hundred times a long description.
 const maxFrontMatter = 128 << 10
 
 func (f *frontMatter) parse(source string) {

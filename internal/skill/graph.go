@@ -64,12 +64,15 @@ func (g *Graph) edgesBy(end func(Edge) string) map[string][]Edge {
 	return groups
 }
 
-func (g *Graph) outgoing() map[string][]Edge { return g.edgesBy(func(e Edge) string { return e.From }) }
-func (g *Graph) incoming() map[string][]Edge { return g.edgesBy(func(e Edge) string { return e.To }) }
+// Outgoing groups the edges by the skill that they start from.
+func (g *Graph) Outgoing() map[string][]Edge { return g.edgesBy(func(e Edge) string { return e.From }) }
+
+// Incoming groups the edges by the skill that they lead to.
+func (g *Graph) Incoming() map[string][]Edge { return g.edgesBy(func(e Edge) string { return e.To }) }
 
 func (g *Graph) findCycles() [][]string {
 	cycles := [][]string{}
-	out, in := g.outgoing(), g.incoming()
+	out, in := g.Outgoing(), g.Incoming()
 	for _, start := range g.Nodes {
 		previous := shortestPaths(start, out)
 		for _, closing := range in[start] {

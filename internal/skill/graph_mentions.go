@@ -20,7 +20,8 @@ const (
 	ByPath       Mention = "path"
 )
 
-// A nameIndex maps each name and folder name, in lower case, to its node.
+// A nameIndex maps each skill's name, and its folder's name with "/" added, to its
+// node. The keys are in lower case.
 type nameIndex map[string]string
 
 func newNameIndex(byName map[string][]*Skill) nameIndex {
@@ -72,7 +73,8 @@ func (index nameIndex) lookUp(before, word, after string) (string, Mention) {
 		}
 		return index[lower], ByPath
 	}
-	// In other letters, a name of one word is just that word: PDF, or Review.
+	// A one-word name in another letter case, such as PDF or Review, is usually an
+	// ordinary word. It counts only if "skill" follows it.
 	if name := index[lower]; word == name || strings.Contains(word, "-") ||
 		strings.HasPrefix(strings.ToLower(clip.Start(strings.TrimLeft(clip.Start(after, 16), "`*_\"' "), 5)), "skill") {
 		return name, ByName

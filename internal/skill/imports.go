@@ -15,6 +15,7 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/textfile"
 )
@@ -29,9 +30,9 @@ type Import struct {
 	Shared bool
 }
 
-// An importer puts the text of a rules file's imports into the rules. Installing
-// the files for the agent to import was rejected: Codex would not read them, and
-// no agent would under --inject prompt.
+// An importer puts the text of a rules file's imports into the rules themselves.
+// That is the only way to give every agent the same text: Codex does not follow
+// imports, and no agent follows them in a prompt.
 type importer struct {
 	rules   *Skill
 	project filetree.Tree // no import leads out of it
@@ -49,8 +50,8 @@ func (s *Skill) followImports(project filetree.Tree) {
 }
 
 // expand returns the text of a file that is depth imports away from the rules.
-// An import on a line of its own gives way to its text. One within a sentence
-// stays there as a path, and its text follows that of the file.
+// An import on a line of its own is replaced by the imported text. An import within
+// a sentence stays there as a plain path, and its text is added at the end.
 func (im *importer) expand(text, file string, depth int) string {
 	var out, after strings.Builder
 	done := 0
@@ -61,7 +62,7 @@ func (im *importer) expand(text, file string, depth int) string {
 		found, err := im.read(filepath.Dir(file), m.path, depth)
 		switch {
 		case err != nil:
-			out.WriteString(im.passOver(file, depth, m, err) + written)
+			out.WriteString(im.skip(file, depth, m, err) + written)
 		case found == nil:
 			out.WriteString(written)
 		case m.alone:
@@ -74,8 +75,8 @@ func (im *importer) expand(text, file string, depth int) string {
 	return out.String() + text[done:] + after.String()
 }
 
-// contents looks for further imports in Markdown alone, since in code an "@"
-// starts a decorator or the name of a package.
+// contents returns an imported file's text. Only prose is searched for further
+// imports, since in code an "@" starts a decorator or the name of a package.
 func (im *importer) contents(found *Import, depth int) string {
 	if ext := path.Ext(found.Name); isMarkdown(found.Name) || ext == "" || ext == ".txt" {
 		return im.expand(found.Text, found.File, depth)
@@ -86,7 +87,7 @@ func (im *importer) contents(found *Import, depth int) string {
 // maxDepth is the longest chain of imports that is followed: Claude Code's,
 // unless the rules are written for Gemini CLI.
 func (im *importer) maxDepth() int {
-	if im.rules.Name == "GEMINI.md" {
+	if im.rules.Name == guidance.GeminiRules {
 		return 5
 	}
 	return 4
@@ -135,11 +136,11 @@ func (im *importer) name(host string) string {
 	return name
 }
 
-// passOver warns of an import that is not followed, and returns what stands for
-// its "@". That goes, or the agent would follow the import by itself. It stays
-// before a word such as @alice, and before a missing file that the rules
-// themselves name, which may be one of the target's.
-func (im *importer) passOver(file string, depth int, m importMention, why error) string {
+// skip warns of an import that is not followed, and returns what replaces its "@".
+// Usually that is nothing, since with the "@" the agent would follow the import
+// itself. The "@" stays before a word such as @alice, which is no file, and before
+// a missing file that the top-level rules name, which the target may have.
+func (im *importer) skip(file string, depth int, m importMention, why error) string {
 	missing := errors.Is(why, fs.ErrNotExist)
 	if missing && !fileLike().MatchString(m.path) {
 		return "@"
@@ -165,13 +166,14 @@ var fileLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // projectPages are the starts of the names of pages that are written for people.
 var projectPages = []string{"readme", "contributing", "changelog", "license", "code_of_conduct"}
 
-// isShared reports whether the file at a slash path in the project is more than
-// guidance: it is no Markdown, or is a page for people, or the README names it.
-// To take such a page from the baseline would earn the rules a gain that is not theirs.
+// isShared reports whether the project would have the file at a slash path even
+// without the rules: it is not Markdown, or is a page for people, or the README
+// names it. Removing such a file from the baseline would credit the rules with a
+// gain that comes from the file.
 func (im *importer) isShared(name string) bool {
 	base := path.Base(name)
 	switch {
-	case slices.Contains(RulesNames, base) || strings.HasPrefix(name, ".") && isMarkdown(name) && !strings.HasPrefix(name, ".github/"):
+	case slices.Contains(guidance.AllRulesNames, base) || strings.HasPrefix(name, ".") && isMarkdown(name) && !strings.HasPrefix(name, ".github/"):
 		return false
 	case !isMarkdown(name) || slices.ContainsFunc(projectPages, func(page string) bool { return strings.HasPrefix(strings.ToLower(base), page) }):
 		return true
@@ -183,9 +185,6 @@ func (im *importer) isShared(name string) bool {
 	readme, _, _ := readText(file) // one that cannot be read names nothing
 	return strings.Contains(readme, name)
 }
-
-// RulesNames are the names of the files that some agent reads unasked.
-var RulesNames = []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules"}
 
 func isMarkdown(name string) bool {
 	return slices.Contains([]string{".md", ".mdc", ".markdown"}, strings.ToLower(path.Ext(name)))

@@ -2,21 +2,21 @@ package skill
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/filetree"
-	"github.com/bench/bench/record"
 )
 
-// gather lists the files that an agent may see, and hashes them.
-func (s *Skill) gather() error {
+// loadFiles completes guidance whose main file has been read: it follows the imports,
+// lists the files that an agent may see, and hashes them all.
+func (s *Skill) loadFiles() error {
 	digest := filetree.NewDigest()
 	digest.AddText(string(s.Kind), s.Written)
-	if s.Kind == record.Rules && s.File != "" {
+	if s.Properties().InRulesFile && s.File != "" {
 		s.followImports(s.project())
 		for _, file := range s.Imports {
 			digest.AddText(file.Name, file.Text)
@@ -35,24 +35,13 @@ func (s *Skill) gather() error {
 	return nil
 }
 
-func (s *Skill) listFiles(tree filetree.Tree) (err error) {
-	v := newVeil(s, tree)
-	if s.files, err = tree.List(s.Dir, v.covers); err != nil {
+func (s *Skill) listFiles(tree filetree.Tree) error {
+	listed, err := answers.InSkill(tree, s.Text, s.privateFiles())
+	if err != nil {
 		return err
 	}
-	// A suite that git ignores may still name graders that it does not.
-	suspects := slices.Clone(s.files)
-	for name := range v.private {
-		suspects = append(suspects, filetree.File{Name: name, Real: name})
-	}
-	if v.addAnswers(suspects) {
-		clear(v.private)
-		if s.files, err = tree.List(s.Dir, v.covers); err != nil {
-			return err
-		}
-	}
-	s.files = slices.DeleteFunc(s.files, func(f filetree.File) bool { return f.Name == filepath.Base(s.File) })
-	s.Withheld, s.Private = v.withheld(), slices.Sorted(maps.Keys(v.private))
+	s.files = slices.DeleteFunc(listed.Visible, func(f filetree.File) bool { return f.Name == filepath.Base(s.File) })
+	s.Withheld, s.Private = listed.Withheld, listed.Private
 	return nil
 }
 
@@ -72,11 +61,7 @@ func (s *Skill) Install(dir string) error {
 			return err
 		}
 	}
-	name := FileName
-	if s.Kind == record.Rules {
-		name = s.Name
-	}
-	return root.WriteFile(name, []byte(s.Text), 0o644)
+	return root.WriteFile(s.Properties().MainFile(s.Name), []byte(s.Text), 0o644)
 }
 
 func (s *Skill) installFile(root *os.Root, f filetree.File) error {

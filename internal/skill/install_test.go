@@ -17,8 +17,8 @@ var greet = files{
 	"config.yaml":         "tasks: [lint, test]\nprompt: ask\n",
 }
 
-// answers are what an author may keep in a skill's folder to test it.
-var answers = files{
+// answerFiles are what an author may keep in a skill's folder to test it.
+var answerFiles = files{
 	"evals/evals.json": "[]",
 	"results/a.txt":    "", "out/run-1/experiment.json": "{\n  \"seal\": \"", "out/run-1/.gitattributes": "", "out/run-1/runs/a/run.json": "",
 	"suite.yaml": `tasks:
@@ -33,7 +33,7 @@ var answers = files{
 func TestAnswersAreNeitherInstalledNorHashed(t *testing.T) {
 	dir := greet.Write(t)
 	before := findOne(t, dir)
-	answers.WriteIn(t, dir)
+	answerFiles.WriteIn(t, dir)
 	link(t, "../evals/evals.json", dir, "references/peek.json")
 	link(t, "evals", dir, "peek")
 	after := findOne(t, dir)
@@ -80,7 +80,7 @@ func TestHashFollowsWhatTheAgentSees(t *testing.T) {
 
 func TestAnAdoptedBundleIsTheSkillLessItsOwnFiles(t *testing.T) {
 	names, _ := installed(t, findOne(t, files{
-		"SKILL.md": skillText("a", "x"), "notes.md": "", adoptedMark: "{}", "design.md": "", "research/a": "", "runs/1/response.md": "",
+		"SKILL.md": skillText("a", "x"), "notes.md": "", ".skillmaker-adopt.json": "{}", "design.md": "", "research/a": "", "runs/1/response.md": "",
 	}.Write(t)))
 	same(t, names, []string{"SKILL.md", "notes.md"})
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/filetree"
-	"github.com/bench/bench/record"
 )
 
 // A Review is what lint finds in one skill or rules file.
@@ -58,11 +57,11 @@ func (reviews Reviews) Count(severity Severity) (n int) {
 	return n
 }
 
-func review(r reading) *Review {
+func review(r readResult) *Review {
 	s, main := r.skill, filepath.Base(r.skill.File)
 	out := &Review{Name: s.Name, Dir: s.shownDir(), Withheld: []string{}, Problems: []Problem{}}
 	if r.err == nil {
-		r.err = s.gather()
+		r.err = s.loadFiles()
 	}
 	if r.err != nil {
 		out.add(main, failure(1, "unreadable", "%v", r.err))
@@ -70,7 +69,7 @@ func review(r reading) *Review {
 	}
 	out.skill, out.Withheld = s, append(out.Withheld, s.Withheld...)
 	out.Tokens = &Tokens{Always: tokens(len(s.Text))}
-	if s.Kind == record.Skill {
+	if s.Properties().Listed {
 		out.Tokens = &Tokens{Always: tokens(len(s.Name) + len(s.Description)), OnOpen: tokens(len(s.Text))}
 		out.add(main, slices.Concat(s.problems, s.lintName(), s.lintKeys(), s.lintBody())...)
 	} else {
@@ -103,7 +102,7 @@ func (r *Review) sort() {
 // shownDir is the folder of s as the user would type it: within the repository
 // for a fetched skill, and otherwise from the current folder if it lies below.
 func (s *Skill) shownDir() string {
-	dir, base := filepath.Dir(s.File), s.home.Tree
+	dir, base := filepath.Dir(s.File), s.checkout.Tree
 	if base.Dir == "" {
 		base, _ = filetree.Open(".")
 	}

@@ -68,23 +68,24 @@ func (c flagChecker) check(p page) []Problem {
 	return problems
 }
 
-// flagsIn returns the flags that follow the tool's name, or with ours set start
-// the span, and whether its command is still open at the end. Guidance is full
-// of placeholders that a shell parser would refuse, so this goes by words.
-func (c flagChecker) flagsIn(s span, ours bool) (flags []string, open bool) {
+// flagsIn returns the flags that a span gives to the tool, and whether the tool's
+// command is unfinished at its end. inCommand says that the span starts within such
+// a command. It splits the text into words itself, because guidance is full of
+// placeholders that a shell parser would refuse.
+func (c flagChecker) flagsIn(s span, inCommand bool) (flags []string, open bool) {
 	for _, word := range commandWord().FindAllString(s.text, -1) {
 		switch flag := usedFlag().FindString(strings.TrimPrefix(word, "[")); {
 		case path.Base(word) == c.tool.Name:
-			ours = true
+			inCommand = true
 		case strings.Trim(word, "|;&()#") == "" || word == "--":
-			ours = false
-		case ours && flag != "":
+			inCommand = false
+		case inCommand && flag != "":
 			flags = append(flags, flag)
-			// What follows is another program, with flags of its own.
-			ours = !strings.Contains(flag, "-exec") && !strings.EqualFold(flag, "-x")
+			// After a flag such as -exec comes another program, with flags of its own.
+			inCommand = !strings.Contains(flag, "-exec") && !strings.EqualFold(flag, "-x")
 		}
 	}
-	return flags, ours
+	return flags, inCommand
 }
 
 func (c flagChecker) knows(flag string) bool {
@@ -92,7 +93,7 @@ func (c flagChecker) knows(flag string) bool {
 	case c.known[flag]:
 		return true
 	case strings.HasPrefix(flag, "--"):
-		return c.known[flag[1:]] // Go programs list one dash and take two
+		return c.known[flag[1:]] // a Go program's help shows -name, and it accepts --name too
 	}
 	return c.known[flag[:2]] // a group such as -HI, or a value as in -d2
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/bench/bench/record"
 )
 
 // A linkChecker finds links that lead nowhere once the skill is installed. It
@@ -56,7 +54,7 @@ func (c linkChecker) check(p page) []Problem {
 					add(s.line, target, path.Join(path.Dir(p.name), target))
 				}
 			}
-		} else if c.skill.Kind == record.Skill {
+		} else if c.skill.Properties().OwnFolder {
 			for _, m := range bundled().FindAllStringSubmatch(s.text, -1) {
 				add(s.line, m[1], path.Clean(m[1]))
 			}
@@ -79,7 +77,7 @@ func (c linkChecker) fault(name string) string {
 	s := c.skill
 	holds := func(held string) bool { return strings.HasPrefix(name+"/", held+"/") }
 	switch {
-	case s.Kind == record.Rules:
+	case !s.Properties().OwnFolder:
 		if filepath.IsLocal(name) && !exists(filepath.Join(filepath.Dir(s.File), name)) {
 			return "does not exist"
 		}

@@ -28,7 +28,7 @@ func (s *Skill) lintName() []Problem {
 	case name == "":
 	case !validName().MatchString(name):
 		return []Problem{warning(line, "name", "the name %q may have only lower-case letters, digits and single hyphens between them", clip.Start(name, maxName))}
-	case s.Name != folderName(s.Dir) && s.Dir != s.home.Dir:
+	case s.Name != folderName(s.Dir) && s.Dir != s.checkout.Dir:
 		return []Problem{warning(line, "name", "the name %q differs from the folder's, %q; agents disagree on which counts", s.Name, folderName(s.Dir))}
 	}
 	return nil
@@ -48,7 +48,7 @@ func (s *Skill) lintKeys() []Problem {
 		if limit, ok := limits[entry.Key]; ok && length > limit {
 			problems = append(problems, warning(line, entry.Key, "the %s has %d characters, and the limit is %d", entry.Key, length, limit))
 		}
-		// Other keys are common and harmless, unless one is a slip.
+		// Unknown keys are common and harmless, so only a near miss of a known key is reported.
 		if near := yamlfile.Nearest(entry.Key, absent); near != "" {
 			problems = append(problems, warning(line, "key", "agents ignore the key %q; did you mean %q?", clip.Start(entry.Key, maxName), near))
 		}

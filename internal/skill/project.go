@@ -15,8 +15,8 @@ import (
 // project returns the folder from which the rules of s may import: the checkout
 // that they were fetched in, else their repository, else their own folder.
 func (s *Skill) project() filetree.Tree {
-	if s.home.Dir != "" {
-		return s.home.Tree
+	if s.checkout.Dir != "" {
+		return s.checkout.Tree
 	}
 	dir := filepath.Dir(disk.Real(s.File))
 	if root, ok := gitrepo.Root(dir); ok {
@@ -33,9 +33,10 @@ func (s *Skill) project() filetree.Tree {
 // on the author's machine: what git ignores, and files of variables.
 func (s *Skill) privateFiles() func(name string) bool {
 	work := gitrepo.NewWorktree(s.Dir)
-	committed := s.home.Dir != ""
-	// Rules that ignore the skill itself, as an installer may write, say nothing about its parts.
-	ignoring := !committed && !work.Ignores(filepath.Base(s.File), false)
+	committed := s.checkout.Dir != ""
+	// An installer may add the whole skill to .gitignore. Every file is then ignored,
+	// so being ignored does not mark a file as private.
+	useIgnores := !committed && !work.Ignores(filepath.Base(s.File), false)
 	return func(name string) bool {
 		if name == "." || strings.Contains("/"+name+"/", "/node_modules/") {
 			return false // the skill's scripts need their packages
@@ -45,6 +46,6 @@ func (s *Skill) privateFiles() func(name string) bool {
 		if base := path.Base(name); secret.IsEnvFile(base) && !isDir {
 			return base == ".env" || !strings.Contains(s.Text, base) || !committed && !work.Tracks(name)
 		}
-		return ignoring && work.Ignores(name, isDir)
+		return useIgnores && work.Ignores(name, isDir)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
 )
@@ -21,25 +22,26 @@ func read(file string) (*Skill, error) {
 	}
 	s := &Skill{Kind: record.Rules, Name: filepath.Base(file), File: filepath.Join(tree.Dir, filepath.Base(file))}
 	s.Origin = record.Origin{Source: s.File, Local: true}
-	if isMainFile(file) {
+	if guidance.IsSkillFile(file) {
 		s.Kind, s.Dir, s.Origin.Source = record.Skill, tree.Dir, tree.Dir
 		if _, err := tree.Resolve(tree.Dir, s.Name); err != nil {
 			return nil, err
 		}
 	}
-	text, marked, err := readText(s.File)
+	text, oddity, err := readText(s.File)
 	if err != nil {
 		return nil, err
 	}
 	s.parse(text, folderName(tree.Dir))
-	if marked != "" && s.Kind == record.Skill {
-		s.note(warning(1, "encoding", "the file %s, for which some agents drop a skill; save it as UTF-8 with no mark and LF line ends", marked))
+	if oddity != "" && s.Properties().Listed {
+		s.note(warning(1, "encoding", "the file %s, for which some agents drop a skill; save it as UTF-8 with no mark and LF line ends", oddity))
 	}
 	return s, nil
 }
 
-// readText also says how the bytes differ from the text, if they do.
-func readText(file string) (text, marked string, err error) {
+// readText returns a file as UTF-8 with "\n" line ends. If the file itself is stored
+// otherwise, oddity says how, in words that follow "the file".
+func readText(file string) (text, oddity string, err error) {
 	info, err := os.Stat(file)
 	if err != nil {
 		return "", "", err
@@ -63,18 +65,18 @@ func readText(file string) (text, marked string, err error) {
 	switch {
 	case err != nil || string(raw) == text:
 	case raw[0] >= 0xef && raw[0] != text[0]:
-		marked = "starts with a byte order mark"
+		oddity = "starts with a byte order mark"
 	default:
-		marked = "has CRLF or CR line ends"
+		oddity = "has CRLF or CR line ends"
 	}
-	return text, marked, err
+	return text, oddity, err
 }
 
-// parse sets all that follows from the text. The folder names a skill whose
-// front matter does not.
+// parse sets the fields that follow from the text. A skill whose front matter has
+// no name is named after its folder.
 func (s *Skill) parse(text, folder string) {
 	s.Written, s.Text, s.Body = text, text, text
-	if s.Kind == record.Rules {
+	if !s.Properties().Listed {
 		return
 	}
 	s.front, s.Body = splitFrontMatter(text)
@@ -94,7 +96,7 @@ func (s *Skill) note(p Problem) {
 	s.Warnings = append(s.Warnings, p.Message)
 }
 
-// firstParagraph stands in for a missing description.
+// firstParagraph returns the start of the body, for a skill that has no description.
 func firstParagraph(body string) string {
 	for paragraph := range strings.SplitSeq(body, "\n\n") {
 		var words []string

@@ -79,15 +79,15 @@ func (c checkout) address() string {
 	return secret.WithoutLogins(c.repo)
 }
 
-// adopt marks s as read from the checkout.
-func (c checkout) adopt(s *Skill) {
+// setOrigin records that s was read from the checkout.
+func (c checkout) setOrigin(s *Skill) {
 	source := fmt.Sprintf("%s@%.12s", c.address(), c.commit)
 	if name, _ := c.Name(s.Origin.Source); name != "." {
 		source += ":" + name
 	} else if s.front.text("name") == "" {
 		s.Name = filetree.SafeName(strings.TrimSuffix(filepath.Base(c.repo), ".git"), s.Name)
 	}
-	s.home, s.Remote, s.Origin = c, c.remote, record.Origin{Source: source, Hash: s.Origin.Hash}
+	s.checkout, s.Remote, s.Origin = c, c.remote, record.Origin{Source: source, Hash: s.Origin.Hash}
 }
 
 // CommitOf returns the commit that guidance was read from; "" for a local file.
@@ -98,19 +98,20 @@ func CommitOf(o record.Origin) string {
 	return ""
 }
 
-// Reaches reports whether a suite that is kept with s may name a repository or
-// another skill's source. A fetched one has no claim on this machine's files.
-func (s *Skill) Reaches(source string) bool {
+// SuiteMayName reports whether a suite that is kept with s may name a repository or
+// another skill's source. The suite of a fetched skill may name no local path
+// outside its own checkout.
+func (s *Skill) SuiteMayName(source string) bool {
 	if !s.Remote || !filepath.IsAbs(source) && !strings.HasPrefix(strings.ToLower(source), "file:") {
 		return true
 	}
-	_, err := s.home.Resolve(s.home.Dir, source)
+	_, err := s.checkout.Resolve(s.checkout.Dir, source)
 	return err == nil && filepath.IsAbs(source)
 }
 
 // AtRevision returns s as it was at a revision of the repository that holds it.
 func AtRevision(ctx context.Context, s *Skill, rev string) (*Skill, error) {
-	now := s.home
+	now := s.checkout
 	if now.repo == "" {
 		root, ok := gitrepo.Root(filepath.Dir(s.File))
 		if !ok || s.File == "" {
@@ -131,6 +132,6 @@ func AtRevision(ctx context.Context, s *Skill, rev string) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	then.adopt(old)
+	then.setOrigin(old)
 	return old, nil
 }

@@ -10,40 +10,28 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 )
-
-// adoptedMark makes a Skillmaker bundle the skill's own folder. Other bundles
-// keep the skill in output/.
-const adoptedMark = ".skillmaker-adopt.json"
 
 // Root returns the folder in which the skill's evals are kept: its own, or the
 // Skillmaker bundle around it.
-func (s *Skill) Root() string { return bundleOf(s.Dir) }
+func (s *Skill) Root() string { return guidance.BundleOf(s.Dir) }
 
-func bundleOf(dir string) string {
-	parent := filepath.Dir(dir)
-	if filepath.Base(dir) == "output" && slices.ContainsFunc([]string{"bundle.json", "skill.json", "evals"},
-		func(name string) bool { return exists(filepath.Join(parent, name)) }) {
-		return parent
-	}
-	return dir
-}
-
-func folderName(dir string) string { return filepath.Base(bundleOf(dir)) }
+func folderName(dir string) string { return filepath.Base(guidance.BundleOf(dir)) }
 
 // FileIn returns the SKILL.md of the skill or Skillmaker bundle at dir, or "".
 func FileIn(dir string) string {
-	if file := mainFile(dir); file != "" {
+	if file := guidance.SkillFileIn(dir); file != "" {
 		return file
 	}
 	output := filepath.Join(dir, "output")
-	if info, err := os.Lstat(output); err == nil && info.IsDir() && bundleOf(output) != output {
-		return mainFile(output)
+	if info, err := os.Lstat(output); err == nil && info.IsDir() && guidance.BundleOf(output) != output {
+		return guidance.SkillFileIn(output)
 	}
 	return ""
 }
 
-// unsearched folders hold other people's skills, or copies.
+// unsearched are the folders that Search skips: they hold other people's skills, or copies.
 var unsearched = []string{".git", "node_modules", "dist", ".venv", ".results"}
 
 // maxSearched bounds the files and folders that one search looks at.
@@ -91,11 +79,8 @@ func linkedIn(dir string, found []string) (files []string) {
 	return files
 }
 
-// rulesFiles stand for a folder that has no skill.
-var rulesFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
-
-// filesAt returns the main file of all the guidance at path, which the user
-// knows as source.
+// filesAt returns the main file of each skill at path, or else its rules file.
+// Errors call the path by source, which is what the user typed.
 func filesAt(path, source string, local bool) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -118,7 +103,7 @@ func filesAt(path, source string, local bool) ([]string, error) {
 	if err != nil || len(files) > 0 {
 		return files, err
 	}
-	for _, name := range rulesFiles {
+	for _, name := range guidance.MainRulesNames {
 		if exists(filepath.Join(tree.Dir, name)) {
 			_, err := tree.Resolve(tree.Dir, name)
 			return []string{filepath.Join(tree.Dir, name)}, err
@@ -134,4 +119,9 @@ func NameAt(dir string) string {
 		return ""
 	}
 	return s.Name
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

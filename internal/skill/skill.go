@@ -2,23 +2,25 @@
 // skill, which is a folder with a SKILL.md, or a rules file such as AGENTS.md.
 //
 // One list of files decides both what is installed and what is hashed, so a
-// recording goes stale when what the agent saw has changed, and only then.
+// recording goes stale when what the agent saw has changed, and only then. Package
+// answers decides which files are left off that list.
 package skill
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
 // FileName is the name under which agents look for a skill.
-const FileName = "SKILL.md"
+const FileName = guidance.SkillFile
 
-// A Skill is a piece of guidance of either kind.
+// A Skill is one piece of guidance, ready to install. Despite the name it may be a
+// rules file; Kind tells.
 type Skill struct {
 	Kind record.GuidanceKind
 	// Name is safe to use as a folder's name. For rules it is the file's name.
@@ -27,8 +29,8 @@ type Skill struct {
 	Written     string // the whole file, as UTF-8 with "\n" line ends
 	Text        string // what an agent gets: Written, and for rules the text of their imports
 	Body        string // Text without the front matter
-	Dir         string // the skill's folder; empty for rules and made-up skills
-	File        string // the host path of Text; empty for made-up guidance
+	Dir         string // the skill's folder; empty for rules and a skill made from text
+	File        string // the host path of Text; empty for guidance made from text
 	// Manual marks a skill that agents never open by themselves.
 	Manual   bool
 	Origin   record.Origin // Source is absolute if Local
@@ -40,15 +42,18 @@ type Skill struct {
 	// Private lists the slash paths in Dir that are not installed because git
 	// ignores them, or because they hold the values of variables.
 	Private []string
-	Imports []Import // of rules, in the order in which they were met
+	Imports []Import // the files that rules import, in the order in which they are named
 
 	front    frontMatter
-	problems []Problem       // those in Warnings
-	files    []filetree.File // beside the main file
-	home     checkout        // where a fetched skill came from
+	problems []Problem       // the Warnings, with their lines
+	files    []filetree.File // those that are installed beside the main file
+	checkout checkout        // where a fetched skill came from
 }
 
-// Guidance describes s for the record.
+// Properties returns those of the kind of guidance that s is.
+func (s *Skill) Properties() guidance.Kind { return guidance.Of(s.Kind) }
+
+// Guidance describes s as a results folder stores it.
 func (s *Skill) Guidance() record.Guidance {
 	return record.Guidance{Kind: s.Kind, Name: s.Name, Origin: s.Origin, Text: s.Text}
 }
@@ -80,7 +85,7 @@ func loadPath(path string, home checkout) (*Skill, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		file := mainFile(path)
+		file := guidance.SkillFileIn(path)
 		if file == "" {
 			return nil, fmt.Errorf("%s: %w", filepath.Join(path, FileName), os.ErrNotExist)
 		}
@@ -90,19 +95,6 @@ func loadPath(path string, home checkout) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.home = home
-	return s, s.gather()
+	s.checkout = home
+	return s, s.loadFiles()
 }
-
-// mainFile returns the SKILL.md in dir, in any letter case, or "".
-func mainFile(dir string) string {
-	entries, _ := os.ReadDir(dir) // a folder that cannot be read holds no skill
-	for _, entry := range entries {
-		if isMainFile(entry.Name()) && !entry.IsDir() {
-			return filepath.Join(dir, entry.Name())
-		}
-	}
-	return ""
-}
-
-func isMainFile(path string) bool { return strings.EqualFold(filepath.Base(path), FileName) }

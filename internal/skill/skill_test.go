@@ -104,7 +104,7 @@ func FuzzSkill(f *testing.F) {
 		if !filepath.IsLocal(s.Name) || filepath.Base(s.Name) != s.Name || !strings.HasSuffix(s.Text, s.Body) {
 			t.Errorf("the name is %q and the body %q", s.Name, s.Body)
 		}
-		for _, p := range append(review(reading{skill: s}).Problems, flags.check(page{text: s.Text})...) {
+		for _, p := range append(review(readResult{skill: s}).Problems, flags.check(page{text: s.Text})...) {
 			if p.Line < 1 {
 				t.Errorf("%+v has no line", p)
 			}

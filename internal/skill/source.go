@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/secret"
 )
 
@@ -24,8 +25,8 @@ type source struct {
 	name    string // picks one of the skills found
 }
 
-// Resolve returns a source that means from anywhere what text means in a file
-// kept in the folder base.
+// Resolve makes a source absolute if it is a path relative to the folder base, as
+// in a suite's file. It returns a remote source as it is.
 func Resolve(base, text string) string {
 	if s, err := parseSource(base, text); err == nil && s.repo != "" || filepath.IsAbs(text) {
 		return text
@@ -55,12 +56,14 @@ func parseSource(base, text string) (source, error) {
 		return source{text: text, path: path, name: name}, nil
 	}
 	if s, ok := parseURL(rest); ok {
-		if s.text = secret.WithoutLogins(text); s.refPath == "" || !isMainFile(s.refPath) { // #L10 on a file is no name
+		s.text = secret.WithoutLogins(text)
+		if s.refPath == "" || !guidance.IsSkillFile(s.refPath) { // after a file, "#L10" is a line and no skill's name
 			s.name = name
 		}
 		return s, nil
 	}
-	// A slip in a local path must not send anyone to GitHub.
+	// A mistyped local path can look like owner/repo. It is taken for that only if it
+	// is no Markdown file and its first part is no local folder.
 	if m := shorthand().FindStringSubmatch(rest); m != nil && !strings.EqualFold(filepath.Ext(rest), ".md") {
 		if _, ok := local(m[1]); !ok {
 			return source{text: text, repo: gitHub(m[1], m[2]), path: m[3], name: m[4] + name}, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/secret"
@@ -40,7 +41,7 @@ func (t *Target) Generate(ctx context.Context, sb *sandbox.Sandbox, command stri
 		if err != nil {
 			return err
 		}
-		if g.Kind == record.Skill {
+		if g.Properties().OwnFolder {
 			dir = filepath.Join(dir, g.Name)
 		}
 		return g.Install(dir)
@@ -116,7 +117,7 @@ func (t *Target) openBuilt(ctx context.Context, sb *sandbox.Sandbox, command str
 	if err != nil {
 		return nil, err
 	}
-	c.Layers, c.Files = layers.Stack{base, t.built}, math.MaxInt // a built tree can be huge
+	c.Layers, c.Files = layers.Stack{base, t.built}, math.MaxInt // a built tree can be huge, so ask for an overlay and not a copy
 	return sb.NewBox(c)
 }
 
@@ -142,7 +143,7 @@ func (t *Target) generated(ctx context.Context, sb *sandbox.Sandbox, before, aft
 		}
 		return writtenSkill(after, t.toolName(), file)
 	}
-	for _, name := range skill.RulesNames {
+	for _, name := range guidance.AllRulesNames {
 		if slices.Contains(written, name) {
 			return writtenRules(sb, after, name, written)
 		}
@@ -154,11 +155,11 @@ func (t *Target) generated(ctx context.Context, sb *sandbox.Sandbox, before, aft
 	if strings.HasPrefix(text, "---") {
 		return skill.FromText(record.Skill, t.toolName(), text)
 	}
-	return skill.FromText(record.Rules, "AGENTS.md", text)
+	return skill.FromText(record.Rules, guidance.CommonRules, text)
 }
 
-// writtenRules reads a rules file with its imports from among the Markdown that
-// was written with it, which no workspace will have.
+// writtenRules reads a rules file that the generator wrote. The other Markdown that
+// it wrote is copied beside it first, so that the rules' imports can be expanded.
 func writtenRules(sb *sandbox.Sandbox, files layers.Stack, name string, written []string) (*skill.Skill, error) {
 	dir, err := sb.TempDir()
 	if err != nil {

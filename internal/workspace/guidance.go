@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
@@ -58,8 +59,9 @@ func (t *Target) OwnGuidance(ctx context.Context, sb *sandbox.Sandbox) (*skill.S
 	if file == "" {
 		return t.helpSheet(ctx, sb)
 	}
-	// The user's own copy is the one that they edit, and that a recording goes
-	// stale by. At the top, a skill's folder would also hold all that they have built.
+	// For a local repository, read the user's working copy, so that their edits are
+	// tested and make a recording stale. A SKILL.md at the root is read from the commit
+	// instead, since its folder would otherwise include the user's build output.
 	if mine := filepath.Join(t.local, file); t.local != "" && t.Ref == "" && file != skill.FileName && disk.Exists(mine) {
 		return findOne(ctx, mine)
 	}
@@ -92,7 +94,7 @@ func (t *Target) ownFile() (string, error) {
 	if names = slices.Compact(names); len(names) == 1 || slices.ContainsFunc(names, t.namesTool) {
 		return t.likeliestSkill(files), nil
 	}
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+	for _, name := range guidance.MainRulesNames {
 		if file, err := (layers.Stack{t.source}).Resolve(name, t.source); err == nil && disk.Exists(filepath.Join(t.source, file)) {
 			return file, nil
 		}

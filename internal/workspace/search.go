@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/layers"
-	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 )
@@ -19,19 +20,19 @@ import (
 // A search finds the cut for one folder.
 type search struct {
 	cut
-	dir       string
-	underTest []*skill.Skill
-	bodies    []string // of the guidance under test, and of the files that belong to it
-	links     []string
-	project   skill.Project
-	suspects  []string // the files that may hold answers
+	dir        string
+	underTest  []*skill.Skill
+	bodies     []string // of the guidance under test, and of the files that belong to it
+	links      []string
+	project    answers.Project
+	candidates []string // the files that may hold answers
 }
 
 // findCut adds to known, which lists what is to go by its path alone, all that
 // can be told by its content.
 func findCut(dir string, underTest []*skill.Skill, known cut) (*cut, error) {
 	s := &search{dir: dir, underTest: underTest, cut: cut{Rewrites: map[string]string{}, skills: map[string]string{}, ofTarget: known.ofTarget}}
-	s.project = skill.Project{Dir: dir, Skills: map[string]bool{}}
+	s.project = answers.Project{Dir: dir, Skills: map[string]bool{}}
 	for _, g := range underTest {
 		s.bodies, s.project.Tested = append(s.bodies, g.Bodies()...), append(s.project.Tested, g.Name)
 	}
@@ -51,7 +52,7 @@ func findCut(dir string, underTest []*skill.Skill, known cut) (*cut, error) {
 		// A task's files may hold another skill, whose tests are what the task is about.
 		maps.DeleteFunc(s.project.Skills, func(_ string, tested bool) bool { return !tested })
 	}
-	for _, name := range slices.Sorted(slices.Values(s.project.Answers(s.suspects))) {
+	for _, name := range slices.Sorted(slices.Values(s.project.Answers(s.candidates))) {
 		s.add(&s.Answers, name)
 	}
 	maps.DeleteFunc(s.Rewrites, func(name, _ string) bool { return s.removes(name) })
@@ -77,22 +78,16 @@ func (s *search) folder(dir string) error {
 		return err
 	}
 	for _, e := range entries {
-		switch {
-		case strings.EqualFold(e.Name(), skill.FileName) && !e.IsDir():
+		if guidance.IsSkillFile(e.Name()) && !e.IsDir() {
 			s.skill(dir, e.Name())
-		case e.Name() == resultdir.ExperimentFile && disk.IsResults(filepath.Join(s.dir, dir)):
-			s.add(&s.Answers, dir)
-		case e.Name() == disk.SiteManifest:
-			for _, name := range disk.Published(filepath.Join(s.dir, dir)) {
-				s.add(&s.Answers, path.Join(dir, name))
-			}
 		}
+	}
+	for _, name := range s.project.Results(dir, entries) {
+		s.add(&s.Answers, name)
 	}
 	for _, e := range entries {
 		switch name := path.Join(dir, e.Name()); {
 		case e.Name() == ".git" || s.removes(name):
-		case disk.IsDraft(e.Name()) || e.IsDir() && skill.IsEvalWorkspace(filepath.Join(s.dir, name)):
-			s.add(&s.Answers, name)
 		case e.IsDir():
 			if err := s.folder(name); err != nil {
 				return err
@@ -103,15 +98,16 @@ func (s *search) folder(dir string) error {
 			s.files++
 			s.file(name, e)
 			if s.project.MayHoldAnswers(name) {
-				s.suspects = append(s.suspects, name)
+				s.candidates = append(s.candidates, name)
 			}
 		}
 	}
 	return nil
 }
 
-// skill looks at a folder that has a SKILL.md. Another version of a skill under
-// test goes too. Of a repository that is one skill, the rest is the tool.
+// skill removes the skill in dir if it is under test, or is another version of one
+// that is. If SKILL.md is at the repository's root, only it and references/ are
+// removed, because the other files are the program that the skill is about.
 func (s *search) skill(dir, file string) {
 	text := s.read(path.Join(dir, file))
 	name := path.Base(dir)
@@ -119,12 +115,13 @@ func (s *search) skill(dir, file string) {
 		name = found.Name
 	}
 	tested := slices.IndexFunc(s.underTest, func(g *skill.Skill) bool {
-		return isCopy(text, strings.TrimSpace(g.Body)) || g.Kind == record.Skill && (strings.EqualFold(g.Name, name) || strings.EqualFold(g.Name, path.Base(dir)))
+		return isCopy(text, strings.TrimSpace(g.Body)) || g.Properties().OwnFolder && (strings.EqualFold(g.Name, name) || strings.EqualFold(g.Name, path.Base(dir)))
 	})
 	s.project.Skills[dir] = tested >= 0
 	if tested >= 0 {
 		s.skills[dir] = s.underTest[tested].Name
-		if s.add(&s.Guidance, dir); dir == "." {
+		s.add(&s.Guidance, dir)
+		if dir == "." {
 			s.add(&s.Guidance, file)
 			s.add(&s.Guidance, "references")
 		}
@@ -134,9 +131,10 @@ func (s *search) skill(dir, file string) {
 	}
 }
 
-// file looks for the guidance's text, which generators copy into a file for each agent.
+// file removes a file that is a copy of the guidance, and cuts the guidance out of
+// a rules file that holds other text too. Generators write such a copy for each agent.
 func (s *search) file(name string, e fs.DirEntry) {
-	isRules := slices.Contains(skill.RulesNames, e.Name()) || strings.Contains(name, ".claude/rules/")
+	isRules := slices.Contains(guidance.AllRulesNames, e.Name()) || strings.Contains(name, guidance.RulesFolder+"/")
 	if !isRules && !s.mayBeCopy(e) {
 		return
 	}
@@ -167,7 +165,7 @@ func (s *search) mayBeCopy(e fs.DirEntry) bool {
 	info, err := e.Info()
 	return err == nil && slices.ContainsFunc(s.bodies, func(body string) bool {
 		size := int64(len(body))
-		return size <= info.Size() && info.Size() <= 3*size+frontMatterRoom // UTF-16 with CRLF is the widest
+		return size <= info.Size() && info.Size() <= 3*size+frontMatterRoom // a copy in UTF-16 with CRLF is at most three times as long
 	})
 }
 
@@ -211,7 +209,8 @@ func (t *Target) knownCut(underTest []*skill.Skill, private []string) (known cut
 		}
 	}
 	for _, host := range private {
-		// A folder named results may be the project's own; ours in it are known by their content.
+		// A folder named results may be the project's own, so it stays. Any results of
+		// bench's in it are found by their content.
 		if name, ok := inside(host); ok && path.Base(name) != "results" {
 			known.Answers = append(known.Answers, name)
 		}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/cache"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/gitrepo"
@@ -53,7 +53,7 @@ type layer struct {
 func NewStage(sb *sandbox.Sandbox, t *Target, tasks []suites.Task, underTest []*skill.Skill, private ...string) (*Stage, error) {
 	s := &Stage{sandbox: sb, underTest: underTest, inputs: map[string]layer{}, tops: map[string]*topLayer{}}
 	if t != nil {
-		if err := s.setTarget(t, append(casePaths(tasks), private...)); err != nil {
+		if err := s.setTarget(t, append(taskAnswers(tasks), private...)); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
@@ -63,24 +63,15 @@ func NewStage(sb *sandbox.Sandbox, t *Target, tasks []suites.Task, underTest []*
 	return s, nil
 }
 
-// casePaths returns the tasks' own folders, and the files that their checks and
-// solutions name there, for when such a folder is the target's root.
-func casePaths(tasks []suites.Task) []string {
+// taskAnswers returns the host paths that hold the tasks' graders and solutions.
+func taskAnswers(tasks []suites.Task) []string {
 	var paths []string
 	for _, task := range tasks {
-		if task.Case == "" {
-			continue
-		}
-		paths = append(paths, task.Case)
-		names := skill.CasePaths(task.Solution)
+		commands := []string{task.Solution}
 		for _, check := range task.Checks {
-			names = append(names, skill.CasePaths(check.Run)...)
+			commands = append(commands, check.Run)
 		}
-		for _, name := range names {
-			if filepath.IsLocal(name) {
-				paths = append(paths, filepath.Join(task.Case, name))
-			}
-		}
+		paths = append(paths, answers.OfTask(task.Case, commands)...)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

@@ -1,4 +1,4 @@
-package skill
+package answers
 
 import (
 	"io/fs"
@@ -10,13 +10,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
 // This file knows the tests of tools whose suites bench does not run: skillgrade,
 // promptfoo, waza, skill-up, dotnet/skills, skill-cli and their like.
 
-// holdsForeignAnswers recognises their suites, cases and trigger sets by content.
+// holdsForeignAnswers recognises those tools' suites, cases and trigger sets by content.
 func holdsForeignAnswers(doc yamlfile.Value) bool {
 	if doc.IsList() {
 		return slices.ContainsFunc(doc.Items(), isForeignCase)
@@ -40,7 +41,7 @@ func isForeignCase(c yamlfile.Value) bool {
 		"expected_behavior", "expected_behaviors", "expected_messages", "success_criteria").Exists()
 }
 
-// isForeignSuiteName recognises the name that such a tool looks for.
+// isForeignSuiteName recognises the file names that those tools look for.
 func isForeignSuiteName(name string) bool { return foreignSuiteName().MatchString(path.Base(name)) }
 
 var (
@@ -57,9 +58,9 @@ var (
 	})
 )
 
-// IsEvalWorkspace recognises the folder NAME-workspace, in which skill-creator
+// isEvalWorkspace recognises the folder NAME-workspace, in which skill-creator
 // and skill-up keep the outputs and grades of earlier runs.
-func IsEvalWorkspace(dir string) bool {
+func isEvalWorkspace(dir string) bool {
 	if !strings.HasSuffix(dir, "-workspace") {
 		return false
 	}
@@ -68,10 +69,11 @@ func IsEvalWorkspace(dir string) bool {
 }
 
 // withItsFiles returns the slash path of a file of answers in the folder root,
-// with the graders and cases that it names. A folder of evals stands for all in it.
+// with the graders and cases that it names. For a file within a folder of evals it
+// returns that folder instead.
 func withItsFiles(root, name string, doc yamlfile.Value) []string {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if testsFolder().MatchString(path.Base(dir)) && mainFile(filepath.Join(root, dir)) == "" {
+		if testsFolder().MatchString(path.Base(dir)) && guidance.SkillFileIn(filepath.Join(root, dir)) == "" {
 			return []string{dir}
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/answers"
 	"github.com/bench/bench/internal/filetree"
-	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/textfile"
 )
 
@@ -98,7 +98,7 @@ func (t Task) casePaths() []string {
 		}
 	}
 	for _, command := range slices.Concat(commands, paths) {
-		paths = append(paths, skill.CasePaths(command)...)
+		paths = append(paths, answers.CasePaths(command)...)
 		if entersCase().MatchString(command) {
 			paths = append(paths, strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|<>()=", r) })...)
 		}

@@ -1,24 +1,30 @@
-package skill
+package skills
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/skill"
 )
 
 // maxMatrix is the most skills whose matrix a terminal can show.
 const maxMatrix = 30
 
-// Text draws g for a terminal: a tree, the cycles, the loners and a matrix.
-func (g *Graph) Text() (string, error) {
+// Graph draws g for a terminal: a tree, the cycles, the skills with no edges, and a matrix.
+func Graph(g *skill.Graph) (string, error) {
 	var b strings.Builder
-	out, in := g.outgoing(), g.incoming()
+	out, in := g.Outgoing(), g.Incoming()
 	var roots, linked, alone []string
 	for _, name := range g.Nodes {
 		if len(out[name])+len(in[name]) == 0 {
 			alone = append(alone, name)
-		} else if linked = append(linked, name); len(in[name]) == 0 {
+			continue
+		}
+		linked = append(linked, name)
+		if len(in[name]) == 0 {
 			roots = append(roots, name)
 		}
 	}
@@ -43,10 +49,11 @@ func (g *Graph) Text() (string, error) {
 	return b.String(), err
 }
 
-// A tree draws what each skill refers to once.
+// A tree draws the skills that each skill refers to. A skill that is met again is
+// named, and its references are not repeated.
 type tree struct {
 	*strings.Builder
-	out   map[string][]Edge
+	out   map[string][]skill.Edge
 	drawn map[string]bool
 }
 
@@ -59,7 +66,7 @@ func (t tree) draw(path []string, indent string) {
 		if i == len(t.out[name])-1 {
 			branch, below = "└── ", "    "
 		}
-		fmt.Fprintf(t, "%s%s%s (%s)", indent, branch, e.To, e.how())
+		fmt.Fprintf(t, "%s%s%s (%s)", indent, branch, e.To, mentions(e))
 		switch {
 		case slices.Contains(path, e.To):
 			t.WriteString(", a cycle\n")
@@ -72,7 +79,7 @@ func (t tree) draw(path []string, indent string) {
 	}
 }
 
-func (e Edge) how() string {
+func mentions(e skill.Edge) string {
 	ways := make([]string, len(e.Mentions))
 	for i, mention := range e.Mentions {
 		ways[i] = string(mention)
@@ -80,7 +87,7 @@ func (e Edge) how() string {
 	return strings.Join(ways, ", ")
 }
 
-func writeMatrix(b *strings.Builder, names []string, out map[string][]Edge) error {
+func writeMatrix(b *strings.Builder, names []string, out map[string][]skill.Edge) error {
 	if len(names) > maxMatrix {
 		fmt.Fprintf(b, "\nThere is no matrix for more than %d linked skills; --format json has every edge.\n", maxMatrix)
 	}
@@ -88,22 +95,21 @@ func writeMatrix(b *strings.Builder, names []string, out map[string][]Edge) erro
 		return nil
 	}
 	b.WriteString("\n")
-	header := []string{"row refers to column"}
-	var rows [][]string
+	matrix := render.Table{Columns: render.Words("row refers to column")}
 	for i, from := range names {
-		header = append(header, strconv.Itoa(i+1))
-		row := append([]string{fmt.Sprintf("%2d %s", i+1, from)}, make([]string, len(names))...)
+		matrix.Columns = append(matrix.Columns, render.Figures(strconv.Itoa(i+1))...)
+		row := append([]string{fmt.Sprintf("%d %s", i+1, from)}, make([]string, len(names))...)
 		for _, e := range out[from] {
 			row[1+slices.Index(names, e.To)] = "x"
 		}
-		rows = append(rows, row)
+		matrix.Add(render.Texts(row...)...)
 	}
-	return writeTable(b, header, rows)
+	return writeTable(b, matrix)
 }
 
 // Mermaid writes g as a flowchart. Nodes are numbered, since a name such as
 // "end" is a keyword there.
-func (g *Graph) Mermaid() string {
+func Mermaid(g *skill.Graph) string {
 	var b strings.Builder
 	b.WriteString("flowchart LR\n")
 	ids := map[string]int{}

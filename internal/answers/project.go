@@ -1,6 +1,7 @@
-package skill
+package answers
 
 import (
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -9,7 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -24,8 +27,8 @@ type Project struct {
 	Skills map[string]bool
 }
 
-// MayHoldAnswers tells by its path whether a file is worth giving to Answers.
-// Skills must have the folders above it.
+// MayHoldAnswers tells by its path alone whether a file is worth giving to Answers.
+// Any skill in a folder above the file must be in Skills by then.
 func (p Project) MayHoldAnswers(name string) bool {
 	if !isData(name) && !isForeignSuiteName(name) || strings.Contains("/"+name, "/node_modules/") {
 		return false
@@ -36,12 +39,32 @@ func (p Project) MayHoldAnswers(name string) bool {
 
 var testWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)eval|promptfoo|trigger|suite`) })
 
+// Results returns the entries of the folder dir that hold the results of earlier
+// runs, bench's or another tool's. It returns dir itself if that is a results folder.
+func (p Project) Results(dir string, entries []fs.DirEntry) []string {
+	host := filepath.Join(p.Dir, dir)
+	var names []string
+	for _, e := range entries {
+		switch {
+		case e.Name() == disk.ResultsHeader && disk.IsResults(host):
+			names = slices.Insert(names, 0, dir)
+		case e.Name() == disk.SiteManifest:
+			for _, name := range disk.Published(host) {
+				names = append(names, path.Join(dir, name))
+			}
+		case disk.IsDraft(e.Name()) || e.IsDir() && isEvalWorkspace(filepath.Join(host, e.Name())):
+			names = append(names, path.Join(dir, e.Name()))
+		}
+	}
+	return names
+}
+
 // Answers returns the files and folders to hide from agents, given the files
 // that MayHoldAnswers accepted.
 func (p Project) Answers(files []string) []string {
 	var names []string
 	for _, dir := range slices.Sorted(maps.Keys(p.Skills)) {
-		if host := filepath.Join(p.Dir, dir); dir != "." && bundleOf(host) != host {
+		if host := filepath.Join(p.Dir, dir); dir != "." && guidance.BundleOf(host) != host {
 			for _, name := range bundleFiles {
 				names = append(names, path.Join(path.Dir(dir), name))
 			}
@@ -80,7 +103,7 @@ func (p Project) tiedToSkill(name, text string, doc yamlfile.Value) bool {
 	return p.namedIn(name) || slices.ContainsFunc(p.Tested, func(tested string) bool {
 		isName := func(v yamlfile.Value) bool { return path.Base(v.Text()) == tested }
 		return isName(about) || slices.ContainsFunc(about.Items(), isName) ||
-			strings.Contains(text, "skills/"+tested) || strings.Contains(text, tested+"/"+FileName)
+			strings.Contains(text, "skills/"+tested) || strings.Contains(text, tested+"/"+guidance.SkillFile)
 	})
 }
 
@@ -93,9 +116,10 @@ func (p Project) namedIn(name string) bool {
 	})
 }
 
-// withFolder takes the whole of a folder such as tests/NAME, whose suite has its
-// fixtures and expected outputs beside it. In any other place a folder of that
-// name may be the source of the tool that the skill is about.
+// withFolder returns what to hide for one file of answers. A suite in a folder such
+// as tests/SKILL-NAME has its fixtures and expected outputs beside it, so the whole
+// folder goes. Elsewhere a folder named after the skill may hold the source of the
+// tool that the skill is about, so only the suite and the files that it names go.
 func (p Project) withFolder(name string, doc yamlfile.Value) []string {
 	dir := path.Dir(name)
 	top, _, _ := strings.Cut(dir, "/")

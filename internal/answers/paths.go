@@ -1,7 +1,8 @@
-package skill
+package answers
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,43 +11,6 @@ import (
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/yamlfile"
 )
-
-// The keys under which other tools' files list their cases, and their trigger
-// prompts. What a loader can read must be what is withheld.
-var (
-	CaseKeys   = []string{"evals", "cases", "test_cases", "tests", "evaluations"}
-	PromptKeys = slices.Concat([]string{"prompts", "queries"}, CaseKeys)
-)
-
-// holdsAnswers recognises a suite, a task or a trigger set in any format.
-func holdsAnswers(doc yamlfile.Value) bool {
-	if doc.IsList() {
-		return slices.ContainsFunc(doc.Items(), isGraded)
-	}
-	tasks := doc.Get("tasks", "evals", "cases", "questions")
-	return isGraded(doc) ||
-		slices.ContainsFunc(doc.Get(PromptKeys...).Items(), isGraded) ||
-		slices.ContainsFunc(tasks.Items(), isGraded) ||
-		slices.ContainsFunc(tasks.Items(), isTaskFile) ||
-		tasks.Exists() && doc.Get("skill", "skill_name", "checks", "models").Exists()
-}
-
-// isSuiteName recognises a suite that is only begun, or broken for the moment.
-func isSuiteName(name string) bool {
-	return slices.Contains([]string{"suite.yaml", "suite.yml", "suite.json", "evals.json"}, name)
-}
-
-func isGraded(task yamlfile.Value) bool {
-	kind := task.Get("type").Text()
-	return task.Get("prompt", "task", "question", "query", "text", "input").IsText() &&
-		(kind == "positive" || kind == "negative" || task.Get("checks", "solution", "graders", "assertions", "expectations",
-			"expected_output", "expected_behavior", "ground_truth", "should_trigger", "shouldTrigger").Exists())
-}
-
-func isTaskFile(item yamlfile.Value) bool {
-	ext := path.Ext(item.Text())
-	return ext == ".yaml" || ext == ".yml"
-}
 
 // A reference is a path that a suite's file names, relative to that file.
 type reference struct {
@@ -92,6 +56,24 @@ func CasePaths(command string) []string {
 	var paths []string
 	for _, match := range casePath().FindAllStringSubmatch(command, -1) {
 		paths = append(paths, path.Clean(match[1]+match[2]))
+	}
+	return paths
+}
+
+// OfTask returns the host paths of a task's own folder, which its commands know as
+// $CASE, and of the files that those commands name in it. The files are listed too
+// because the folder may be the target's root, which cannot be removed.
+func OfTask(caseDir string, commands []string) []string {
+	if caseDir == "" {
+		return nil
+	}
+	paths := []string{caseDir}
+	for _, command := range commands {
+		for _, name := range CasePaths(command) {
+			if filepath.IsLocal(name) {
+				paths = append(paths, filepath.Join(caseDir, name))
+			}
+		}
 	}
 	return paths
 }
