@@ -1,9 +1,7 @@
 package suites
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -26,20 +24,6 @@ func FromPrompts(name string, prompts []string) *Suite {
 		digest.AddText(task.Name, task.Prompt)
 	}
 	suite.Origin.Hash = digest.Sum()
-	return suite
-}
-
-// General makes a suite for a repository that has none: one task, not graded,
-// about using its program. With no program, it is about the repository.
-func General(bin string) *Suite {
-	prompt := "Work out what this project is for and how it is used. Try three of its most useful features, and report what you ran and what came of it."
-	if bin != "" {
-		bin = path.Base(filetree.Slash(bin))
-		prompt = fmt.Sprintf("The program %s is on PATH. Use it to do three different, typical jobs on the files in this folder. "+
-			"Run each command, and report it with what it printed.", bin)
-	}
-	suite := FromPrompts(cmp.Or(bin, "general"), []string{prompt})
-	suite.Tasks[0].Name = "general"
 	return suite
 }
 

@@ -40,7 +40,8 @@ func (l *loader) assertion(v yamlfile.Value, forbidden bool) (record.Check, erro
 	if written.Weight < 0 || written.Weight > 1e6 {
 		return record.Check{}, v.Place().Errorf("weight must be above 0, and at most a million")
 	}
-	// The first try reads nothing, so that the keys of one that fails are still named.
+	// The first call does not mark keys as read. If no exact check results, the keys
+	// that it looked at are still reported as unused.
 	check, exact := l.exactCheck(v.Untracked(), negated != forbidden)
 	if exact {
 		check, _ = l.exactCheck(v, negated != forbidden)
@@ -71,8 +72,9 @@ func sentenceOf(v yamlfile.Value) string {
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-// criterionOf writes an assertion out for the judge, unless it has a type at most.
-// A negation is of the value if there is one: the sentence then tells the result.
+// criterionOf writes an assertion out for the judge. It returns the zero value if the
+// assertion has nothing but a type. If it has both a value and a sentence, negated
+// applies to the value alone, since the sentence already describes the wanted result.
 func criterionOf(v yamlfile.Value, name string, negated bool) record.Check {
 	sentence, hasValue := sentenceOf(v), false
 	var details []string
@@ -88,7 +90,8 @@ func criterionOf(v yamlfile.Value, name string, negated bool) record.Check {
 	if guard {
 		details, negated = append(details, "negated: this must not be found"), false
 	}
-	if sentence = cmp.Or(sentence, name); len(details) > 0 {
+	sentence = cmp.Or(sentence, name)
+	if len(details) > 0 {
 		sentence += " (" + strings.Join(details, "; ") + ")"
 	}
 	return record.Check{Judge: strings.TrimSpace(sentence), Not: negated, Guard: guard}
@@ -118,12 +121,14 @@ func (l *loader) exactCheck(v yamlfile.Value, negated bool) (check record.Check,
 			check = foundAnywhere(check.Exists, negated)
 		}
 	case "tool_used", "tool_called", "tool_call", "tool":
-		if check.Tool = v.Get("tool", "tool_name", "value").Text(); negated {
+		check.Tool = v.Get("tool", "tool_name", "value").Text()
+		if negated {
 			check.Tool, check.NotTool = "", check.Tool
 		}
 	case "command", "command_succeeds", "":
-		// Graders run in the workspace, where the suite's own scripts are not.
-		// With a sentence and no type, the command may be one that the agent should run.
+		// A command that names one of the suite's own scripts cannot be a grader, because
+		// graders run in the workspace. Nor can one with a sentence and no type, which may
+		// be a command that the agent is expected to run.
 		command, isGrader := v.Get("command").Text(), kind != "" || sentenceOf(v) == ""
 		if isGrader && !negated && !v.Get("expected", "expected_output", "pattern", "value").Exists() && !l.namesOwnFile(command) {
 			check.Run = command

@@ -5,20 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/record"
 )
 
-// Bind points the checks on a foreign suite's Subject at the guidance of each
-// condition, which may have another name. Where rivals differ in name, each gets
-// an equal share of a check, so that none is held to it alone.
-func (s *Suite) Bind(conditions [][]*skill.Skill) {
+// Bind adapts a suite from another tool to the conditions that have guidance. Such a
+// suite checks whether one named skill was opened, and the skill under test may have
+// another name, so Bind rewrites those checks. If the conditions' skills differ in
+// name, each name gets a copy of the check with an equal share of its weight.
+func (s *Suite) Bind(guided []conditions.Condition) {
 	if s.Subject == "" {
 		return
 	}
 	var names []string
-	for _, guidance := range conditions {
-		if name := standIn(s.Subject, guidance); name == "" {
+	for _, c := range guided {
+		if name := nameIn(c, s.Subject); name == "" {
 			s.Warnings = append(s.Warnings, "the suite is for the skill "+s.Subject+", which is not among those that a condition tests")
 		} else if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -30,24 +31,25 @@ func (s *Suite) Bind(conditions [][]*skill.Skill) {
 	for i, task := range s.Tasks {
 		s.Tasks[i].Checks = nil
 		for _, check := range task.Checks {
-			s.Tasks[i].Checks = append(s.Tasks[i].Checks, bound(check, s.Subject, names)...)
+			s.Tasks[i].Checks = append(s.Tasks[i].Checks, forEachName(check, s.Subject, names)...)
 		}
 	}
 }
 
-// standIn returns the name of the guidance that is meant by subject; "" if none is.
-func standIn(subject string, guidance []*skill.Skill) string {
+// nameIn returns the name that the skill called subject has in c, or "" if c lacks it.
+func nameIn(c conditions.Condition, subject string) string {
 	name := ""
-	for _, skill := range guidance {
-		if skill.Name == subject || name == "" && (len(guidance) == 1 || isAlias(skill.Name, subject)) {
-			name = skill.Name
+	for _, component := range c.Components {
+		g := component.Guidance()
+		if g.Name == subject || name == "" && (len(c.Components) == 1 || isAlias(g.Name, subject)) {
+			name = g.Name
 		}
 	}
 	return name
 }
 
-// bound returns a check on subject, or on one of its files, once for each name.
-func bound(check record.Check, subject string, names []string) []record.Check {
+// forEachName returns a check on subject, or on one of its files, once for each name.
+func forEachName(check record.Check, subject string, names []string) []record.Check {
 	file, about := strings.CutPrefix(check.Skill+check.NotSkill, subject)
 	if !about || file != "" && file[0] != '/' {
 		return []record.Check{check}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
@@ -16,18 +17,18 @@ const forbids = "The agent does not do this, which is forbidden: "
 const checkedElsewhere = " [Whether a skill was selected, and its files read or run, is checked elsewhere and hidden from you." +
 	" Take that part as met, and decide the rest. The same work done in another way counts as well.]"
 
-// ForBlindJudge returns a task's checks with the transcript deciding each
-// criterion on the use of the guidance. The judge is not shown that, and so would
-// fail every run on it or pass every one. A criterion that asks for work as well
-// stays with the judge for that part.
+// ForBlindJudge returns a task's checks with each criterion such as "reads the skill"
+// turned into a check on the transcript. The judge is not shown the agent's use of
+// the guidance, so it would fail every run on such a criterion, or pass every one.
+// A criterion that also asks for work stays with the judge for that part.
 func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Check {
-	var guidance []record.Guidance
+	var tested []record.Guidance
 	for _, c := range conditions {
 		if c.Name != record.Placebo {
-			guidance = append(guidance, c.Guidance...)
+			tested = append(tested, c.Guidance...)
 		}
 	}
-	reader := newCriterionReader(guidance, task.Prompt)
+	reader := newCriterionReader(tested, task.Prompt)
 	names := nameSet{}
 	for _, check := range task.Checks {
 		names.take(check.Name)
@@ -74,8 +75,8 @@ func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Che
 	return checks
 }
 
-// byTranscript is ForBlindJudge for a criterion on nothing but the file's own
-// skill, which can be told before the guidance is known.
+// byTranscript does the work of ForBlindJudge while loading, for a criterion that
+// asks only whether the skill that the evals.json names was opened.
 func (e *evals) byTranscript(check record.Check) record.Check {
 	if e.skill == "" {
 		return check
@@ -128,10 +129,12 @@ var (
 	// moreGuidance matches a further clause or object that is about the guidance too.
 	moreGuidance = regexp.MustCompile(`(?:,? (?:and|or|then)|,| ?/) ?(?:` + openVerb + ` )?(?:the |its )?[` + marks + `]\S*(?: drives? the answer)?` +
 		`| and (?:locates?|consults?|finds?|reads?) [^;]* (?:section|recipe|table)s?$| and grounds its plan in (?:that )?[` + marks + `]| and (?:the|its|relevant) [^,;]*?\b(?:references?|skills)\b`)
-	// ownedThing matches the rest of a phrase on something that the guidance describes, and ownedPages on its files.
+	// ownedThing matches what follows the guidance in "the skill's naming rule", which is
+	// about the work. ownedPages matches "the skill's references", which is about reading.
 	ownedThing = regexp.MustCompile(`^(?:['’]s |-| (?:overview|format|template|layout|structure|style|conventions?|rules?|workflow)\b| as (?:a|the) (?:\w+ )?(?:format|template|layout|model))`)
 	ownedPages = regexp.MustCompile(`^['’]s (?:[` + marks + `]|references?\b|instructions|.*\bsection$)`)
-	// studying matches a purpose or a time that is no work by itself.
+	// studying matches a phrase such as "to understand the steps" or "before editing",
+	// which demands no work of its own.
 	studying = regexp.MustCompile(`^(?: first)? (?:to (?:understand|learn|confirm|see|address|inform|guide)|before|prior to) [^,;:—]*`)
 	// moreWork matches the start of a further demand.
 	moreWork  = regexp.MustCompile(`[;—]|[:,] | and [^-]| (?:but|then|so|while|which|to \w+) `)
@@ -166,8 +169,10 @@ func (r criterionReader) read(criterion string) guidanceUse {
 		return guidanceUse{} // as in "uses the skill's naming rule", which the work shows
 	}
 	first := meant[len(meant)-1-countMarks(rest)]
-	if negated && (first.file.IsScript() || first.guidance[0].Kind == record.Rules || exception.MatchString(rest)) {
-		return guidanceUse{} // the judge sees a script run, rules cannot be left alone, and an exception takes judgement
+	if negated && (first.file.IsScript() || guidance.Of(first.guidance[0].Kind).InRulesFile || exception.MatchString(rest)) {
+		// These prohibitions stay with the judge: it can see that a script ran, an agent
+		// cannot avoid reading rules, and "not unless" takes judgement.
+		return guidanceUse{}
 	}
 	use := guidanceUse{mentioned: !cited, named: first.named, whole: asksNoMore(rest, negated)}
 	for _, g := range first.guidance {
@@ -180,8 +185,9 @@ func countMarks(text string) int {
 	return strings.Count(text, skillMark) + strings.Count(text, pageMark) + strings.Count(text, scriptMark)
 }
 
-// asksNoMore reports whether what follows a clause on the guidance only qualifies it.
-// In doubt it does not, since the judge can still be told to leave that clause out.
+// asksNoMore reports whether the text after a clause on the guidance only qualifies
+// that clause, and demands nothing else. In doubt it returns false, which is safe:
+// the judge then gets the criterion, and is told to skip the clause.
 func asksNoMore(rest string, negated bool) bool {
 	rest = moreGuidance.ReplaceAllString(rest, "")
 	if purpose := studying.FindString(rest); purpose != "" && !pastOrS.MatchString(purpose) {

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
-// The marks that stand for the guidance in a criterion, so that one grammar fits every skill.
+// A mark is a private-use character that replaces a mention of the guidance in a
+// criterion, so that the same patterns fit every skill.
 const (
 	skillMark  = "\uE000" // a skill, its SKILL.md, or a rules file
 	pageMark   = "\uE001" // a file of a skill that is read
@@ -26,7 +28,8 @@ type mention struct {
 // A criterionReader finds the guidance under test in the criteria of one task.
 type criterionReader struct {
 	guidance []record.Guidance
-	// skills are what "the skill" and SKILL.md may mean: none in a task that is about some other skill.
+	// skills are those that the words "the skill" and SKILL.md may refer to. There are
+	// none if the task asks the agent to write or review a skill.
 	skills []record.Guidance
 	prompt string
 }
@@ -40,18 +43,19 @@ var (
 	decorations = strings.NewReplacer("`", "", "**", "", skillMark, "", pageMark, "", scriptMark, "")
 )
 
-func newCriterionReader(guidance []record.Guidance, prompt string) criterionReader {
-	r := criterionReader{guidance: guidance, prompt: prompt}
+func newCriterionReader(tested []record.Guidance, prompt string) criterionReader {
+	r := criterionReader{guidance: tested, prompt: prompt}
 	aboutSkills := otherSkill.MatchString(decorations.Replace(prompt))
-	for _, g := range guidance {
-		if g.Kind == record.Skill && !aboutSkills && !slices.ContainsFunc(r.skills, func(s record.Guidance) bool { return s.Name == g.Name }) {
+	for _, g := range tested {
+		if guidance.Of(g.Kind).Listed && !aboutSkills && !slices.ContainsFunc(r.skills, func(s record.Guidance) bool { return s.Name == g.Name }) {
 			r.skills = append(r.skills, g)
 		}
 	}
 	return r
 }
 
-// mark returns a criterion in lower case, less what is in brackets, with a mark for each mention of the guidance, and what the marks mean.
+// mark returns a criterion with each mention of the guidance replaced by a mark, and
+// what each mark stands for. The text is in lower case, without anything in brackets.
 func (r criterionReader) mark(criterion string) (string, []mention) {
 	var meant []mention
 	text := strings.TrimRight(aside.ReplaceAllString(strings.Join(strings.Fields(decorations.Replace(criterion)), " "), ""), ".")
@@ -91,8 +95,8 @@ func (r criterionReader) resolve(word string, marked bool) mention {
 		switch {
 		case known && (file.IsPage() || file.IsScript()):
 			return mention{[]record.Guidance{g}, file, true}
-		case g.Kind == record.Rules && (word == g.Name || record.IsRulesFile(word)) && !strings.Contains(r.prompt, word),
-			g.Kind == record.Skill && r.namesSkill(g, strings.TrimLeft(word, "/$"), marked):
+		case guidance.Of(g.Kind).InRulesFile && (word == g.Name || guidance.IsRulesFile(word)) && !strings.Contains(r.prompt, word),
+			guidance.Of(g.Kind).Listed && r.namesSkill(g, strings.TrimLeft(word, "/$"), marked):
 			return mention{guidance: []record.Guidance{g}, named: true}
 		}
 	}

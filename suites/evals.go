@@ -63,9 +63,10 @@ type evals struct {
 	skill   string // the name of the skill that the cases are for; "" if unknown
 	timeout timeout
 	aliases []string // the names that the skill is known to have
-	// expected is whether some case expects the skill, so that other names are other skills.
+	// expected is set if some case's expected_skill names this skill. Any other name
+	// under that key is then known to be another skill.
 	expected bool
-	reworded bool // whether the user has been told that paths in prompts are
+	reworded bool // whether the warning about reworded paths has been given
 }
 
 func (e *evals) readHeader(doc yamlfile.Value) error {

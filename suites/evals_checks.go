@@ -49,7 +49,8 @@ func (e *evals) checks(item yamlfile.Value) ([]record.Check, error) {
 	return checks, err
 }
 
-// decidable gives a criterion to the transcript or the judge, with its negation.
+// decidable turns a criterion on opening the skill into a check on the transcript. Any
+// other stays with the judge, and if it is negated the negation goes into its words.
 func (e *evals) decidable(check record.Check) record.Check {
 	if check.Judge == "" {
 		return check
@@ -72,7 +73,8 @@ func (e *evals) decidable(check record.Check) record.Check {
 }
 
 // routing returns the check on whether the skill is opened; the zero value if the
-// case does not say. With no skill to ask about, its keys stay unread.
+// case does not say. If the skill is unknown the keys are not read, so the
+// user is warned that they are unused.
 func (e *evals) routing(item yamlfile.Value) (record.Check, error) {
 	if e.skill == "" {
 		return record.Check{}, nil
@@ -95,7 +97,8 @@ func (e *evals) routing(item yamlfile.Value) (record.Check, error) {
 	case name == "" || e.expected || slices.Contains([]string{"none", "null", "false"}, strings.ToLower(name)):
 		return leavesAlone, nil
 	default:
-		// The name may be an earlier one of this skill, whose use must then cost nothing.
+		// The name may be another skill's, or an old name of this one. In the second case
+		// a check that the skill stays closed would punish using it, so there is no check.
 		e.warn("no case expects the skill %s, so expected_skill %q may be another name for it, and is not checked", e.skill, name)
 		return record.Check{}, nil
 	}

@@ -27,8 +27,8 @@ func (e *evals) placeInputs(task *Task) {
 	for _, match := range absolutePath().FindAllStringSubmatch(task.Prompt, -1) {
 		written = append(written, match[2])
 	}
-	// An input that is also named as it lies is to be put at the absolute path, not
-	// found there, as in "install app.conf as /etc/app.conf".
+	// In "install app.conf as /etc/app.conf", the absolute path is a destination and must
+	// stay. So a path is not reworded if the prompt also names the input by itself.
 	rest := absolutePath().ReplaceAllString(task.Prompt, "$1")
 	placed, inWorkspace := map[string]string{}, false
 	for _, abs := range written {
@@ -50,7 +50,8 @@ func (e *evals) placeInputs(task *Task) {
 			if !ok {
 				return match
 			}
-			if name = path.Clean(name); name != "." && strings.HasSuffix(abs, "/") {
+			name = path.Clean(name)
+			if name != "." && strings.HasSuffix(abs, "/") {
 				name += "/"
 			}
 			return before + "./" + strings.TrimSuffix(name, ".")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 )
@@ -100,12 +101,12 @@ func TestWhetherTheSkillShouldOpen(t *testing.T) {
 func TestChecksFollowTheSkillsUnderTest(t *testing.T) {
 	tree := files{"evals.json": `[{"question": "Hi", "expected_skill": "greet"}, {"question": "Bye", "expected_skill": null}]`}
 	suite, _ := load(t, "evals.json", tree)
-	suite.Bind([][]*skill.Skill{{{Name: "part"}, {Name: "team-greet"}}})
+	suite.Bind([]conditions.Condition{conditions.Of("a", &skill.Skill{Name: "part"}, &skill.Skill{Name: "team-greet"})})
 	same(t, suite.Tasks[0].Checks, []record.Check{{Name: "skill greet", Skill: "team-greet"}})
 
 	// Each of two rivals can lose as much as the other by opening when it should not.
 	suite, _ = load(t, "evals.json", tree)
-	suite.Bind([][]*skill.Skill{{{Name: "greet"}}, {{Name: "welcome"}}})
+	suite.Bind([]conditions.Condition{conditions.Of("a", &skill.Skill{Name: "greet"}), conditions.Of("b", &skill.Skill{Name: "welcome"})})
 	same(t, suite.Tasks[1].Checks, []record.Check{
 		{Name: "not_skill greet (greet)", NotSkill: "greet", Weight: 0.5},
 		{Name: "not_skill greet (welcome)", NotSkill: "welcome", Weight: 0.5},

@@ -81,7 +81,7 @@ func (f *fileEntry) UnmarshalText(text []byte) error {
 
 type checkEntry struct {
 	record.Check
-	// Weight tells a 0 that was written from the default.
+	// Weight is a pointer so that a written 0, which is refused, differs from no value.
 	Weight *float64 `json:"weight,omitempty" jsonschema:"Its share of the score, above 0; by default, 1."`
 	At     yamlfile.Place
 }

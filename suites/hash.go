@@ -41,12 +41,12 @@ func (l *loader) finish(source string) (*Suite, error) {
 }
 
 // hashInputs adds every file that the tasks use, but for the skill's and the
-// target's. All of Case would be too much: it may be a whole project.
+// target's. It does not hash all of a task's Case folder, which may be a whole project.
 func (l *loader) hashInputs(digest filetree.Digest) error {
 	inputs, visible := l.inputs()
 	for _, host := range slices.Sorted(maps.Keys(inputs)) {
 		name, _ := l.tree.Name(host)
-		files, err := l.tree.List(host, func(name string) bool { return !visible[host] && l.isApart(name) })
+		files, err := l.tree.List(host, func(name string) bool { return !visible[host] && l.isResultsOrTarget(name) })
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (l *loader) inputs() (all, visible map[string]bool) {
 		}
 	}
 	for dir, names := range named {
-		for _, host := range l.reach(dir, names) {
+		for _, host := range l.usedFiles(dir, names) {
 			all[host] = true
 		}
 	}
@@ -103,8 +103,8 @@ func (l *loader) inputs() (all, visible map[string]bool) {
 	return all, visible
 }
 
-// isApart reports whether a slash path in the suite's folder is results or the target.
-func (l *loader) isApart(name string) bool {
+// isResultsOrTarget reports whether a slash path in the suite's folder is results or the target.
+func (l *loader) isResultsOrTarget(name string) bool {
 	host := filepath.Join(l.tree.Dir, name)
 	return name == "results" || name == ".results" || disk.IsResults(host) || l.Target != nil && l.Target.Repo == host
 }

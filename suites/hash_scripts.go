@@ -14,8 +14,9 @@ import (
 	"github.com/bench/bench/internal/textfile"
 )
 
-// What a grader will read is not known before it runs, so its text stands for
-// that. Erring towards too much is the safe side: a recording is called stale.
+// A suite's hash must cover the files that its graders read, and those are not known
+// until a grader runs. This file guesses them from the names in commands and scripts.
+// It errs towards too many, which at worst calls a recording stale that is not.
 
 var (
 	// entersCase matches $CASE as a whole, as in "cd $CASE", after which any word may be a file there.
@@ -27,12 +28,13 @@ var (
 	scriptExtensions = []string{"", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
 )
 
-// reach returns the host paths directly in dir that the slash paths or patterns
+// usedFiles returns the host paths directly in dir that the slash paths or patterns
 // start with, and those that the scripts among them name in turn. A script's
 // whole folder counts, since it may load its neighbours.
-func (l *loader) reach(dir string, names []string) (reached []string) {
+func (l *loader) usedFiles(dir string, names []string) (used []string) {
 	entries, _ := os.ReadDir(dir) // the loader has read from it
-	// In the target's own folder, a script's names are those of the agent's work.
+	// If dir is the target itself, the files that its scripts name are the agent's to
+	// change and no part of the suite, so scripts are not searched for names.
 	follow := l.Target == nil || l.Target.Repo != dir
 	for tried := map[string]bool{}; len(names) > 0; names = names[1:] {
 		first, _, _ := strings.Cut(path.Clean(names[0]), "/")
@@ -41,23 +43,24 @@ func (l *loader) reach(dir string, names []string) (reached []string) {
 		}
 		tried[first] = true
 		for _, entry := range entries {
-			if !means(first, entry.Name()) || entry.Name() == "node_modules" || entry.Name() == ".git" {
+			if !mayName(first, entry.Name()) || entry.Name() == "node_modules" || entry.Name() == ".git" {
 				continue
 			}
 			host, err := l.tree.Resolve(dir, entry.Name())
-			if name, _ := l.tree.Name(host); err != nil || host == dir || l.isApart(name) || slices.Contains(reached, host) {
+			if name, _ := l.tree.Name(host); err != nil || host == dir || l.isResultsOrTarget(name) || slices.Contains(used, host) {
 				continue
 			}
-			if reached = append(reached, host); follow {
+			used = append(used, host)
+			if follow {
 				names = append(names, l.namesIn(host)...)
 			}
 		}
 	}
-	return reached
+	return used
 }
 
-// means reports whether a word stands for a file: as its name, a pattern, or a module.
-func means(word, file string) bool {
+// mayName reports whether a word stands for a file: as its name, a pattern, or a module.
+func mayName(word, file string) bool {
 	if module, ok := strings.CutPrefix(file, word); ok {
 		return slices.Contains(scriptExtensions, module)
 	}
@@ -86,7 +89,7 @@ func (t Task) casePaths() []string {
 	for _, check := range t.Checks {
 		commands = append(commands, check.Run)
 	}
-	paths := []string{"checks", "fixtures"} // by convention, and often reached through a variable
+	paths := []string{"checks", "fixtures"} // by convention, and often named through a variable
 	for _, server := range t.MCP {
 		paths = append(append(paths, server.Command), server.Args...)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 )
@@ -17,8 +18,8 @@ type format struct {
 	load func(file string, doc yamlfile.Value) (*Suite, error)
 }
 
-// formats are tried in order. Ours is last: it takes any file, and says best
-// what is wrong with it.
+// formats are tried in order. bench's own is last and accepts any file, because its
+// loader gives the most useful errors for a file that is in no known format.
 func formats() []format {
 	return []format{
 		{isSkillpack, loadSkillpack},
@@ -52,9 +53,11 @@ func Load(source string) (*Suite, error) {
 	return suite, err
 }
 
-// OfSkill returns the suite that is kept with s; nil if there is none.
-func OfSkill(s *skill.Skill) (*Suite, error) {
-	if s.Dir == "" {
+// OfSkill returns the suite that is kept in a skill's folder, such as its
+// evals/evals.json. It returns nil if there is none, or c has no folder.
+func OfSkill(c conditions.Component) (*Suite, error) {
+	s, loaded := c.(*skill.Skill)
+	if !loaded || s.Dir == "" {
 		return nil, nil
 	}
 	suite, err := loadFolder(s.Root())

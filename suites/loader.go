@@ -37,7 +37,8 @@ func newLoader(dir string) (*loader, error) {
 }
 
 func (l *loader) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !l.warned[warning] {
+	warning := fmt.Sprintf(format, args...)
+	if !l.warned[warning] {
 		l.warned[warning], l.Warnings = true, append(l.Warnings, warning)
 	}
 }
@@ -59,7 +60,8 @@ func (l *loader) readText(base, name string) (file, text string, err error) {
 	}
 	l.sources[file] = true
 	text, err = readRegular(file)
-	if l.bytes += len(text); l.bytes > maxSourceBytes {
+	l.bytes += len(text)
+	if l.bytes > maxSourceBytes {
 		err = fmt.Errorf("the suite's files of tasks are larger than the limit of %d MiB in all", maxSourceBytes>>20)
 	}
 	return file, text, err
@@ -95,10 +97,12 @@ func (l *loader) add(task Task, at yamlfile.Place) error {
 		return at.Errorf("more than the limit of %d tasks, or of %d checks, files and commands in all", maxTasks, maxParts)
 	}
 	name := filetree.SafeName(task.Name, "task-"+strconv.Itoa(len(l.Tasks)+1))
-	if task.Name = l.names.take(name); task.Name != name {
+	task.Name = l.names.take(name)
+	if task.Name != name {
 		l.warn("%s: an earlier task is named %s, so this one is %s", at, name, task.Name)
 	}
-	if task.Prompt = strings.TrimSpace(task.Prompt); task.Prompt == "" {
+	task.Prompt = strings.TrimSpace(task.Prompt)
+	if task.Prompt == "" {
 		return at.Errorf("task %s has no prompt", task.Name)
 	}
 	if err := validateTask(task); err != nil {

@@ -63,7 +63,8 @@ func (l *loader) addOptimizerFolders(task *Task, references string, services map
 		} else if err != nil {
 			return err
 		}
-		if task.Files = append(task.Files, folder); folder.To == "bin" {
+		task.Files = append(task.Files, folder)
+		if folder.To == "bin" {
 			task.Bin = folder.From
 		}
 	}

@@ -141,6 +141,8 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		must(t, json.Unmarshal(raw, &value))
 		return schema.Validate(value)
 	}
+	starter, err := textfile.Read("../internal/workflow/starter/starter.yaml")
+	must(t, err)
 	good := []string{starter, everything["suite.yaml"]}
 	for _, name := range Builtin() {
 		text, err := textfile.Read(filepath.Join("builtin", name, "suite.yaml"))

@@ -19,7 +19,7 @@ import (
 // single values are replaced. Their paths are relative to the host folder base.
 func (l *loader) apply(base string, t Task, s settings, at yamlfile.Place) (Task, error) {
 	t.Setup = slices.Concat(t.Setup, s.Setup)
-	t.Cleanup = slices.Concat(s.Cleanup, t.Cleanup) // undone in reverse
+	t.Cleanup = slices.Concat(s.Cleanup, t.Cleanup) // cleanup runs in the reverse order of setup
 	t.NeedEnv = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.NeedEnv, s.NeedEnv))))
 	t.Env = merge(t.Env, s.Env)
 	t.System = cmp.Or(s.System, t.System)
@@ -100,7 +100,8 @@ func (l *loader) input(base string, entry fileEntry) (File, error) {
 	if file.From, err = l.tree.Resolve(base, entry.From); err != nil {
 		return file, err
 	}
-	if file.To = cmp.Or(file.To, "."); intoFolder && !isDir(file.From) {
+	file.To = cmp.Or(file.To, ".")
+	if intoFolder && !isDir(file.From) {
 		file.To += "/" + filepath.Base(filetree.Slash(entry.From))
 	}
 	err = cleanWorkPath(&file.To)
@@ -115,7 +116,8 @@ func withChecks(checks []record.Check, more []checkEntry) ([]record.Check, error
 	}
 	for _, entry := range more {
 		check := entry.Check
-		if check.Weight = orZero(entry.Weight); entry.Weight != nil && (check.Weight <= 0 || check.Weight > 1e6) {
+		check.Weight = orZero(entry.Weight)
+		if entry.Weight != nil && (check.Weight <= 0 || check.Weight > 1e6) {
 			return nil, entry.At.Errorf("weight must be above 0, and at most a million")
 		}
 		if check.Name != "" && taken[check.Name] {

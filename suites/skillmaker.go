@@ -58,7 +58,8 @@ func (l *loader) loadBundle() (*Suite, error) {
 	}
 	for _, item := range doc.Get("evals").Get("cases").Items() {
 		name := item.Get("name").Text()
-		if described[name] = item; !slices.Contains(names, name) {
+		described[name] = item
+		if !slices.Contains(names, name) {
 			l.warn("%s: case %q has no %s/%s/prompt.md, so it is left out", item.Place(), name, layout, name)
 		}
 	}
@@ -85,8 +86,8 @@ func (l *loader) caseFolders(layout string) []string {
 	return names
 }
 
-// addBundleCase adds the case in the given folder. What skill.json does not
-// describe, its case.json may.
+// addBundleCase adds the case in the given folder. about is the case's entry in
+// skill.json; a case that has none there may be described by its own case.json.
 func (l *loader) addBundleCase(folder string, about yamlfile.Value) error {
 	dir, err := l.folder(l.tree.Dir, folder)
 	if err != nil {

@@ -17,7 +17,7 @@ type Suite struct {
 	Name        string
 	Description string
 	Origin      record.Origin // Source is absolute if Local
-	Skills      []string      // sources, as skills.Find takes them; local ones are absolute
+	Skills      []string      // sources, as conditions.Load takes them; local ones are absolute
 	Target      *Target       // nil if the tasks need none
 	Tasks       []Task
 	Models      []string // the default matrix for the api agent
@@ -25,7 +25,7 @@ type Suite struct {
 	JudgeSkill  string   // the source of a skill for the judge
 	Warnings    []string
 
-	Subject string // the skill that a foreign suite's checks ask about; see Bind
+	Subject string // the skill that the checks of another tool's suite ask about; see Bind
 }
 
 // A Target is the repository that the agent works in.
@@ -63,7 +63,7 @@ type Task struct {
 	// EditTests says whether the agent may change the tests that check it. If it is nil, the prompt decides.
 	EditTests *bool
 
-	Missing []string // inputs that a foreign suite names and does not have
+	Missing []string // inputs that another tool's suite names and does not have
 }
 
 // A File is an input that the workspace starts with.
@@ -114,8 +114,8 @@ func (s *Suite) Only(names []string) error {
 	return nil
 }
 
-// Ready returns an error if a task lacks an input file. Such a suite loads, so
-// that it can be looked at and its other tasks picked, but is not worth paying for.
+// Ready returns an error if a task lacks an input file. Such a suite still loads,
+// so that it can be listed and its other tasks chosen with Only.
 func (s *Suite) Ready() error {
 	for _, t := range s.Tasks {
 		if len(t.Missing) > 0 {

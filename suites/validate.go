@@ -137,7 +137,8 @@ func checkName(c record.Check) string {
 func validateCheck(c *record.Check) error {
 	var all, set []string
 	for _, kind := range checkKinds(*c) {
-		if all = append(all, kind.key); kind.set {
+		all = append(all, kind.key)
+		if kind.set {
 			set = append(set, kind.key)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workflow/starter"
 	"github.com/bench/bench/suites"
 )
 
@@ -31,7 +32,7 @@ which 'bench --skill' finds by itself. It never replaces a file.`,
 			if len(found) > 1 {
 				return fmt.Errorf("%s holds %d skills; name one, as in '%[1]s#%[3]s'", args[0], len(found), found[0].Name)
 			}
-			path := cmp.Or(out, suites.StarterPath(found[0]))
+			path := cmp.Or(out, starter.Path(found[0]))
 			if own, _ := suites.OfSkill(found[0]); own != nil && out == "" && own.Origin.Local && own.Origin.Source != path {
 				return fmt.Errorf("%s already has a suite, %s, which 'bench --skill %[1]s' runs; to write another, name its file with --out",
 					args[0], own.Origin.Source)
@@ -39,7 +40,7 @@ which 'bench --skill' finds by itself. It never replaces a file.`,
 			if err := overwrite.CheckOutsideRecordings(path); err != nil {
 				return err
 			}
-			if err := suites.WriteStarter(path, found[0], args[0]); err != nil {
+			if err := starter.Write(path, found[0], args[0]); err != nil {
 				return err
 			}
 			cmd.PrintErrf("Put your own tasks in this file. Test their checks with 'bench verify FILE',\nand measure the skill with 'bench --suite FILE':\n")

@@ -79,7 +79,8 @@ func withItsFiles(root, name string, doc yamlfile.Value) []string {
 	}
 	names := []string{name}
 	for _, pattern := range append(gradingPaths(doc, ""), "graders") {
-		if pattern = path.Join(path.Dir(name), pattern); !filepath.IsLocal(pattern) {
+		pattern = path.Join(path.Dir(name), pattern)
+		if !filepath.IsLocal(pattern) {
 			continue
 		}
 		matches, _ := fs.Glob(os.DirFS(root), pattern) // a word that is no pattern names nothing

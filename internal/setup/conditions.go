@@ -39,10 +39,10 @@ func (g Guidance) find(ctx context.Context, suite *suites.Suite) ([][]*skill.Ski
 	return named, nil
 }
 
-// namedConditions returns a condition for each source, named after its first component.
-func (in *Inputs) namedConditions() []conditions.Condition {
+// asConditions returns a condition for the guidance at each source, named after its first component.
+func asConditions(named [][]*skill.Skill) []conditions.Condition {
 	var all []conditions.Condition
-	for _, found := range in.named {
+	for _, found := range named {
 		all = append(all, conditions.Of(found[0].Name, found...))
 	}
 	return all
@@ -94,7 +94,7 @@ func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *wor
 
 // guidedConditions returns the conditions that are compared with the baseline.
 func (in *Inputs) guidedConditions(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target) ([]conditions.Condition, error) {
-	g, guided := in.options.Guidance, in.namedConditions()
+	g, guided := in.options.Guidance, asConditions(in.named)
 	var (
 		made *skill.Skill
 		err  error

@@ -25,7 +25,7 @@ func (e Environment) hasTarget() bool { return e.Target != suites.Target{} }
 type builtEnvironment struct {
 	sandbox  *sandbox.Sandbox
 	target   *workspace.Target // nil if there is none
-	template *workspace.Stage
+	template *workspace.Template
 }
 
 // suiteEnvironment returns the environment of the tasks that have none of their

@@ -134,7 +134,7 @@ func (in *Inputs) hiddenPaths() []string {
 			paths = append(paths, task.Case)
 		}
 	}
-	for _, c := range slices.Concat(in.namedConditions(), in.options.Guidance.Conditions) {
+	for _, c := range slices.Concat(asConditions(in.named), in.options.Guidance.Conditions) {
 		for _, component := range c.Components {
 			if g := component.Guidance(); g.Local {
 				paths = append(paths, g.Source)

@@ -68,7 +68,7 @@ func (in *Instance) runSetup(ctx context.Context) error {
 	if err := in.Services.Connect(ctx, in.Workspace.Box); err != nil {
 		return err
 	}
-	return in.Workspace.Mark()
+	return in.Workspace.MarkStart()
 }
 
 // TestedSkill returns the skill that $SKILL stands for, or nil. UnderTest may start

@@ -117,7 +117,7 @@ func (s *Setup) buildEnvironment(ctx context.Context, env Environment) (b builtE
 			return b, err
 		}
 	}
-	if b.template, err = workspace.NewStage(b.sandbox, b.target, s.tasksIn(env), s.UnderTest, s.hiddenPaths()...); err != nil {
+	if b.template, err = workspace.NewTemplate(b.sandbox, b.target, s.tasksIn(env), s.UnderTest, s.hiddenPaths()...); err != nil {
 		return b, err
 	}
 	s.closers = append(s.closers, b.template)

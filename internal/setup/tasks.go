@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
@@ -30,7 +32,7 @@ func (o Options) completeSuite(suite *suites.Suite, named [][]*skill.Skill) (_ *
 		return nil, err
 	}
 	suite.Target = target
-	suite.Bind(named)
+	suite.Bind(asConditions(named))
 	return suite, nil
 }
 
@@ -105,7 +107,7 @@ func (o Options) withTasks(suite *suites.Suite, target *suites.Target, named [][
 	case suite != nil:
 		return suite, nil
 	case target != nil:
-		return suites.General(defaultName(target, named)), nil
+		return generalSuite(defaultName(target, named)), nil
 	case len(named) > 0:
 		return nil, fmt.Errorf("%s has no evals; give it tasks with --task, --questions or --suite ('bench init' writes a suite)",
 			o.Guidance.Skills[0])
@@ -136,4 +138,18 @@ func defaultName(target *suites.Target, named [][]*skill.Skill) string {
 		return named[0][0].Name
 	}
 	return "tasks"
+}
+
+// generalSuite makes a suite for a repository that has none: one task, not graded,
+// about using its program. With no program, it is about the repository.
+func generalSuite(bin string) *suites.Suite {
+	prompt := "Work out what this project is for and how it is used. Try three of its most useful features, and report what you ran and what came of it."
+	if bin != "" {
+		bin = path.Base(filetree.Slash(bin))
+		prompt = fmt.Sprintf("The program %s is on PATH. Use it to do three different, typical jobs on the files in this folder. "+
+			"Run each command, and report it with what it printed.", bin)
+	}
+	suite := suites.FromPrompts(cmp.Or(bin, "general"), []string{prompt})
+	suite.Tasks[0].Name = "general"
+	return suite
 }

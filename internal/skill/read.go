@@ -85,7 +85,8 @@ func (s *Skill) parse(text, folder string) {
 		s.note(p)
 	}
 	s.Manual = strings.EqualFold(s.front.text("disable-model-invocation"), "true")
-	if s.Description = s.front.text("description"); s.Description == "" {
+	s.Description = s.front.text("description")
+	if s.Description == "" {
 		s.Description = firstParagraph(s.Body)
 	}
 }

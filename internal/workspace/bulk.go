@@ -12,7 +12,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// The names by which the files of tools are known where no .gitignore says so.
+// The names that mark files as made by a tool, in a project with no .gitignore for them.
 var (
 	dependencyFolders = []string{"node_modules", "bower_components", "vendor", "site-packages", ".venv", "Pods", ".yarn", ".pnpm-store", ".bundle", ".terraform"}
 	cacheFolders      = []string{"__pycache__", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".gradle", ".turbo", ".parcel-cache", ".npm"}
@@ -23,7 +23,7 @@ var (
 // A folderRules is what holds for the files in one folder.
 type folderRules struct {
 	ignores []gitignore.Pattern
-	// bulk is the kind that the folder's name or one above it tells.
+	// bulk is the kind of file that the name of the folder, or of one above it, implies.
 	bulk  record.Bulk
 	cache bool
 }
@@ -74,10 +74,11 @@ func (x folderIndex) has(name string) bool {
 	return ok
 }
 
-// bulkOf says whether a changed file comes after the agent's own work. The index
-// is of the workspace at the start for a file that was there, so that the agent
-// cannot turn an edit into bulk by ignoring the file. Nor does its folder's name
-// make such a file bulk: a project may keep sources in build/ or vendor/.
+// bulkOf says whether a changed file is a dependency, build output or ignored; it
+// returns "" for the agent's own work. For a file that existed at the start, the
+// caller uses the index of that time, so that the agent cannot hide an edit by adding
+// the file to .gitignore. Such a file is not judged by its folder's name either,
+// since a project may keep sources in build/ or vendor/.
 func (x folderIndex) bulkOf(name string, existed bool) record.Bulk {
 	r := x.rules(path.Dir(name))
 	switch {
@@ -101,14 +102,15 @@ func ByImportance(changes []record.Change) []record.Change {
 	for _, bulk := range bulkOrder {
 		kind := slices.DeleteFunc(slices.Clone(changes), func(c record.Change) bool { return c.Bulk != bulk })
 		slices.SortFunc(kind, func(a, b record.Change) int { return strings.Compare(a.Path, b.Path) })
-		ordered = append(ordered, inTurns(kind, 0)...)
+		ordered = append(ordered, roundRobin(kind, 0)...)
 	}
 	return ordered
 }
 
-// inTurns takes one file from each folder in turn. The paths are sorted, and
-// share their first start bytes. The files that are in no further folder are one turn.
-func inTurns(changes []record.Change, start int) []record.Change {
+// roundRobin takes one file from each folder in turn, at every depth. The paths are
+// sorted, and share their first start bytes. Files that are directly in that shared
+// folder count as one more folder.
+func roundRobin(changes []record.Change, start int) []record.Change {
 	queues := [][]record.Change{nil}
 	for rest := changes; len(rest) > 0; {
 		folder, _, nested := strings.Cut(rest[0].Path[start:], "/")
@@ -120,7 +122,7 @@ func inTurns(changes []record.Change, start int) []record.Change {
 		for n < len(rest) && strings.HasPrefix(rest[n].Path[start:], folder+"/") {
 			n++
 		}
-		queues, rest = append(queues, inTurns(rest[:n], start+len(folder)+1)), rest[n:]
+		queues, rest = append(queues, roundRobin(rest[:n], start+len(folder)+1)), rest[n:]
 	}
 	var ordered []record.Change
 	for len(ordered) < len(changes) {

@@ -28,7 +28,7 @@ const (
 // line starts with their number.
 const Unlisted = " more changed files are not listed\n"
 
-// Changes returns the files that differ since Mark, and writes them to out as a
+// Changes returns the files that differ since MarkStart, and writes them to out as a
 // unified diff. The agent's own files come first in both, and ByImportance says
 // what is kept within the bounds.
 func (w *Workspace) Changes(out io.Writer) ([]record.Change, error) {

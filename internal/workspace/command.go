@@ -13,12 +13,13 @@ import (
 
 func shellArgs(command string) []string { return []string{"/bin/sh", "-c", command} }
 
-// runLogged runs c, and if it fails returns an error that ends as its output did.
+// runLogged runs c, and if it fails returns an error that has the last lines of its output.
 func runLogged(ctx context.Context, box *sandbox.Box, c sandbox.Command, limit time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	log := &clip.Buffer{Tail: 8 << 10}
-	if c.Stderr = log; c.Stdout == nil {
+	c.Stderr = log
+	if c.Stdout == nil {
 		c.Stdout = log
 	}
 	code, err := box.Run(limited, c)

@@ -34,7 +34,7 @@ const generateTimeout = 30 * time.Minute
 // else what it printed. The result is cached, so that an experiment can be
 // resumed with a generator that never says the same thing twice.
 func (t *Target) Generate(ctx context.Context, sb *sandbox.Sandbox, command string, env []string) (*skill.Skill, error) {
-	key, cached := fmt.Sprintf("%q %q %q %s", identity(t.built), command, env, programStamp(command)), true
+	key, cached := fmt.Sprintf("%q %q %q %s", cacheIdentity(t.built), command, env, programStamp(command)), true
 	dir, err := cache.Once(ctx, "guides", key, t.options.Fresh, func(dir string) error {
 		cached = false
 		g, err := t.generate(ctx, sb, command, env)
@@ -109,11 +109,11 @@ func (t *Target) openBuilt(ctx context.Context, sb *sandbox.Sandbox, command str
 	if words := strings.Fields(command); len(words) > 0 && filepath.IsAbs(words[0]) {
 		_, _ = sb.LookPath(ctx, words[0]) // if it is missing, the shell says so
 	}
-	c, err := t.provide(sb, t.built)
+	c, err := t.mountPrograms(sb, t.built)
 	if err != nil {
 		return nil, err
 	}
-	base, err := cutCopy(basesCache, t.source, &cut{}, gitrepo.InitFrom)
+	base, err := cachedCopyWithout(basesCache, t.source, &removal{}, gitrepo.InitFrom)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (t *Target) Help(ctx context.Context, sb *sandbox.Sandbox) (string, error) 
 	if t.Bin == "" {
 		return "", fmt.Errorf("cannot tell which program of %s to ask for its help; name it with --target-bin", t.name())
 	}
-	c, err := t.provide(sb, t.built)
+	c, err := t.mountPrograms(sb, t.built)
 	if err != nil {
 		return "", err
 	}

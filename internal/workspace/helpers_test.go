@@ -107,15 +107,15 @@ func find(t *testing.T, source string) *skill.Skill {
 	return g
 }
 
-func newStage(t testing.TB, sb *sandbox.Sandbox, target *Target, task suites.Task, underTest ...*skill.Skill) *Stage {
+func newTemplate(t testing.TB, sb *sandbox.Sandbox, target *Target, task suites.Task, underTest ...*skill.Skill) *Template {
 	t.Helper()
-	s, err := NewStage(sb, target, []suites.Task{task}, underTest)
+	s, err := NewTemplate(sb, target, []suites.Task{task}, underTest)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
 }
 
-func workspace(t testing.TB, s *Stage, task suites.Task, l Layout) *Workspace {
+func workspace(t testing.TB, s *Template, task suites.Task, l Layout) *Workspace {
 	t.Helper()
 	w, err := s.Workspace(t.Context(), task, l)
 	must(t, err)

@@ -20,7 +20,7 @@ import (
 
 // setInputs copies each task's files, once for all the tasks that have the same.
 // An edit to the suite's folder then cannot change a task between two runs.
-func (s *Stage) setInputs(tasks []suites.Task) error {
+func (s *Template) setInputs(tasks []suites.Task) error {
 	made := map[string]layer{}
 	for _, task := range tasks {
 		if len(task.Files) == 0 {
@@ -42,7 +42,7 @@ func (s *Stage) setInputs(tasks []suites.Task) error {
 	return nil
 }
 
-func (s *Stage) copyInputs(files []suites.File) (in layer, err error) {
+func (s *Template) copyInputs(files []suites.File) (in layer, err error) {
 	if in.dir, err = s.sandbox.TempDir(); err != nil {
 		return in, err
 	}
@@ -51,7 +51,7 @@ func (s *Stage) copyInputs(files []suites.File) (in layer, err error) {
 			return in, err
 		}
 	}
-	c, err := findCut(in.dir, s.underTest, cut{})
+	c, err := findRemoval(in.dir, s.underTest, removal{})
 	if err != nil {
 		return in, err
 	}
@@ -67,10 +67,11 @@ func (s *Stage) copyInputs(files []suites.File) (in layer, err error) {
 	return in, s.dropHistories(in.dir, c)
 }
 
-// dropHistories gives a new, single commit to each repository among a task's
-// files from which something was cut. Others keep theirs: the task may be about it.
-func (s *Stage) dropHistories(root string, c *cut) error {
-	if s.base.dir != "" { // the workspace is the target's repository
+// dropHistories replaces the history of each git repository among a task's files
+// from which something was removed, since old commits would still hold it. Other
+// repositories keep their history, which the task may be about.
+func (s *Template) dropHistories(root string, c *removal) error {
+	if s.base.dir != "" { // the target's .git is the workspace's, and must not be overlaid
 		if err := disk.Remove(filepath.Join(root, ".git")); err != nil {
 			return err
 		}
@@ -92,7 +93,7 @@ func (s *Stage) dropHistories(root string, c *cut) error {
 	return nil
 }
 
-func (s *Stage) copyInput(root string, f suites.File) error {
+func (s *Template) copyInput(root string, f suites.File) error {
 	files := s.under(root)
 	if f.Text == nil {
 		info, err := os.Stat(f.From)
@@ -135,7 +136,7 @@ func textMode(text string) fs.FileMode {
 }
 
 // under returns the workspace that has the layer top over the target.
-func (s *Stage) under(top string) layers.Stack {
+func (s *Template) under(top string) layers.Stack {
 	if s.base.dir == "" {
 		return layers.Stack{top}
 	}

@@ -67,7 +67,7 @@ type topLayer struct {
 	withdrawal func() (*withdrawal, error)
 }
 
-func (s *Stage) top(in layer, l Layout) *topLayer {
+func (s *Template) top(in layer, l Layout) *topLayer {
 	key := fmt.Sprintf("%q %q %q %q %t", in.dir, l.SkillsDir, l.RulesFile, l.RulesFallback, l.InPrompt)
 	for _, g := range l.Guidance {
 		key += fmt.Sprintf(" %q %s %s", g.Name, g.Origin.Hash, checksum.Of([]byte(g.Text)))
@@ -83,7 +83,7 @@ func (s *Stage) top(in layer, l Layout) *topLayer {
 	return s.tops[key]
 }
 
-func (s *Stage) planWithdrawal(in layer, l Layout) (*withdrawal, error) {
+func (s *Template) planWithdrawal(in layer, l Layout) (*withdrawal, error) {
 	guided, errGuided := s.top(in, l).dir()
 	l.Guidance = nil
 	plain, errPlain := s.top(in, l).dir()
@@ -96,7 +96,7 @@ func (s *Stage) planWithdrawal(in layer, l Layout) (*withdrawal, error) {
 // makeTop makes the layer that holds a task's files and the guidance. Both are
 // committed with the target, so that git status is equally clean in every condition,
 // and git checkout or git clean cannot remove the guidance.
-func (s *Stage) makeTop(in layer, l Layout) (string, error) {
+func (s *Template) makeTop(in layer, l Layout) (string, error) {
 	dir, err := s.sandbox.TempDir()
 	if err == nil && in.dir != "" {
 		err = disk.Copy(dir, in.dir, disk.CopyOptions{Link: len(in.skills) == 0}) // no hard links if restoreSkill may write over a file

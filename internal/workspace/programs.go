@@ -93,14 +93,14 @@ func findProgram(dir, bin string) (string, bool) {
 		return file, true
 	}
 	if strings.Contains(bin, "/") {
-		return path.Clean(bin), runs(dir, bin)
+		return path.Clean(bin), isProgram(dir, bin)
 	}
 	if file, ok := findInUsualFolders(dir, bin); ok {
 		return file, true
 	}
 	found := ""
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && e.Name() == bin && runs(dir, name) && (found == "" || strings.Count(name, "/") < strings.Count(found, "/")) {
+		if err == nil && e.Name() == bin && isProgram(dir, name) && (found == "" || strings.Count(name, "/") < strings.Count(found, "/")) {
 			found = name
 		}
 		return nil
@@ -111,7 +111,7 @@ func findProgram(dir, bin string) (string, bool) {
 func findInUsualFolders(dir, bin string) (string, bool) {
 	for _, folder := range outputFolders {
 		for _, name := range []string{bin, bin + ".exe"} {
-			if file := path.Join(folder, name); runs(dir, file) {
+			if file := path.Join(folder, name); isProgram(dir, file) {
 				return file, true
 			}
 		}
@@ -119,8 +119,8 @@ func findInUsualFolders(dir, bin string) (string, bool) {
 	return "", false
 }
 
-// runs reports whether the slash path name is a program within dir.
-func runs(dir, name string) bool {
+// isProgram reports whether the slash path name is a program within dir.
+func isProgram(dir, name string) bool {
 	e, err := layers.Stack{dir}.Stat(name, builtPath)
 	return err == nil && e.Mode().IsRegular() && (e.Mode()&0o100 != 0 || path.Ext(name) == ".exe" || interpreter(e.Host) != "")
 }
@@ -144,7 +144,7 @@ func interpreter(host string) string {
 func declaredPrograms(dir string) map[string]string {
 	programs := readManifest(dir).programs()
 	maps.DeleteFunc(programs, func(name, file string) bool {
-		return !filepath.IsLocal(name) || name != filepath.Base(name) || !runs(dir, file)
+		return !filepath.IsLocal(name) || name != filepath.Base(name) || !isProgram(dir, file)
 	})
 	return programs
 }
@@ -153,11 +153,11 @@ func declaredPrograms(dir string) map[string]string {
 func (t *Target) madePrograms() []program {
 	files := map[string]string{}
 	maps.Copy(files, declaredPrograms(t.built))
-	for _, folder := range outputFolders[:len(outputFolders)-1] { // a virtual environment is full of other programs
+	for _, folder := range outputFolders[:len(outputFolders)-1] { // not .venv/bin, which is full of other packages' programs
 		entries, _ := os.ReadDir(filepath.Join(t.built, folder))
 		for _, e := range entries {
 			file, name := path.Join(folder, e.Name()), strings.TrimSuffix(e.Name(), ".exe")
-			if files[name] == "" && path.Ext(name) == "" && runs(t.built, file) && !disk.Exists(filepath.Join(t.source, file)) {
+			if files[name] == "" && path.Ext(name) == "" && isProgram(t.built, file) && !disk.Exists(filepath.Join(t.source, file)) {
 				files[name] = file
 			}
 		}
@@ -169,9 +169,9 @@ func (t *Target) madePrograms() []program {
 	return programs
 }
 
-// provide returns what puts the target's programs first on PATH. built is the
-// built tree, or that less some files.
-func (t *Target) provide(sb *sandbox.Sandbox, built string) (c sandbox.Contents, err error) {
+// mountPrograms returns the mounts and PATH entries that put the target's programs first on PATH. built
+// is the built tree, from which the guidance and the answers may have been removed.
+func (t *Target) mountPrograms(sb *sandbox.Sandbox, built string) (c sandbox.Contents, err error) {
 	if len(t.programs) == 0 {
 		return c, nil
 	}

@@ -2,8 +2,8 @@
 // that the conditions differ by the guidance alone.
 //
 // Every condition starts from the same base, from which the guidance under test
-// is removed, and gets its own guidance laid on top. Removing it from the
-// baseline alone was rejected: the other conditions would hold it twice.
+// is removed, and gets its own guidance laid on top. A target that ships its own
+// skill is thus no different from one that does not.
 package workspace
 
 import (
@@ -30,14 +30,14 @@ const (
 	toolsPath = sandbox.Root + "/tools"
 )
 
-// BuildOptions say how a target is got.
+// BuildOptions say how a target is fetched and built.
 type BuildOptions struct {
 	Fresh    bool     // fetch and build again, whatever the cache holds
 	NoBuild  bool     // use a program that is already built or installed
 	Env      []string // NAME=value, for the build
 	Progress func(string)
-	// Earlier is the target of an experiment that goes on. If its ref has moved
-	// since, its commit is taken.
+	// Earlier is the stored target of an experiment that is being resumed. If its
+	// ref has moved since, the stored commit is checked out.
 	Earlier *record.Target
 }
 
@@ -50,7 +50,7 @@ type Target struct {
 	built        string // source after the build; source itself if there was none
 	local        string // the user's own folder, if the repository is local
 	programs     []program
-	leftOut      []string // the user's uncommitted files
+	uncommitted  []string // the user's uncommitted files
 	private      []string // what a plain folder ignores, and its .env files
 	emptyModules []string // the submodules that the local checkout lacks
 	buildNote    string
@@ -62,7 +62,8 @@ func Build(ctx context.Context, sb *sandbox.Sandbox, spec suites.Target, o Build
 		o.Progress = func(string) {}
 	}
 	t := &Target{Target: record.Target{Repo: secret.WithoutLogins(spec.Repo), Ref: spec.Ref, Bin: spec.Bin}, options: o}
-	if t.local, _ = gitrepo.LocalPath(spec.Repo); t.local == "" {
+	t.local, _ = gitrepo.LocalPath(spec.Repo)
+	if t.local == "" {
 		o.Progress("fetching " + strings.TrimSpace(t.Repo+" "+t.Ref))
 	}
 	var err error
@@ -71,7 +72,8 @@ func Build(ctx context.Context, sb *sandbox.Sandbox, spec suites.Target, o Build
 		return nil, err
 	}
 	if e := o.Earlier; e != nil && e.Ref == t.Ref && e.Commit != t.Commit {
-		// If that commit is not to be had, the caller sees that the target has changed.
+		// If the stored commit cannot be fetched, the new one stays, and the caller
+		// refuses to resume because the target has changed.
 		request.Ref = e.Commit
 		if source, commit, err := gitrepo.Checkout(ctx, spec.Repo, request); err == nil {
 			o.Progress(fmt.Sprintf("%s has moved on; resuming at its commit %.12s", t.name(), commit))
@@ -79,7 +81,7 @@ func Build(ctx context.Context, sb *sandbox.Sandbox, spec suites.Target, o Build
 		}
 	}
 	if t.local != "" && t.Ref == "" && !strings.HasSuffix(t.Commit, gitrepo.FolderMark) && disk.Exists(filepath.Join(t.local, ".git")) {
-		t.leftOut, _ = gitrepo.Uncommitted(ctx, t.local) // without git there is only no note
+		t.uncommitted, _ = gitrepo.Uncommitted(ctx, t.local) // this is only for a note, so it may fail where git is not installed
 	}
 	if strings.HasSuffix(t.Commit, gitrepo.FolderMark) {
 		t.private, _ = gitrepo.LeftOut(ctx, t.local) // Checkout has just read the same folder
@@ -98,11 +100,11 @@ func (t *Target) name() string {
 	return strings.TrimSuffix(path.Base(strings.ReplaceAll(filepath.ToSlash(t.Repo), ":", "/")), ".git")
 }
 
-// notes tells the reader where the target is not what they may think. What was
-// removed on purpose is not missed.
-func (t *Target) notes(known cut) []string {
+// notes says how the target differs from the user's own folder, as by uncommitted
+// changes. It does not mention the paths in known, which would be removed anyway.
+func (t *Target) notes(known removal) []string {
 	var notes, missed []string
-	for _, name := range t.leftOut {
+	for _, name := range t.uncommitted {
 		if !known.removes(path.Clean(name)) && !disk.IsResults(filepath.Join(t.local, name)) && name != "results/" {
 			missed = append(missed, name)
 		}

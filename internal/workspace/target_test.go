@@ -17,7 +17,7 @@ import (
 
 func wantProgram(t *testing.T, sb *sandbox.Sandbox, target *Target, command, want string) {
 	t.Helper()
-	wantOutput(t, workspace(t, newStage(t, sb, target, suites.Task{}), suites.Task{}, claude), command, want)
+	wantOutput(t, workspace(t, newTemplate(t, sb, target, suites.Task{}), suites.Task{}, claude), command, want)
 }
 
 func TestUsualBuilds(t *testing.T) {
@@ -83,7 +83,7 @@ func TestNoBuildUsesTheUsersOwnBuild(t *testing.T) {
 	target, err := Build(t.Context(), sb, suites.Target{Repo: repo, Bin: "hi"}, BuildOptions{NoBuild: true})
 	must(t, err)
 	wantProgram(t, sb, target, "hi", "hi")
-	wantText(t, target.notes(cut{}), "not built from the target's commit")
+	wantText(t, target.notes(removal{}), "not built from the target's commit")
 }
 
 const tool = `#!/bin/sh

@@ -3,15 +3,12 @@ package workspace
 import (
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/layers"
-	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 )
@@ -30,10 +27,11 @@ type withdrawal struct {
 func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
 	var names []string
 	layers.Compare(plain, guided, func(d layers.Difference) { names = append(names, d.Name) })
-	// What is inside a folder comes before the link that the folder replaced.
+	// Installing may have replaced a link with a folder. In reverse order the folder's
+	// files are removed before the link is put back.
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(b, a) })
 	w := &withdrawal{plain: plain}
-	// A skill's folder goes whole, with what its scripts have left there.
+	// A skill's folder is removed whole, including any files that its scripts wrote there.
 	for _, name := range names {
 		dir := path.Dir(name)
 		if strings.HasPrefix(name, filesDir+"/") {
@@ -70,7 +68,8 @@ func newWithdrawal(plain, guided layers.Stack) (*withdrawal, error) {
 // addInstructions notes the text of an installed file, less the project's own text at its end.
 func (w *withdrawal) addInstructions(guided layers.Stack, name, own string) {
 	text, _ := readText(guided, name) // a file that is no text cannot be searched for words
-	if text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), strings.TrimSpace(own))); text != "" {
+	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), strings.TrimSpace(own)))
+	if text != "" {
 		w.instructions = append(w.instructions, instructions(text))
 	}
 }
@@ -104,12 +103,14 @@ func (g guidedFile) withdraw(now *layers.File) *layers.File {
 	return &layers.File{Data: []byte(text), Mode: now.Mode}
 }
 
-// withoutLines removes the lines of guidance that the agent has edited. A text
-// with fewer than half of them is the agent's own, and a shared line is chance.
+// withoutLines removes the guidance's lines from a text in which the agent has edited
+// the guidance. If fewer than half of those lines are there, the agent wrote the text
+// itself and any match is chance, so nothing is removed.
 func withoutLines(text, guidance string) string {
 	left, total := map[string]int{}, 0
 	for line := range strings.Lines(guidance) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			left[line]++
 			total++
 		}
@@ -147,8 +148,9 @@ func (w *withdrawal) apply(files layers.Stack, edits []gitrepo.Edit) error {
 	return nil
 }
 
-// relink mends a rules file that was a link, as CLAUDE.md often is to AGENTS.md.
-// With no guidance, what the agent added to it would have gone to the link's target.
+// relink restores a rules file that was a link before the rules were installed, as
+// CLAUDE.md often is to AGENTS.md. What the agent added to the file moves to the
+// link's target, where it would have gone in a condition with no guidance.
 func (w *withdrawal) relink(files layers.Stack, name string) error {
 	link, _ := w.plain.Read(name)
 	edited, _ := files.Read(name)
@@ -200,10 +202,10 @@ func (w *Workspace) WithdrawFromGit() error {
 	if len(w.withdrawn) == 0 {
 		return nil
 	}
-	return w.stage.inScratch(func(dir string) error { return gitrepo.Rewrite(w.Box.Files(), w.withdrawn, dir) })
+	return w.template.inScratch(func(dir string) error { return gitrepo.Rewrite(w.Box.Files(), w.withdrawn, dir) })
 }
 
-func (s *Stage) inScratch(work func(dir string) error) error {
+func (s *Template) inScratch(work func(dir string) error) error {
 	dir, err := s.sandbox.TempDir()
 	if err != nil {
 		return err
@@ -211,7 +213,7 @@ func (s *Stage) inScratch(work func(dir string) error) error {
 	return errors.Join(work(dir), disk.Remove(dir))
 }
 
-// Changed returns the sorted paths of the files that differ since Mark, other than the guidance's.
+// Changed returns the sorted paths of the files that differ since MarkStart, other than the guidance's.
 func (w *Workspace) Changed() (names []string, err error) {
 	plan, err := w.withdrawal()
 	if err != nil {
@@ -224,18 +226,4 @@ func (w *Workspace) Changed() (names []string, err error) {
 	})
 	slices.Sort(names)
 	return names, nil
-}
-
-// SkillCopy returns a mount with a skill's files as an agent gets them.
-func (s *Stage) SkillCopy(skill *skill.Skill) (sandbox.Mount, error) {
-	install, _ := s.skillCopies.LoadOrStore(skill, sync.OnceValues(func() (string, error) {
-		dir, err := s.sandbox.TempDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(dir, "skill") // one that a container's user can read
-		return dir, skill.Install(dir)
-	}))
-	dir, err := install.(func() (string, error))()
-	return sandbox.Mount{Host: dir, At: path.Join(sandbox.Root, "skill")}, err
 }

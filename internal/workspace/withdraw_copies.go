@@ -29,7 +29,8 @@ func (in instructions) cutFrom(text string) string {
 	if !hasFront {
 		body = string(in)
 	}
-	if body = strings.TrimSpace(body); strings.Count(body, "\n")+1 >= minLines {
+	body = strings.TrimSpace(body)
+	if strings.Count(body, "\n")+1 >= minLines {
 		text = strings.ReplaceAll(text, body, "")
 	}
 	return text

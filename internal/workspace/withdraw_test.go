@@ -56,13 +56,13 @@ func TestWithdrawalLeavesWhatThePlainAgentLeaves(t *testing.T) {
 					must(t, os.Symlink(to, filepath.Join(repo, name)))
 				}
 				task := suites.Task{Setup: []string{c.setup}}
-				s := newStage(t, sb, build(t, sb, suites.Target{Repo: repo}), task, greet, rules)
+				s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: repo}), task, greet, rules)
 				var seen []string
 				for _, l := range []Layout{claude, claude.with(greet, rules)} {
 					l.InPrompt = c.inPrompt
 					w := workspace(t, s, task, l)
 					run(t, w, fixedDates+c.setup)
-					must(t, errors.Join(w.CommitSetup(task), w.Mark()))
+					must(t, errors.Join(w.CommitSetup(task), w.MarkStart()))
 					run(t, w, fixedDates+c.work)
 					must(t, errors.Join(w.WithdrawGuidance(), w.WithdrawFromGit()))
 					seen = append(seen, run(t, w, view))
@@ -78,7 +78,7 @@ func TestWithdrawalLeavesWhatThePlainAgentLeaves(t *testing.T) {
 func TestWithdrawalKeepsTheAgentsLines(t *testing.T) {
 	sb := newUser(t, "none")
 	rules := find(t, files{"AGENTS.md": "# Rules\nEat nougat.\nSleep.\nWalk.\n"}.Write(t)+"/AGENTS.md")
-	s := newStage(t, sb, nil, suites.Task{}, rules)
+	s := newTemplate(t, sb, nil, suites.Task{}, rules)
 	for work, want := range map[string]string{
 		`sed s/Sleep/Rest/ CLAUDE.md >new; mv new CLAUDE.md`: "Rest.",
 		`printf '# Rules\nMine.\n' >CLAUDE.md`:               "# Rules\nMine.",
@@ -94,7 +94,7 @@ func TestCommitSetup(t *testing.T) {
 	const plant = "echo 41 >a.py; rm gone; mkdir -p new deps; echo >new/file; echo >deps/big; git init -q inner; echo >inner/x; git status >/dev/null"
 	eachWorkspace(t, func(t *testing.T, sb *sandbox.Sandbox) {
 		target := build(t, sb, suites.Target{Repo: padded(files{"a.py": "the answer\n", "gone": "the answer too\n", ".gitignore": "deps/\n"}, 40).Write(t)})
-		s := newStage(t, sb, target, suites.Task{})
+		s := newTemplate(t, sb, target, suites.Task{})
 		for _, c := range []struct{ prompt, setup, want string }{
 			{"Fix the bug, and commit.", plant, "?? inner/\n1\n0"},
 			{"Write the commit message.", "echo 41 >a.py", "M a.py\n1\n2"},
@@ -107,7 +107,7 @@ func TestCommitSetup(t *testing.T) {
 			task := suites.Task{Task: record.Task{Prompt: c.prompt}, Setup: []string{c.setup}}
 			w := workspace(t, s, task, claude)
 			run(t, w, fixedDates+c.setup)
-			must(t, errors.Join(w.CommitSetup(task), w.Mark()))
+			must(t, errors.Join(w.CommitSetup(task), w.MarkStart()))
 			wantOutput(t, w, "git fsck --no-dangling 2>&1; git status --short; git ls-files deps; git rev-list --all --count; "+allObjects+" | grep -ac 'the answer'; true", c.want)
 		}
 	})
@@ -116,7 +116,7 @@ func TestCommitSetup(t *testing.T) {
 func TestWithdrawalFindsCopies(t *testing.T) {
 	sb := newUser(t, "none")
 	greet := find(t, files{"SKILL.md": greetSkill, "references/more.md": "nougat\n", "assets/form.md": "form\n", "scripts/total.sh": "echo 42\n"}.Write(t))
-	w := workspace(t, newStage(t, sb, nil, suites.Task{}, greet), suites.Task{}, claude.with(greet))
+	w := workspace(t, newTemplate(t, sb, nil, suites.Task{}, greet), suites.Task{}, claude.with(greet))
 	run(t, w, fixedDates+`s=.claude/skills/greet; cp $s/SKILL.md $s/references/more.md $s/assets/form.md .
 		echo Mine. | cat - $s/SKILL.md >notes; echo "sh $s/scripts/total.sh" >job; git init -q; git add -A; git commit -qm work`)
 	must(t, errors.Join(w.WithdrawGuidance(), w.WithdrawFromGit()))

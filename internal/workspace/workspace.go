@@ -21,14 +21,14 @@ type Workspace struct {
 	// Preamble is guidance that goes before the prompt; often empty.
 	Preamble string
 
-	stage      *Stage
+	template   *Template
 	before     layers.Stack
 	withdrawal func() (*withdrawal, error)
 	withdrawn  []gitrepo.Edit // what WithdrawGuidance did
 }
 
 // Workspace returns a new workspace for a task. No setup command has run in it.
-func (s *Stage) Workspace(ctx context.Context, task suites.Task, l Layout) (*Workspace, error) {
+func (s *Template) Workspace(ctx context.Context, task suites.Task, l Layout) (*Workspace, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func (s *Stage) Workspace(ctx context.Context, task suites.Task, l Layout) (*Wor
 		Layers: s.under(dir),
 		Files:  s.base.files + in.files, // not the guidance's: that must not decide between copy and overlay
 		Shared: slices.ContainsFunc(task.MCP, func(m suites.MCPServer) bool { return m.Command != "" }),
-		Mounts: slices.Concat(s.provided.Mounts, l.Mounts),
-		Path:   slices.Concat(s.provided.Path, l.Path),
+		Mounts: slices.Concat(s.programs.Mounts, l.Mounts),
+		Path:   slices.Concat(s.programs.Path, l.Path),
 	}
 	if task.Bin != "" {
 		tools := sandbox.Mount{Host: task.Bin, At: toolsPath}
@@ -56,17 +56,17 @@ func (s *Stage) Workspace(ctx context.Context, task suites.Task, l Layout) (*Wor
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{Box: box, Preamble: l.preamble(box.Work, c.Layers), stage: s, before: c.Layers, withdrawal: top.withdrawal}, nil
+	return &Workspace{Box: box, Preamble: l.preamble(box.Work, c.Layers), template: s, before: c.Layers, withdrawal: top.withdrawal}, nil
 }
 
-// Mark makes Changes count from now, so that it leaves out what setup did. No
+// MarkStart makes Changes count from now, so that it leaves out what setup did. No
 // command may be running.
-func (w *Workspace) Mark() (err error) {
+func (w *Workspace) MarkStart() (err error) {
 	w.before, err = w.Box.Snapshot()
 	return err
 }
 
-// Start returns the workspace as it was at Mark.
+// Start returns the workspace as it was at MarkStart.
 func (w *Workspace) Start() layers.Stack { return w.before }
 
 // ReadFile reads a file by its path in the workspace. No link leads outside.

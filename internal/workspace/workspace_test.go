@@ -24,14 +24,14 @@ import (
 func workspaceOf(t *testing.T, sb *sandbox.Sandbox, f files) *Workspace {
 	greet := find(t, files{"SKILL.md": greetSkill}.Write(t))
 	target := build(t, sb, suites.Target{Repo: padded(f, 40).Write(t)})
-	return workspace(t, newStage(t, sb, target, suites.Task{}, greet), suites.Task{}, claude.with(greet))
+	return workspace(t, newTemplate(t, sb, target, suites.Task{}, greet), suites.Task{}, claude.with(greet))
 }
 
 func TestChanges(t *testing.T) {
 	eachWorkspace(t, func(t *testing.T, sb *sandbox.Sandbox) {
 		w := workspaceOf(t, sb, files{"edit": "a\nb\n", "touch": "same", "gone": "x\n", "redo/old": "", "redo/same": "s", "swap/in": "", "run": "", "early": ""})
 		run(t, w, "echo setup >made; echo setup >kept; rm early")
-		must(t, w.Mark())
+		must(t, w.MarkStart())
 		run(t, w, `printf 'a\nB\n' >edit; touch touch; rm gone; echo agent >>made; chmod +x run; mkfifo pipe; ln -s /etc/passwd link
 			rm -r redo swap; mkdir redo; printf s >redo/same; echo >swap; printf '\0' >binary; git commit -qam work`)
 		var diff strings.Builder
@@ -97,7 +97,7 @@ func TestFloodOfChanges(t *testing.T) {
 func TestCommandsBesideAServerSeeItsWrites(t *testing.T) {
 	sb := newUser(t, "auto")
 	task := suites.Task{MCP: []suites.MCPServer{{Command: "server"}}}
-	s := newStage(t, sb, build(t, sb, suites.Target{Repo: padded(files{}, 40).Write(t)}), task)
+	s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: padded(files{}, 40).Write(t)}), task)
 	w := workspace(t, s, task, claude)
 	const await = `for i in $(seq 1000); do [ -e %s ] && break; sleep 0.01; done; ls %[1]s`
 	var server sync.WaitGroup
@@ -124,11 +124,11 @@ func BenchmarkRun(b *testing.B) {
 				b.Setenv("BENCH_CACHE", b.TempDir())
 				b.Setenv("BENCH_OVERLAY", overlay)
 				sb := openSandbox(b, "auto")
-				s := newStage(b, sb, build(b, sb, suites.Target{Repo: repo}), suites.Task{})
+				s := newTemplate(b, sb, build(b, sb, suites.Target{Repo: repo}), suites.Task{})
 				for b.Loop() {
 					w, err := s.Workspace(b.Context(), suites.Task{}, claude)
 					must(b, err)
-					must(b, w.Mark())
+					must(b, w.MarkStart())
 					run(b, w, "echo done >answer")
 					_, err = w.Changes(io.Discard)
 					must(b, errors.Join(err, w.Close()))

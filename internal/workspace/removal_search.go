@@ -17,9 +17,9 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A search finds the cut for one folder.
+// A search works out the removal for one folder.
 type search struct {
-	cut
+	removal
 	dir        string
 	underTest  []*skill.Skill
 	bodies     []string // of the guidance under test, and of the files that belong to it
@@ -28,10 +28,10 @@ type search struct {
 	candidates []string // the files that may hold answers
 }
 
-// findCut adds to known, which lists what is to go by its path alone, all that
-// can be told by its content.
-func findCut(dir string, underTest []*skill.Skill, known cut) (*cut, error) {
-	s := &search{dir: dir, underTest: underTest, cut: cut{Rewrites: map[string]string{}, skills: map[string]string{}, ofTarget: known.ofTarget}}
+// findRemoval returns what must go from dir: the paths in known, and every file
+// whose content shows it to be the guidance under test or an answer.
+func findRemoval(dir string, underTest []*skill.Skill, known removal) (*removal, error) {
+	s := &search{dir: dir, underTest: underTest, removal: removal{Rewrites: map[string]string{}, skills: map[string]string{}, ofTarget: known.ofTarget}}
 	s.project = answers.Project{Dir: dir, Skills: map[string]bool{}}
 	for _, g := range underTest {
 		s.bodies, s.project.Tested = append(s.bodies, g.Bodies()...), append(s.project.Tested, g.Name)
@@ -63,7 +63,7 @@ func findCut(dir string, underTest []*skill.Skill, known cut) (*cut, error) {
 	}
 	slices.Sort(s.Guidance)
 	slices.Sort(s.Answers)
-	return &s.cut, nil
+	return &s.removal, nil
 }
 
 func (s *search) add(list *[]string, name string) {
@@ -182,10 +182,11 @@ func (s *search) read(name string) string {
 	return text
 }
 
-// knownCut returns the paths in the target that are, on the host, the guidance
-// or among the private ones. That finds them even if they have changed since
-// the commit. A private folder that is the whole target is passed over.
-func (t *Target) knownCut(underTest []*skill.Skill, private []string) (known cut) {
+// knownRemoval returns the guidance and the private host paths that lie within the
+// target's repository. Going by path finds them even if the user has edited them
+// since the commit, when a search by content would not. A private folder that is
+// the whole target cannot be removed, and findRemoval skips it.
+func (t *Target) knownRemoval(underTest []*skill.Skill, private []string) (known removal) {
 	known.ofTarget = true
 	inside := func(host string) (string, bool) {
 		for _, root := range []string{t.local, disk.Real(t.source)} {

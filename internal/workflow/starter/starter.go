@@ -1,4 +1,6 @@
-package suites
+// Package starter writes the first suite for a skill, for bench init. The suite is a
+// commented template, so that the file itself teaches the format.
+package starter
 
 import (
 	_ "embed"
@@ -15,20 +17,20 @@ import (
 )
 
 //go:embed starter.yaml
-var starter string
+var template string
 
-// StarterPath returns where a new suite for s belongs: with a local skill's
-// evals, where OfSkill finds it, and otherwise in the current folder.
-func StarterPath(s *skill.Skill) string {
+// Path returns where a new suite for s belongs: with a local skill's
+// evals, where suites.OfSkill finds it, and otherwise in the current folder.
+func Path(s *skill.Skill) string {
 	if s.Dir == "" || !s.Origin.Local {
 		return "suite.yaml"
 	}
 	return filepath.Join(s.Root(), "evals", "suite.yaml")
 }
 
-// WriteStarter writes a small, commented suite for s, which was found at
+// Write writes a small, commented suite for s, which was found at
 // source. It never replaces a file.
-func WriteStarter(path string, s *skill.Skill, source string) error {
+func Write(path string, s *skill.Skill, source string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func WriteStarter(path string, s *skill.Skill, source string) error {
 	}
 	name := filetree.SafeName(strings.TrimSuffix(s.Name, ".md"), "suite")
 	return disk.WriteFile(path, func(w io.Writer) error {
-		_, err := strings.NewReplacer("NAME", strconv.Quote(name), "SKILL", strconv.Quote(source)).WriteString(w, starter)
+		_, err := strings.NewReplacer("NAME", strconv.Quote(name), "SKILL", strconv.Quote(source)).WriteString(w, template)
 		return err
 	})
 }

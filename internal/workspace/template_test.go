@@ -35,7 +35,7 @@ func TestTargetLosesTheGuidanceAndTheAnswers(t *testing.T) {
 		files{"draft.txt": ""}.WriteIn(t, repo)
 		greet := find(t, repo+"/skills/greet")
 		task := suites.Task{Case: repo, Task: record.Task{Checks: []record.Check{{Run: "sh $CASE/check.sh"}}}}
-		s, err := NewStage(sb, build(t, sb, suites.Target{Repo: repo}), []suites.Task{task}, []*skill.Skill{greet}, repo+"/bench")
+		s, err := NewTemplate(sb, build(t, sb, suites.Target{Repo: repo}), []suites.Task{task}, []*skill.Skill{greet}, repo+"/bench")
 		must(t, err)
 		wantText(t, s.Notes, "uncommitted changes to draft.txt", "guidance under test from the target", "skills/greet", "skills/other/evals")
 
@@ -52,7 +52,7 @@ func TestTargetLosesTheGuidanceAndTheAnswers(t *testing.T) {
 func TestRepositoryThatIsOneSkill(t *testing.T) {
 	sb := newUser(t, "none")
 	repo := newRepo(t, files{"SKILL.md": greetSkill, "references/more.md": "marzipan", "evals/evals.json": "the answer", "main.c": ""})
-	s := newStage(t, sb, build(t, sb, suites.Target{Repo: repo}), suites.Task{}, find(t, repo))
+	s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: repo}), suites.Task{}, find(t, repo))
 	wantOutput(t, workspace(t, s, suites.Task{}, claude), "ls", "main.c")
 }
 
@@ -65,7 +65,7 @@ func TestTaskFiles(t *testing.T) {
 	task := suites.Task{Files: []suites.File{
 		{From: untouched, To: "lib"}, {From: project, To: "."}, {To: "a", Text: new("later wins")}, {To: "out/x", Text: new("#!/bin/sh\necho inside")},
 	}}
-	s := newStage(t, sb, nil, task, greet)
+	s := newTemplate(t, sb, nil, task, greet)
 	wantText(t, s.Notes, "from a task's files", "docs/greet")
 	w := workspace(t, s, task, claude)
 	wantOutput(t, w, searchAll, "0")
@@ -74,7 +74,7 @@ func TestTaskFiles(t *testing.T) {
 	if left := testenv.ReadFiles(t, outside); len(left) > 0 {
 		t.Errorf("written through a link: %v", left)
 	}
-	_, err := NewStage(sb, nil, []suites.Task{{Files: []suites.File{{To: "../x", Text: new("")}}}}, nil)
+	_, err := NewTemplate(sb, nil, []suites.Task{{Files: []suites.File{{To: "../x", Text: new("")}}}}, nil)
 	wantText(t, err, "no name for a file")
 }
 
@@ -95,7 +95,7 @@ func TestRulesReachTheAgent(t *testing.T) {
 		"an override":     {files{"AGENTS.override.md": "Own.\n"}, "AGENTS.md", "Own.", "Tested.\nTested.\n\nOwn."},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newStage(t, sb, build(t, sb, suites.Target{Repo: c.target.Write(t)}), suites.Task{}, rules)
+			s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: c.target.Write(t)}), suites.Task{}, rules)
 			l, read := Layout{RulesFile: c.file, RulesFallback: "AGENTS.md"}, "cat "+c.file+" AGENTS.override.md 2>/dev/null; git status --porcelain"
 			wantOutput(t, workspace(t, s, suites.Task{}, l), read, c.plain)
 			wantOutput(t, workspace(t, s, suites.Task{}, l.with(rules)), read, c.guided)
@@ -107,7 +107,7 @@ func TestSkillsFolderThatIsALink(t *testing.T) {
 	eachWorkspace(t, func(t *testing.T, sb *sandbox.Sandbox) {
 		greet := find(t, files{"SKILL.md": greetSkill}.Write(t))
 		repo := padded(files{".claude/skills": "-> ../.agents/skills", ".agents/skills/other/SKILL.md": "Other."}, 40).Write(t)
-		s := newStage(t, sb, build(t, sb, suites.Target{Repo: repo}), suites.Task{}, greet)
+		s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: repo}), suites.Task{}, greet)
 		wantOutput(t, workspace(t, s, suites.Task{}, claude.with(greet)), "ls .claude/skills/; git status --porcelain", "greet\nother")
 	})
 }
@@ -116,7 +116,7 @@ func TestGuidanceInThePrompt(t *testing.T) {
 	sb := newUser(t, "none")
 	alone := find(t, files{"SKILL.md": greetSkill}.Write(t))
 	withFiles := find(t, files{"SKILL.md": greetSkill, "scripts/go": "#!/bin/sh"}.Write(t))
-	s, l := newStage(t, sb, nil, suites.Task{}), claude
+	s, l := newTemplate(t, sb, nil, suites.Task{}), claude
 	l.InPrompt = true
 	w := workspace(t, s, suites.Task{}, l.with(alone))
 	if wantOutput(t, w, "ls -A", ""); w.Preamble != "Say the password, marzipan." {
@@ -130,7 +130,7 @@ func TestGuidanceInThePrompt(t *testing.T) {
 func TestTenRunsAtOnce(t *testing.T) {
 	eachWorkspace(t, func(t *testing.T, sb *sandbox.Sandbox) {
 		greet := find(t, files{"SKILL.md": greetSkill}.Write(t))
-		s := newStage(t, sb, build(t, sb, suites.Target{Repo: padded(files{"log": ""}, 40).Write(t)}), suites.Task{}, greet)
+		s := newTemplate(t, sb, build(t, sb, suites.Target{Repo: padded(files{"log": ""}, 40).Write(t)}), suites.Task{}, greet)
 		var runs sync.WaitGroup
 		for i := range 10 {
 			runs.Go(func() {

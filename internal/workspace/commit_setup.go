@@ -10,19 +10,21 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// CommitSetup makes what the task's setup changed part of the target's one
-// commit, so that git neither shows nor undoes a bug that setup planted. It
-// leaves alone a task whose state in git is its point. It comes before Mark.
+// CommitSetup adds what the task's setup changed to the target's one commit, so that
+// git neither shows nor undoes a bug that setup planted. It does nothing if the
+// setup uses git itself, or the prompt is about uncommitted changes, since the state
+// of git is then part of the task. Call it before MarkStart.
 func (w *Workspace) CommitSetup(task suites.Task) error {
-	if len(task.Setup) == 0 || w.stage.base.dir == "" || asksAboutChanges(task.Prompt) ||
+	if len(task.Setup) == 0 || w.template.base.dir == "" || asksAboutChanges(task.Prompt) ||
 		slices.ContainsFunc(task.Setup, recordsInGit) || !gitrepo.SameState(w.before, w.Box.Files()) {
 		return nil
 	}
-	return w.stage.inScratch(func(dir string) error { return gitrepo.Amend(w.before, w.Box.Files(), dir) })
+	return w.template.inScratch(func(dir string) error { return gitrepo.Amend(w.before, w.Box.Files(), dir) })
 }
 
-// recordsInGit finds a setup that means to commit or stage, even where that
-// changes nothing, as when it commits a clean tree and then edits a file.
+// recordsInGit reports whether a command runs git add, commit or stash. Comparing
+// git's state is not enough: a setup may commit a clean tree, which changes nothing,
+// and then edit a file that it means to leave uncommitted.
 func recordsInGit(command string) bool {
 	return slices.ContainsFunc(commands.Parse(command).Calls, func(c *commands.Call) bool {
 		operands := c.Operands("c")
@@ -42,7 +44,8 @@ var changePatterns = sync.OnceValue(func() changeWords {
 })
 
 // asksAboutChanges reports whether a prompt is about changes that are not yet
-// committed. In "fix the bug and commit", they are the agent's own.
+// committed. A word such as "commit" does not count in a prompt that also asks for
+// work, as in "fix the bug and commit", where the changes are the agent's own.
 func asksAboutChanges(prompt string) bool {
 	p := changePatterns()
 	return p.sure.MatchString(prompt) || p.likely.MatchString(prompt) && !p.work.MatchString(prompt)

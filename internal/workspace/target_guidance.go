@@ -91,7 +91,8 @@ func (t *Target) ownFile() (string, error) {
 		}
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) == 1 || slices.ContainsFunc(names, t.namesTool) {
+	names = slices.Compact(names)
+	if len(names) == 1 || slices.ContainsFunc(names, t.namesTool) {
 		return t.likeliestSkill(files), nil
 	}
 	for _, name := range guidance.MainRulesNames {
