@@ -46,7 +46,7 @@ func Exists(path string) bool {
 // their names, with its slash path from dir. As with fs.WalkDir, visit may return
 // fs.SkipDir. Walk stops at the first error, and follows no link but dir itself.
 func Walk(dir string, visit func(name string, e fs.DirEntry) error) error {
-	root := dir + string(filepath.Separator)
+	root := filepath.Clean(dir) + string(filepath.Separator) // with the separator, dir may be a link
 	return filepath.WalkDir(root, func(path string, e fs.DirEntry, err error) error {
 		if err != nil || path == root {
 			return err
