@@ -95,12 +95,22 @@ func CopyEntry(to, from string, kind fs.FileMode) error {
 	return err
 }
 
+// copyLink keeps the link's time, as copyFile does a file's. A copied git index holds
+// that time, and git diff-index reports a link with any other as changed.
 func copyLink(to, from string) error {
 	target, err := os.Readlink(from)
 	if err != nil {
 		return err
 	}
-	return os.Symlink(target, to)
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	if err := os.Symlink(target, to); err != nil {
+		return err
+	}
+	_ = setLinkTime(to, info.ModTime()) // some file systems keep no time for a link
+	return nil
 }
 
 func copyFile(to, from string) error {
