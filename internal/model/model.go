@@ -71,7 +71,7 @@ type Request struct {
 	System, Prompt string
 	Tools          []Tool
 	Turns          []Turn
-	// Retrying, if set, is told of each fault before the request is sent again.
+	// Retrying, if set, is told of each failure before the request is sent again.
 	Retrying func(*Error)
 }
 
@@ -108,7 +108,7 @@ type Call struct {
 	Arguments string // JSON, if the model got it right
 }
 
-// Complete asks for the next reply, and retries faults that may pass. It fails
+// Complete asks for the next reply, and retries failures that may pass. It fails
 // with ctx's error or an *Error.
 func (c *Client) Complete(ctx context.Context, r Request) (*Reply, error) {
 	params := c.params(r)

@@ -75,7 +75,8 @@ func (r *response) reply() (*Reply, *Error) {
 func (r *response) failure() *Error {
 	var report gjson.Result
 	for _, path := range []string{"error", "0.error", "choices.0.error"} {
-		if report = gjson.GetBytes(r.body, path); report.Type != gjson.Null {
+		report = gjson.GetBytes(r.body, path)
+		if report.Type != gjson.Null {
 			break
 		}
 	}

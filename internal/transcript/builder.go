@@ -139,7 +139,7 @@ func (b *Builder) Retry(fault record.Stop) {
 	}
 }
 
-// ClearRetry notes that the model has answered, so any fault has passed.
+// ClearRetry notes that the model has answered, so any provider error has passed.
 func (b *Builder) ClearRetry() { b.Trace.Retrying, b.retries = nil, 0 }
 
 // AddUsage adds to the tokens. It ignores a count of zero, which is how agents say that they

@@ -77,7 +77,8 @@ func (p *Parser) readEvent(data []byte) (err error) {
 		return errMalformed
 	}
 	if p.decoder != nil {
-		if err = p.decoder.Decode(data); err == nil {
+		err = p.decoder.Decode(data)
+		if err == nil {
 			return nil
 		}
 	}
@@ -144,7 +145,8 @@ func (p *Parser) readDocument() error {
 		p.line += bytes.Count(text[read:values.InputOffset()], []byte{'\n'})
 		read = values.InputOffset()
 		var event json.RawMessage
-		if syntax = values.Decode(&event); syntax != nil {
+		syntax = values.Decode(&event)
+		if syntax != nil {
 			p.damage(true, fmt.Sprintf("%v: %v", errMalformed, syntax))
 		} else if err := p.readEvent(event); err != nil {
 			p.damage(true, fmt.Sprintf("%.200v", err))

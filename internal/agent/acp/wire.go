@@ -48,7 +48,8 @@ func (w *recorder) connect() *acp.Connection {
 // Write takes the agent's output, cut anywhere.
 func (w *recorder) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
-		if w.line = append(w.line, part...); part[len(part)-1] == '\n' || len(w.line) > transcript.MaxLine {
+		w.line = append(w.line, part...)
+		if part[len(part)-1] == '\n' || len(w.line) > transcript.MaxLine {
 			w.flush()
 		}
 	}

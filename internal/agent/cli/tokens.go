@@ -30,7 +30,7 @@ func asLogin(data []byte) login {
 }
 
 func readLogin(file string) login {
-	text, _ := ReadUserFile(file) // lend has reported a file that cannot be read
+	text, _ := ReadUserFile(file) // ShareLogin has reported a file that cannot be read
 	return asLogin([]byte(text))
 }
 

@@ -85,7 +85,8 @@ func (d *standIn) runProgram(program string, task parsedTask, guidance string) (
 	hints := d.notice(guidanceHints(program, guidance))
 	usage := cmp.Or(task.bestUsage(hints), &hint{})
 	if command := task.command(program, usage, task.options(hints, usage)); command != program {
-		if output, ok = d.shell("The guidance has a command for this.", command); ok {
+		output, ok = d.shell("The guidance has a command for this.", command)
+		if ok {
 			return output, true
 		}
 	} else if d.chance(guesses) {
@@ -95,7 +96,8 @@ func (d *standIn) runProgram(program string, task parsedTask, guidance string) (
 	usage, hints = d.readHelp(program, task)
 	options := task.options(hints, usage)
 	for range maxTries {
-		if output, ok = d.shell("Going by the help, this should do it.", task.command(program, usage, options)); ok || len(options) == 0 {
+		output, ok = d.shell("Going by the help, this should do it.", task.command(program, usage, options))
+		if ok || len(options) == 0 {
 			break
 		}
 		options = options[:len(options)-1]

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
@@ -82,13 +83,11 @@ func (s *Study) writeWith(ctx context.Context, name string) error {
 
 // modelOf is the name under which an agent answers questions, if it can.
 func modelOf(a record.Agent) string {
-	switch {
-	case a.Name == "api":
-		return a.Model
-	case a.Name == "demo" || a.Command != "":
-		return ""
+	builtIn, err := agents.Lookup(a.Name, a.Command)
+	if err != nil {
+		return "" // it is the caller's own
 	}
-	return a.Name
+	return builtIn.JudgeName(a.Model)
 }
 
 func (s *Study) write(ctx context.Context, writer *ask.Model, subject *subject) error {

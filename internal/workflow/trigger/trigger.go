@@ -16,6 +16,7 @@ import (
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent/agents"
+	"github.com/bench/bench/internal/agent/api"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/transcript"
@@ -105,8 +106,8 @@ func (c *settings) setDefaults() {
 	who, design := &c.Run.Agents, &c.Run.Design
 	c.Count = cmp.Or(c.Count, DefaultCount)
 	design.Runs, design.Timeout = cmp.Or(design.Runs, defaultRuns), cmp.Or(design.Timeout, DefaultTimeout)
-	if len(who.Names) == 0 && who.Command == "" && slices.ContainsFunc(who.Models, model.Named) {
-		who.Names = []string{"api"}
+	if len(who.Names)+len(who.Custom) == 0 && who.Command == "" && slices.ContainsFunc(who.Models, model.Named) {
+		who.Names = []string{api.Name}
 	}
 	// A trial of the demo must not find a paid judge by itself.
 	c.NoJudge = c.NoJudge || who.Judge == "" && slices.Equal(who.Names, []string{"demo"})

@@ -157,7 +157,8 @@ func splitExitCode(output string) (code *int, rest string) {
 	if at < 0 {
 		return nil, output
 	}
-	if code, rest = transcript.NumberAfter(output[at:], sentence); code == nil {
+	code, rest = transcript.NumberAfter(output[at:], sentence)
+	if code == nil {
 		return nil, output
 	}
 	rest = strings.TrimPrefix(strings.TrimLeft(rest, ". \t\r\n"), "Output:")

@@ -98,7 +98,7 @@ func (d *decoder) system(e *Event) {
 	}
 }
 
-// Retry returns the fault in an api_retry event.
+// Retry returns the provider error in an api_retry event.
 func (e *Event) Retry() record.Stop {
 	fault := ending.FromRetry(ending.DescribeHTTP(string(e.Error), e.RetryStatus), e.RetryStatus)
 	fault.RetryAfter = e.RetryDelay / 1000

@@ -55,6 +55,7 @@ type Event struct {
 	Denials    []struct{}            `json:"permission_denials"`
 }
 
+// A Message is one reply of the model or of the tools, in the stream and in the log.
 type Message struct {
 	ID      string    `json:"id"`
 	Model   string    `json:"model"`
