@@ -7,7 +7,6 @@ package ending
 
 import (
 	"cmp"
-	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -101,19 +100,20 @@ func causeOfWords(signs []sign, words string) record.Cause {
 }
 
 // CauseOfStatus returns the cause that an HTTP status suggests, or "" if it is no error.
+// The statuses are numbers so that reading a transcript does not link net/http.
 func CauseOfStatus(status int) record.Cause {
 	switch {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case status == 401, status == 403:
 		return record.CauseLogin
-	case status == http.StatusPaymentRequired:
+	case status == 402:
 		return record.CauseQuota
-	case status == http.StatusTooManyRequests:
+	case status == 429:
 		return record.CauseRateLimit
-	case status == http.StatusRequestEntityTooLarge:
+	case status == 413:
 		return record.CauseSize
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= http.StatusInternalServerError:
+	case status == 408, status == 409, status >= 500:
 		return record.CauseNetwork
-	case status >= http.StatusBadRequest:
+	case status >= 400:
 		return record.CauseSetup
 	}
 	return ""

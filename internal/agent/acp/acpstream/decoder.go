@@ -12,7 +12,6 @@ package acpstream
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -287,7 +286,7 @@ func (d *decoder) stopFor(reason string) record.Stop {
 func (e *rpcError) stop() record.Stop {
 	status := 0
 	// Gemini CLI uses the provider's HTTP status as the code
-	if e.Code >= http.StatusBadRequest && e.Code < 600 {
+	if e.Code >= 400 && e.Code < 600 {
 		status = e.Code
 	}
 	stop := ending.FromError(e.Message+" "+string(e.Data), status)
