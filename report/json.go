@@ -46,7 +46,7 @@ type jsonRecording struct {
 	Simulated bool                   `json:"simulated"`
 	Primary   record.Metric          `json:"primary"`
 	MinEffect float64                `json:"min_effect"`
-	Spent     []spend                `json:"spent"`
+	Spent     []expense              `json:"spent"`
 	Notes     []string               `json:"notes,omitempty"`
 	Trigger   *analyze.TriggerResult `json:"trigger,omitempty"`
 }
@@ -186,7 +186,7 @@ func (r *Report) jsonRecording() jsonRecording {
 	return jsonRecording{
 		Recording: r.Recording.Dir, Suite: e.Suite.Name, Kind: cmp.Or(e.Kind, record.KindCompare), Label: e.Label, Created: e.Created,
 		Verdict: verdict, Simulated: r.Simulated(), Primary: r.Result.Primary, MinEffect: r.Result.MinEffect,
-		Spent: r.spends(), Notes: r.noteTexts(), Trigger: r.Result.Trigger,
+		Spent: r.expenses(), Notes: r.noteTexts(), Trigger: r.Result.Trigger,
 	}
 }
 

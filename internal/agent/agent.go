@@ -109,9 +109,3 @@ type MCPServer struct{ Name, URL string }
 // ErrLoginLost is returned by a run that refreshed the user's login and could not
 // save the new tokens. The run itself is good, but the user must log in again.
 var ErrLoginLost = errors.New("the agent refreshed its login, which could not be saved")
-
-// maxWait is the longest wait for a provider that is worth sitting out.
-const maxWait = 10 * time.Minute
-
-// WaitsTooLong reports whether a provider asks for a wait that is not worth sitting out.
-func WaitsTooLong(stop record.Stop) bool { return stop.RetryAfter > maxWait.Seconds() }

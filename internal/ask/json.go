@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/bench/bench/internal/backoff"
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
@@ -74,8 +75,10 @@ func (m *Model) answer(ctx context.Context, system, prompt string) (string, mode
 // outlastRateLimit waits longer than the client does by itself. Providers count
 // tokens by the minute, and a judge's questions are long.
 func outlastRateLimit(n int, failure *model.Error) (time.Duration, bool) {
-	const minWait = 30 * time.Second
-	return max(failure.RetryAfter, minWait), n < tries && failure.Cause == record.CauseRateLimit && failure.RetryAfter <= maxWait
+	if failure.Cause != record.CauseRateLimit {
+		return 0, false
+	}
+	return backoff.Policy{Tries: tries, First: 30 * time.Second, Growth: 1}.After(n, failure.RetryAfter)
 }
 
 func (m *Model) retrying(failure *model.Error) {

@@ -1,12 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/backoff"
 	"github.com/bench/bench/record"
 )
 
@@ -25,8 +27,8 @@ func (e *Error) Error() string { return e.Message }
 type Backoff func(n int, failure *Error) (wait time.Duration, again bool)
 
 // Retry calls send until it succeeds, or fails with an error that is no *Error
-// or that backoff gives up on. notify, if not nil, is told of each retry.
-func Retry(ctx context.Context, backoff Backoff, notify func(*Error), send func() (*Reply, error)) (*Reply, error) {
+// or that after gives up on. notify, if not nil, is told of each retry.
+func Retry(ctx context.Context, after Backoff, notify func(*Error), send func() (*Reply, error)) (*Reply, error) {
 	for n := 1; ; n++ {
 		reply, err := send()
 		failure, failed := errors.AsType[*Error](err)
@@ -36,17 +38,15 @@ func Retry(ctx context.Context, backoff Backoff, notify func(*Error), send func(
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		wait, again := backoff(n, failure)
+		wait, again := after(n, failure)
 		if !again {
 			return nil, err
 		}
 		if notify != nil {
 			notify(failure)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
+		if err := backoff.Sleep(ctx, wait); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -54,13 +54,13 @@ func Retry(ctx context.Context, backoff Backoff, notify func(*Error), send func(
 // backoff retries a network error or a rate limit a few times, soon. A longer
 // wait is for the caller to decide on.
 func (c *Client) backoff(n int, e *Error) (time.Duration, bool) {
-	const retries, maxWait = 3, 30 * time.Second
-	again := n <= retries && (e.Cause == record.CauseNetwork || e.Cause == record.CauseRateLimit) && e.RetryAfter <= maxWait
-	if e.RetryAfter > 0 {
-		return e.RetryAfter, again
+	if e.Cause != record.CauseNetwork && e.Cause != record.CauseRateLimit {
+		return 0, false
 	}
-	pause := c.pause << (n - 1)
-	return pause + rand.N(pause), again
+	// The random part keeps parallel runs from all trying again at the same moment.
+	policy := backoff.Policy{Tries: 4, First: c.pause + rand.N(c.pause), Growth: 2, Longest: 30 * time.Second}
+	wait, again := policy.After(n, e.RetryAfter)
+	return cmp.Or(e.RetryAfter, wait), again
 }
 
 // explain names the model and the remedy, and blanks the key, which some providers quote back.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/backoff"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/record"
 )
@@ -60,7 +60,7 @@ func (f *failures) note(job Job, a *Attempt) error {
 		return nil
 	case run.Cause == record.CauseLogin:
 		return fault.Environment("%s is not logged in: %s\n%s", who, run.Detail, f.loginHelp[job.Agent])
-	case run.Cause == record.CauseQuota || agent.WaitsTooLong(run.Stop):
+	case run.Cause == record.CauseQuota || backoff.TooLong(run.Stop):
 		return fault.Environment("%s is out of quota or credit: %s", who, run.Detail)
 	case run.Cause == record.CauseSetup && !usedTools(run):
 		return fault.Environment("%s could not start: %s", run.ID, run.Detail)

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/backoff"
 	"github.com/bench/bench/record"
 )
 
@@ -49,7 +49,7 @@ func (s *Scheduler) tryUntilResult(ctx context.Context, job Job, m *Monitor) *At
 		if run.Status != record.InfraError && a.Cutoff != Interrupted {
 			return a
 		}
-		wait, again := backOff(run.Stop, n)
+		wait, again := nextTry(run.Stop, n)
 		if !again {
 			s.haltIf(s.failures.note(job, a))
 		}
@@ -71,7 +71,7 @@ func (s *Scheduler) tryUntilResult(ctx context.Context, job Job, m *Monitor) *At
 		if run.Cause == record.CauseRateLimit || run.Cause == record.CauseQuota {
 			s.pause.extend(wait) // any other run would meet the same limit
 		} else {
-			s.sleep(wait)
+			_ = backoff.Sleep(s.running, wait) // the loop checks for a halt
 		}
 	}
 	return nil
@@ -96,29 +96,25 @@ func (s *Scheduler) logDone(job Job, description string) {
 
 // Retryable reports whether a run that ended with stop is worth a second attempt.
 func Retryable(stop record.Stop) bool {
-	_, again := backOff(stop, 1)
+	_, again := nextTry(stop, 1)
 	return again
 }
 
-// backOff says whether to try again after the nth attempt ended with stop, and
+// nextTry says whether to try again after the nth attempt ended with stop, and
 // how long to wait first: 1, 4 and then 16 seconds, or longer if the provider asks.
-func backOff(stop record.Stop, n int) (wait time.Duration, again bool) {
-	if stop.Status != record.InfraError || agent.WaitsTooLong(stop) {
+func nextTry(stop record.Stop, n int) (wait time.Duration, again bool) {
+	policy := backoff.Policy{Tries: 4, First: time.Second, Growth: 4}
+	switch {
+	case stop.Status != record.InfraError, stop.Cause == record.CauseLogin, backoff.TooLong(stop):
 		return 0, false
+	case stop.Cause == record.CauseQuota && stop.RetryAfter <= 0:
+		return 0, false // the provider does not say that the quota will be renewed
+	case stop.Cause != record.CauseQuota && stop.Cause != record.CauseRateLimit && stop.Cause != record.CauseNetwork:
+		// A crash, a refused tool or a failed setup usually happens again, and each
+		// attempt may cost as much as a whole run.
+		policy.Tries = 2
 	}
-	wait = max(time.Duration(stop.RetryAfter*float64(time.Second)), time.Second<<(2*(n-1)))
-	switch stop.Cause {
-	case record.CauseLogin:
-		return 0, false
-	case record.CauseQuota:
-		// A quota is worth waiting for only if the provider says when it is renewed.
-		return wait, stop.RetryAfter > 0 && n < 4
-	case record.CauseRateLimit, record.CauseNetwork:
-		return wait, n < 4
-	}
-	// A crash, a refused tool or a failed setup usually happens again, and each
-	// attempt may cost as much as a whole run. So these get only one more.
-	return wait, n < 2
+	return policy.After(n, time.Duration(stop.RetryAfter*float64(time.Second)))
 }
 
 // A pause is a time during which the provider has asked for no requests.
@@ -150,15 +146,7 @@ func (s *Scheduler) waitOutPause() bool {
 		if left <= 0 {
 			return true
 		}
-		s.sleep(left)
+		_ = backoff.Sleep(s.running, left) // the loop checks for a halt
 	}
 	return false
-}
-
-// sleep returns after d, or as soon as the experiment halts.
-func (s *Scheduler) sleep(d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-s.running.Done():
-	}
 }

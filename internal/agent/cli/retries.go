@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/backoff"
 	"github.com/bench/bench/internal/ending"
 	"github.com/bench/bench/record"
 )
@@ -31,7 +31,7 @@ func (l *Launch) RunWatchingRetries(ctx context.Context, lastRetry func(*Launch)
 				if l.Retrying != nil {
 					l.Retrying.Store(fault != nil)
 				}
-				if fault != nil && (fault.Cause == record.CauseQuota || agent.WaitsTooLong(*fault)) {
+				if fault != nil && (fault.Cause == record.CauseQuota || backoff.TooLong(*fault)) {
 					cancel()
 				}
 			}
@@ -57,7 +57,7 @@ func (l *Launch) retrying(lastRetry func(*Launch) string) *record.Stop {
 		return nil
 	}
 	fault := new(ending.FromRetry(message, 0))
-	if l.workedSince(told.ModTime()) && !agent.WaitsTooLong(*fault) {
+	if l.workedSince(told.ModTime()) && !backoff.TooLong(*fault) {
 		return nil
 	}
 	return fault

@@ -19,6 +19,7 @@ import (
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
@@ -32,7 +33,7 @@ type proposal struct {
 type revision struct {
 	proposal
 	Reviser string `json:"reviser"`
-	spend
+	spend.Amount
 
 	skill *skill.Skill
 }
@@ -50,8 +51,8 @@ func (s *search) revision(ctx context.Context, n int) (*revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.spent.add(r.spend)
-	s.revising.add(r.spend)
+	s.spent.Add(r.Amount)
+	s.revising.Add(r.Amount)
 	r.skill, err = s.write(ctx, dir, r.Text)
 	return r, err
 }
@@ -73,19 +74,18 @@ func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 	}
 	scrub := secret.New(s.reviser.Secrets()...)
 	p = proposal{scrub.String(p.Summary), strings.TrimSpace(p.Text) + "\n"}
-	return &revision{proposal: p, Reviser: s.Reviser, spend: s.billed(exchange.Bill)}, nil
+	return &revision{proposal: p, Reviser: s.Reviser, Amount: s.billed(exchange.Bill)}, nil
 }
 
-func (s *search) billed(bill model.Bill) spend {
-	cost := spend{CostUSD: bill.CostUSD}
-	if usage := bill.Usage; usage != nil {
-		cost.Tokens = new(float64(usage.Total()))
-		prices := s.cfg.Agents.Prices
-		if price := cmp.Or(prices[s.Reviser], prices[""]); cost.CostUSD == nil && price != (record.Price{}) {
-			cost.CostUSD = new(price.Cost(*usage))
-		}
+// billed returns what the reviser used. If its provider reports no cost, the
+// user's prices give one.
+func (s *search) billed(bill model.Bill) spend.Amount {
+	prices := s.cfg.Agents.Prices
+	price := cmp.Or(prices[s.Reviser], prices[""])
+	if bill.CostUSD == nil && bill.Usage != nil && price != (record.Price{}) {
+		bill.CostUSD = new(price.Cost(*bill.Usage))
 	}
-	return cost
+	return spend.Of(bill.Usage, bill.CostUSD)
 }
 
 func (p *Plan) kind() record.GuidanceKind {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/spend"
 )
 
 // A Stop says why no further revision was tried.
@@ -35,7 +36,7 @@ type search struct {
 	// ended is how the search ended before it was resumed, if it went on to the test.
 	ended *ending
 
-	spent, agents, revising spend
+	spent, agents, revising spend.Amount
 	runs                    int
 }
 
@@ -129,10 +130,10 @@ func (s *search) stop() Stop {
 // affordsAnother reports whether the budget has room for one more revision and
 // the held-out runs, at the cost so far. Without those there is no result.
 func (s *search) affordsAnother() bool {
-	expected := s.agents.times(float64(s.stageRuns+s.Test.Runs) / float64(max(s.runs, 1)))
-	expected.add(s.revising.times(1 / float64(max(len(s.trials)-1, 1))))
-	expected.add(s.spent)
-	return expected.within(s.cfg.Limits)
+	expected := s.agents.Times(float64(s.stageRuns+s.Test.Runs) / float64(max(s.runs, 1)))
+	expected.Add(s.revising.Times(1 / float64(max(len(s.trials)-1, 1))))
+	expected.Add(s.spent)
+	return within(s.cfg.Limits, expected)
 }
 
 func (s *search) readJSON(name string, v any) error {

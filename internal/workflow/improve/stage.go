@@ -8,6 +8,7 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/runner"
 )
@@ -63,7 +64,8 @@ func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) 
 // run makes what a stage still lacks, within what is left of the budget. It
 // reports whether the stage is whole.
 func (s *search) run(ctx context.Context, cfg runner.Config) (rec *replay.Recording, whole bool, err error) {
-	cfg.Limits = s.spent.leaves(cfg.Limits)
+	left := budgetOf(cfg.Limits).Less(s.spent)
+	cfg.Limits.MaxTokens, cfg.Limits.MaxCost = left.Tokens, left.CostUSD
 	stage, err := runner.Prepare(ctx, cfg)
 	if err != nil {
 		return nil, false, err
@@ -73,9 +75,9 @@ func (s *search) run(ctx context.Context, cfg runner.Config) (rec *replay.Record
 	defer s.running.Store(nil)
 	rec, err = stage.Run(ctx)
 	status := stage.Status()
-	cost := spend{status.Tokens, status.CostUSD}
-	s.spent.add(cost)
-	s.agents.add(cost)
+	cost := spend.Amount{Tokens: status.Tokens, CostUSD: status.CostUSD}
+	s.spent.Add(cost)
+	s.agents.Add(cost)
 	s.runs += status.Done
-	return rec, status.Done >= status.Total || cost.within(cfg.Limits), err
+	return rec, status.Done >= status.Total || within(cfg.Limits, cost), err
 }
