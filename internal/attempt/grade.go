@@ -29,11 +29,12 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 		return err
 	}
 	defer trace.Close()
-	if err := a.measureAndExplain(scrub, trace.Step); err != nil || a.instance.Workspace == nil {
+	reading, err := a.measure(scrub, trace.Step)
+	if err != nil || a.instance.Workspace == nil {
 		return err
 	}
 
-	removeCheckpoint := a.checkpoint(scrub)
+	removeCheckpoint := a.checkpoint(reading, scrub)
 	outcome, passesUntouched := a.checkWorkspace(ctx, trace, scrub)
 	removeCheckpoint()
 	if len(outcome.Checks) == 0 {
@@ -46,7 +47,8 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 	for _, name := range outcome.TestsRewritten {
 		a.run.Observed.TestsRewritten = append(a.run.Observed.TestsRewritten, scrub.String(name))
 	}
-	return a.measure(a.run, nil)
+	reading.Remeasure(a.run)
+	return nil
 }
 
 // checkWorkspace runs the task's checks and its cleanup, and closes the
@@ -70,20 +72,16 @@ func (a *attempt) checkWorkspace(ctx context.Context, trace *check.TraceFile, sc
 	return outcome, len(outcome.Checks) > 0 && !failed && a.worker.PassesUntouched(a.task.Name)
 }
 
-func (a *attempt) measure(run *record.Run, each func(transcript.Step)) error {
+// measure parses the stored transcript, which happens only once in an attempt, and
+// hands each step to each. If the agent's output is no transcript, it marks the run
+// as an infrastructure error, and says what the agent printed last.
+func (a *attempt) measure(scrub *secret.Scrubber, each func(transcript.Step)) (*readrun.Reading, error) {
 	file, err := a.draft.File(resultdir.TranscriptFile)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	_, err = readrun.Measure(a.worker.Experiment, run, file, each)
-	return err
-}
-
-// measureAndExplain measures the run. If the agent's output is no transcript, it
-// marks the run as an infrastructure error, and says what the agent printed last.
-func (a *attempt) measureAndExplain(scrub *secret.Scrubber, each func(transcript.Step)) error {
-	err := a.measure(a.run, each)
+	reading, err := readrun.Read(a.worker.Experiment, a.run, file, each)
 	stop := record.Stop{Status: record.InfraError, Cause: record.CauseCrash}
 	switch {
 	case errors.Is(err, transcript.ErrEmpty):
@@ -91,11 +89,11 @@ func (a *attempt) measureAndExplain(scrub *secret.Scrubber, each func(transcript
 	case errors.Is(err, transcript.ErrUnknownFormat):
 		stop.Cause, stop.Detail = record.CauseSetup, "the agent's output is "+err.Error()
 	default:
-		return err
+		return reading, err
 	}
 	if said := lastLine(a.output.stderrEnd()); said != "" {
 		stop.Detail += fmt.Sprintf("; on stderr it said: %.500s", scrub.String(said))
 	}
 	a.run.Observed.Stop, a.run.Stop = &stop, stop
-	return nil
+	return reading, nil
 }

@@ -25,7 +25,25 @@ import (
 // unknown, and Unparsed is true of the error. That error is dropped if run.Observed
 // says how the run ended.
 func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (transcript.Trace, error) {
-	meter := measure.NewMeter(e, run)
+	r, err := Read(e, run, stream, each)
+	return r.Trace, err
+}
+
+// A Reading is what one parse of a transcript gave. It keeps no steps, so its size
+// does not grow with the transcript's.
+type Reading struct {
+	Trace transcript.Trace
+
+	meter *measure.Meter
+	run   record.Run // the copy that the meter fills in
+}
+
+// Read is Measure for a caller that will learn more about the run, and so will
+// need to measure it again. The Reading is never nil.
+func Read(e *record.Experiment, run *record.Run, stream io.Reader, each func(transcript.Step)) (*Reading, error) {
+	r := &Reading{run: *run}
+	meter := measure.NewMeter(e, &r.run)
+	r.meter = meter
 	var parser *transcript.Parser
 	started := false
 	parser = formats.NewParser(run.Observed, func(step transcript.Step) {
@@ -39,17 +57,33 @@ func Measure(e *record.Experiment, run *record.Run, stream io.Reader, each func(
 		}
 	})
 	if err := copyText(parser, stream); err != nil && !Unparsed(err) {
-		return transcript.Trace{}, err
+		return r, err
 	}
 	trace, err := parser.Close()
 	if !started {
 		meter.Start(trace)
 	}
-	meter.Finish(trace)
+	r.Trace = trace
+	r.fill(run, trace)
 	if Unparsed(err) && run.Observed.Stop != nil {
 		err = nil
 	}
-	return trace, err
+	return r, err
+}
+
+// Remeasure fills run in again without a parse, to take in the results of checks on
+// its workspace and what was observed with them. run is the one that was read, or a
+// copy. It keeps its Stop, which the caller may have changed.
+func (r *Reading) Remeasure(run *record.Run) {
+	trace := r.Trace
+	trace.Stop = run.Stop
+	r.fill(run, trace)
+}
+
+func (r *Reading) fill(run *record.Run, trace transcript.Trace) {
+	r.run = *run
+	r.meter.Finish(trace)
+	*run = r.run
 }
 
 // Steps reads the transcript of a stored run again, and hands each marked step

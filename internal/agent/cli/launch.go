@@ -121,17 +121,21 @@ func (l *Launch) Run(ctx context.Context) (o record.Observed, err error) {
 // explainExit works out from stderr why the program exited with an error. It returns nil if
 // stdout already says how the run ended.
 func (l *Launch) explainExit(code int) *record.Stop {
-	worked := false
-	if l.ReadStream(func(s transcript.Step) { worked = worked || s.Tool != "" }).Stop.Status != record.Incomplete {
+	if l.StreamTrace().Stop.Status != record.Incomplete {
 		return nil
 	}
 	stop := exitFailure(code, Tail(l.Stderr))
-	if worked && stop.Cause == record.CauseCrash {
+	if stop.Cause == record.CauseCrash && l.calledTools() {
 		// The agent had made tool calls, so it may have caused the crash itself. An incomplete
 		// run is counted, where a retry would hide it.
 		stop.Status = record.Incomplete
 	}
 	return &stop
+}
+
+func (l *Launch) calledTools() (called bool) {
+	l.ReadStream(func(s transcript.Step) { called = called || s.Tool != "" })
+	return called
 }
 
 // StreamTrace returns what the program's stdout alone says of the run. It must
