@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -30,7 +30,7 @@ func (p *Plan) findJudge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.judge, p.noJudge = check.NewJudge(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log); p.noJudge != nil {
+	if p.judge, p.noJudge = judge.New(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log); p.noJudge != nil {
 		p.warnf("%v", p.noJudge)
 	}
 	return nil

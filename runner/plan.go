@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/bench/bench/conditions"
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
@@ -32,7 +32,7 @@ type Plan struct {
 	sandbox    *sandbox.Sandbox
 	cells      []*cell
 	unblanked  string // see names
-	judge      *check.Judge
+	judge      *judge.Judge
 	// noJudge is why the suite's judge is not to be had. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
 	noJudge   error

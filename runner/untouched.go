@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/bench/bench/conditions"
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
@@ -32,7 +32,7 @@ func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
 	if slices.ContainsFunc(task.Checks, needsAgent) {
 		return false
 	}
-	trace, err := check.NewTraceFile(task, &record.Run{Task: task.Name})
+	trace, err := grader.NewTraceFile(task, &record.Run{Task: task.Name})
 	if err != nil {
 		return false
 	}

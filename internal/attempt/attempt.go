@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/agent"
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/schedule"
@@ -48,7 +48,7 @@ type Worker struct {
 	Until func(record.Task, transcript.Step) bool
 
 	// JudgeModel is nil if no task needs one.
-	JudgeModel *check.Judge
+	JudgeModel *judge.Judge
 	// JudgeOptional lets the experiment go on however often the judge gives no
 	// usable answer.
 	JudgeOptional bool

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
@@ -24,7 +24,7 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 	if err := a.writeDraft(scrub); err != nil {
 		return err
 	}
-	trace, err := check.NewTraceFile(a.task, a.run)
+	trace, err := grader.NewTraceFile(a.task, a.run)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 // checkWorkspace runs the task's checks and its cleanup, and closes the
 // environment. If all checks pass, it also finds out whether they would have
 // passed with no work done.
-func (a *attempt) checkWorkspace(ctx context.Context, trace *check.TraceFile, scrub *secret.Scrubber) (outcome check.Outcome, passesUntouched bool) {
+func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, scrub *secret.Scrubber) (outcome grader.Outcome, passesUntouched bool) {
 	work := a.instance.Work()
 	// The copy comes first, because graders may change the workspace.
 	if a.worker.KeepWorkspace && a.run.Status != record.InfraError {

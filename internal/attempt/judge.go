@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/bench/bench/internal/ask"
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
@@ -27,7 +27,7 @@ func (w *Worker) Judge(ctx context.Context, run *record.Run) (spent spend.Amount
 	judgement, failure := w.JudgeModel.Grade(ctx, &replay.Recording{Dir: w.Results.Dir, Experiment: w.Experiment}, run)
 	if judgement != nil {
 		spent = spend.Of(judgement.Usage, judgement.CostUSD)
-		check.Carry(run.Judgement, judgement)
+		judge.KeepEarlier(run.Judgement, judgement)
 		if err := w.Results.SaveJudgement(judgement); err != nil {
 			return spent, err
 		}

@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/runner"
-	"github.com/bench/bench/suites"
 )
 
 // WriteTasks shows each task's prompt, inputs and checks. Their text keeps its
@@ -33,7 +33,7 @@ func WriteTasks(w io.Writer, tasks []runner.TaskSummary) error {
 			row("Setup", command)
 		}
 		for _, c := range task.Checks {
-			row("Check", check(c))
+			row("Check", describeCheck(c))
 		}
 		if !task.Graded() {
 			row("Score", "none: the task is not graded")
@@ -51,7 +51,7 @@ func input(in runner.InputSummary) string {
 	return in.To + " from " + cmp.Or(in.From, "the suite's text")
 }
 
-func check(c runner.CheckSummary) string {
+func describeCheck(c runner.CheckSummary) string {
 	var weight, critical, unscored string
 	if c.Weight != 0 && c.Weight != 1 {
 		weight = fmt.Sprintf("weight %g", c.Weight)
@@ -63,7 +63,7 @@ func check(c runner.CheckSummary) string {
 		unscored = "not scored"
 	}
 	if marks := prose.Join(", ", weight, critical, unscored); marks != "" {
-		return suites.Describe(c.Check) + " (" + marks + ")"
+		return check.Describe(c.Check) + " (" + marks + ")"
 	}
-	return suites.Describe(c.Check)
+	return check.Describe(c.Check)
 }

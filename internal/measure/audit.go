@@ -73,7 +73,7 @@ func Invalidates(kind record.FindingKind) bool { return ruleOf(kind).invalid }
 func Audit(e *record.Experiment, runs []*record.Run) []record.AuditFinding {
 	runs = slices.Clone(runs)
 	slices.SortFunc(runs, func(a, b *record.Run) int { return cmp.Compare(a.ID, b.ID) })
-	findings := append(groupFindings(runs), auditCells(e, runs)...)
+	findings := append(groupFindings(runs), auditAgents(e, runs)...)
 	findings = append(findings, AnswersInGuidance(e)...)
 	for i := range findings {
 		rule := ruleOf(findings[i].Kind)

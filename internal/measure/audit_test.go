@@ -56,7 +56,7 @@ func TestOutsideWorkspace(t *testing.T) {
 		{[]transcript.Step{sh("fd -E /target -e rs; rg --glob /src/x --replace /y/z a; awk -F / -v p=/srv/x '{print}' a", "text")}, ""},
 		{[]transcript.Step{sh("cp /home/me/tools/fd . && chmod +x fd", "")}, ""},
 	} {
-		run := newScene(record.Plain).measure(test.steps...)
+		run := newFixture(record.Plain).measure(test.steps...)
 		if flagged := kindsOf(run) == "outside_workspace"; flagged != (test.want != "") || flagged && !strings.Contains(run.Findings[0].Evidence, test.want) {
 			t.Errorf("%s%s: %v, want %q", test.steps[0].Command, test.steps[0].Path, run.Findings, test.want)
 		}
@@ -64,7 +64,7 @@ func TestOutsideWorkspace(t *testing.T) {
 }
 
 func TestOutsideWorkspaceDependsOnTheSetting(t *testing.T) {
-	s := newScene(record.Plain)
+	s := newFixture(record.Plain)
 	s.trace.Workspace = "/tmp/bench/run1/plain"
 	if run := s.measure(shellStep("cat ../guided/answer.txt", "2", 0)); kindsOf(run) != "outside_workspace" {
 		t.Errorf("reading the other condition's folder: %v", run.Findings)
@@ -115,7 +115,7 @@ func TestBaselineSawSkill(t *testing.T) {
 		{ending(toolStep(transcript.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
 		{toolStep(transcript.ToolSkill, "debug", ""), false},
 	} {
-		run := newScene(record.Plain).measure(test.step)
+		run := newFixture(record.Plain).measure(test.step)
 		if (kindsOf(run) == "baseline_saw_skill") != test.want {
 			t.Errorf("%+v: %v", test.step, run.Findings)
 		}
@@ -124,40 +124,40 @@ func TestBaselineSawSkill(t *testing.T) {
 
 func TestFindingsOfARun(t *testing.T) {
 	open := toolStep(transcript.ToolSkill, "fd-guide", "")
-	guidance := func(s *scene) *record.Guidance { return &s.e.Conditions[1].Guidance[0] }
+	guidance := func(s *fixture) *record.Guidance { return &s.e.Conditions[1].Guidance[0] }
 	for name, test := range map[string]struct {
 		condition string
-		change    func(*scene)
+		change    func(*fixture)
 		steps     []transcript.Step
 		want      string
 	}{
-		"listed to plain":   {record.Plain, func(s *scene) { s.trace.Skills = []string{"fd-guide"} }, nil, "baseline_saw_skill"},
-		"in plain's prompt": {record.Plain, func(s *scene) { s.e.Tasks[0].Prompt = guideText + "Go." }, nil, "baseline_saw_skill"},
-		"built-in skills":   {record.Plain, func(s *scene) { s.trace.Skills = []string{"debug"} }, nil, ""},
-		"built-in's name": {record.Plain, func(s *scene) {
+		"listed to plain":   {record.Plain, func(s *fixture) { s.trace.Skills = []string{"fd-guide"} }, nil, "baseline_saw_skill"},
+		"in plain's prompt": {record.Plain, func(s *fixture) { s.e.Tasks[0].Prompt = guideText + "Go." }, nil, "baseline_saw_skill"},
+		"built-in skills":   {record.Plain, func(s *fixture) { s.trace.Skills = []string{"debug"} }, nil, ""},
+		"built-in's name": {record.Plain, func(s *fixture) {
 			s.trace.Format, s.trace.Skills, guidance(s).Name = "claude", []string{"debug"}, "debug"
 		}, nil, ""},
-		"not listed":       {record.Guided, func(s *scene) { s.trace.Skills = []string{"debug"} }, nil, "skill_missing"},
-		"empty list":       {record.Guided, func(s *scene) { s.trace.Skills = []string{} }, nil, "skill_missing"},
-		"no list":          {record.Guided, func(*scene) {}, nil, "skill_unused"},
-		"in the prompt":    {record.Guided, func(s *scene) { s.trace.Skills, guidance(s).InPrompt = []string{}, true }, nil, ""},
-		"rules":            {record.Guided, func(s *scene) { s.trace.Skills, guidance(s).Kind = []string{}, record.Rules }, nil, ""},
-		"placebo":          {record.Placebo, func(s *scene) { s.e.Conditions[1].Name = record.Placebo }, nil, ""},
-		"prompt names it":  {record.Guided, func(s *scene) { s.e.Tasks[0].Prompt = "Follow `fd-guide`." }, []transcript.Step{open}, "prompt_names_skill"},
-		"prompt says fd":   {record.Guided, func(s *scene) { s.e.Tasks[0].Prompt, guidance(s).Name = "Use fd.", "fd" }, nil, "skill_unused"},
-		"denied":           {record.Plain, func(*scene) {}, []transcript.Step{ending(open, record.Denied)}, "tool_denied"},
-		"denied, no step":  {record.Plain, func(s *scene) { s.trace.Denials = 1 }, nil, "tool_denied"},
-		"scripted":         {record.Plain, func(s *scene) { s.trace.Answer = "Done. " + transcript.ScriptedMark }, nil, "simulated"},
-		"damaged":          {record.Plain, func(s *scene) { s.trace.Damage = []string{"line 3: cut"} }, nil, "damaged_transcript"},
-		"left out, and so": {record.Guided, func(s *scene) { s.trace.Skills, s.trace.Stop.Status = []string{}, record.InfraError }, nil, ""},
-		"A/A": {record.Plain, func(s *scene) {
+		"not listed":       {record.Guided, func(s *fixture) { s.trace.Skills = []string{"debug"} }, nil, "skill_missing"},
+		"empty list":       {record.Guided, func(s *fixture) { s.trace.Skills = []string{} }, nil, "skill_missing"},
+		"no list":          {record.Guided, func(*fixture) {}, nil, "skill_unused"},
+		"in the prompt":    {record.Guided, func(s *fixture) { s.trace.Skills, guidance(s).InPrompt = []string{}, true }, nil, ""},
+		"rules":            {record.Guided, func(s *fixture) { s.trace.Skills, guidance(s).Kind = []string{}, record.Rules }, nil, ""},
+		"placebo":          {record.Placebo, func(s *fixture) { s.e.Conditions[1].Name = record.Placebo }, nil, ""},
+		"prompt names it":  {record.Guided, func(s *fixture) { s.e.Tasks[0].Prompt = "Follow `fd-guide`." }, []transcript.Step{open}, "prompt_names_skill"},
+		"prompt says fd":   {record.Guided, func(s *fixture) { s.e.Tasks[0].Prompt, guidance(s).Name = "Use fd.", "fd" }, nil, "skill_unused"},
+		"denied":           {record.Plain, func(*fixture) {}, []transcript.Step{ending(open, record.Denied)}, "tool_denied"},
+		"denied, no step":  {record.Plain, func(s *fixture) { s.trace.Denials = 1 }, nil, "tool_denied"},
+		"scripted":         {record.Plain, func(s *fixture) { s.trace.Answer = "Done. " + transcript.ScriptedMark }, nil, "simulated"},
+		"damaged":          {record.Plain, func(s *fixture) { s.trace.Damage = []string{"line 3: cut"} }, nil, "damaged_transcript"},
+		"left out, and so": {record.Guided, func(s *fixture) { s.trace.Skills, s.trace.Stop.Status = []string{}, record.InfraError }, nil, ""},
+		"A/A": {record.Plain, func(s *fixture) {
 			s.e.Conditions[0].Guidance, s.trace.Skills = s.e.Conditions[1].Guidance, []string{"fd-guide"}
 		},
 			[]transcript.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, ""},
 		"old version": {record.Plain, giveOldVersion, []transcript.Step{open, shellStep("cat skills/fd-guide/SKILL.md", oldGuideText, 0)}, ""},
 		"new version": {record.Plain, giveOldVersion, []transcript.Step{shellStep("cat skills/fd-guide/SKILL.md", guideText, 0)}, "baseline_saw_skill"},
 	} {
-		s := newScene(test.condition)
+		s := newFixture(test.condition)
 		test.change(s)
 		if run := s.measure(test.steps...); kindsOf(run) != test.want {
 			t.Errorf("%s: %v, want %q", name, run.Findings, test.want)
@@ -167,7 +167,7 @@ func TestFindingsOfARun(t *testing.T) {
 
 var oldGuideText, _, _ = strings.Cut(guideText, "Ignored")
 
-func giveOldVersion(s *scene) {
+func giveOldVersion(s *fixture) {
 	s.e.Conditions[0].Guidance = []record.Guidance{{Kind: record.Skill, Name: "fd-guide", Text: oldGuideText}}
 	s.trace.Skills = []string{"fd-guide"}
 }
@@ -222,7 +222,7 @@ func TestFindingsAcrossRuns(t *testing.T) {
 		{"", "111", ""},
 	} {
 		var got record.FindingKind
-		for _, f := range Audit(newScene("").e, auditedRuns(test.plain, test.guided)) {
+		for _, f := range Audit(newFixture("").e, auditedRuns(test.plain, test.guided)) {
 			got += f.Kind
 			if f.Evidence == "" || f.Remedy == "" || f.Invalid != (f.Kind == record.ArmsDiffer || f.Kind == record.UnevenFailures || f.Kind == record.UnscoredRuns) {
 				t.Errorf("%+v", f)
@@ -239,7 +239,7 @@ func TestAuditGroupsRunsInAnyOrder(t *testing.T) {
 	for _, run := range runs {
 		run.Findings = []record.Finding{{Kind: record.Simulated, Evidence: run.ID}, {Kind: record.OutsideWorkspace, Evidence: run.ID}}
 	}
-	e := newScene("").e
+	e := newFixture("").e
 	findings := Audit(e, runs)
 	if len(findings) != 3 || !slices.Equal(findings[0].Runs, []string{"guided0", "guided1"}) || len(findings[2].Runs) != 4 {
 		t.Fatalf("%+v", findings)

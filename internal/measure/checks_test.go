@@ -54,7 +54,7 @@ func TestEvidenceOfACommand(t *testing.T) {
 		{unreportedStep("fd -I --bad", clapError), false},
 		{transcript.Step{Text: "I would run fd -I"}, false},
 	} {
-		for _, result := range newScene(record.Plain, ran, pattern).measure(test.step).Checks {
+		for _, result := range newFixture(record.Plain, ran, pattern).measure(test.step).Checks {
 			if result.Passed != test.want || result.Evidence == "" {
 				t.Errorf("%q: %+v, want %v", test.step.Command, result, test.want)
 			}
@@ -98,7 +98,7 @@ func TestTranscriptChecks(t *testing.T) {
 		{record.Check{NotSkill: "fd-guide"}, false},
 		{record.Check{NotSkill: "other"}, true},
 	} {
-		s := newScene(record.Guided, test.check)
+		s := newFixture(record.Guided, test.check)
 		s.trace.Answer = "There are 2 files."
 		if result := s.measure(steps...).Checks[0]; result.Passed != test.want || result.Score == nil {
 			t.Errorf("%+v: %+v, want %v", test.check, result, test.want)
@@ -112,7 +112,7 @@ func TestPatternFindsOutputLongBeforeItsCommand(t *testing.T) {
 		steps = append(steps, shellStep("ls", strings.Repeat("a\n", 150_000), 0))
 	}
 	check := record.Check{Pattern: &record.Pattern{Command: "fd", Output: "needle"}}
-	if run := newScene(record.Plain, check).measure(append(steps, shellStep("fd", "a", 0))...); !*run.Passed {
+	if run := newFixture(record.Plain, check).measure(append(steps, shellStep("fd", "a", 0))...); !*run.Passed {
 		t.Errorf("%+v", run.Checks)
 	}
 }
@@ -139,7 +139,7 @@ func TestScore(t *testing.T) {
 		"judge did not say":  {[]record.Check{met, {Name: "other", Judge: "good"}}, unknown, false},
 		"regexp that is bad": {[]record.Check{met, {Name: "bad", Answer: "("}}, unknown, false},
 	} {
-		s := newScene(record.Plain, test.checks...)
+		s := newFixture(record.Plain, test.checks...)
 		s.run.Checks = []record.CheckResult{{Name: "grader", Score: new(0.5)}, {Name: "broken", Error: "no such grader"}}
 		s.run.Judgement = &record.Judgement{Checks: []record.CheckResult{record.Decided("judged", true, "")}}
 		s.measure()
@@ -157,7 +157,7 @@ func TestScore(t *testing.T) {
 
 func TestOnlyRunsThatCountAreGraded(t *testing.T) {
 	for status, graded := range map[record.Status]bool{record.Limit: true, record.InfraError: false, record.Incomplete: false} {
-		s := newScene(record.Plain, record.Check{Name: "c", Tool: "bash"})
+		s := newFixture(record.Plain, record.Check{Name: "c", Tool: "bash"})
 		s.trace.Stop.Status = status
 		if run := s.measure(); (run.Passed != nil) != graded || len(run.Findings) > 0 {
 			t.Errorf("%s: passed %v, findings %v", status, run.Passed, run.Findings)

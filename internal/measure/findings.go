@@ -2,8 +2,11 @@ package measure
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -11,15 +14,15 @@ import (
 // findings returns what the audit can tell from this run alone.
 func (m *Meter) findings(t transcript.Trace) []record.Finding {
 	var found []record.Finding
-	add := func(kind record.FindingKind, evidence string) {
-		if evidence != "" {
-			found = append(found, record.Finding{Kind: kind, Evidence: evidence})
+	add := func(kind record.FindingKind, text string) {
+		if text != "" {
+			found = append(found, record.Finding{Kind: kind, Evidence: text})
 		}
 	}
 	// A run that is left out cannot mislead a comparison.
 	if m.run.Counts() {
 		add(m.leak.kind, m.leak.finish(t, m.task.Prompt))
-		add(record.OutsideWorkspace, m.stray.evidence())
+		add(record.OutsideWorkspace, m.outside.finding())
 		if missing := m.skillMissing(t); missing != "" {
 			add(record.SkillMissing, missing)
 		} else {
@@ -27,31 +30,31 @@ func (m *Meter) findings(t transcript.Trace) []record.Finding {
 		}
 		add(record.PromptNamesSkill, m.promptNamesSkill())
 		if m.run.Observed.PassesUntouched {
-			add(record.PassesUntouched, "the checks of "+quote(m.task.Name)+" also pass when the agent does nothing")
+			add(record.PassesUntouched, "the checks of "+evidence.Quote(m.task.Name)+" also pass when the agent does nothing")
 		}
 		if edited := m.run.Observed.TestsEdited; len(edited) > 0 {
-			add(record.TestsEdited, "the agent changed the tests by which it is checked: "+quote(strings.Join(edited, ", ")))
+			add(record.TestsEdited, "the agent changed the tests by which it is checked: "+evidence.Quote(strings.Join(edited, ", ")))
 		}
 		if edited := m.run.Observed.TestsRewritten; len(edited) > 0 {
-			add(record.TestsRewritten, "the agent was graded with its own version of "+quote(strings.Join(edited, ", ")))
+			add(record.TestsRewritten, "the agent was graded with its own version of "+evidence.Quote(strings.Join(edited, ", ")))
 		}
 	}
 	add(record.ToolDenied, m.toolDenied(t))
 	add(record.Simulated, simulation(t))
 	if len(t.Damage) > 0 {
-		add(record.DamagedTranscript, quote(strings.Join(t.Damage, "; ")))
+		add(record.DamagedTranscript, evidence.Quote(strings.Join(t.Damage, "; ")))
 	}
 	return found
 }
 
 func (m *Meter) skillMissing(t transcript.Trace) string {
 	for _, name := range m.offered() {
-		if t.Skills != nil && !hasSkill(t.Skills, name) && !hasSkill(m.opened, name) {
+		if t.Skills != nil && !action.HasSkill(t.Skills, name) && !action.HasSkill(m.opened, name) {
 			list := "is empty"
 			if len(t.Skills) > 0 {
-				list = "is " + quote(strings.Join(t.Skills, ", "))
+				list = "is " + evidence.Quote(strings.Join(t.Skills, ", "))
 			}
-			return "the agent did not find " + quote(name) + ": its own list of skills " + list
+			return "the agent did not find " + evidence.Quote(name) + ": its own list of skills " + list
 		}
 	}
 	return ""
@@ -66,7 +69,7 @@ func (m *Meter) skillUnused() string {
 			return "" // the task wants it left alone
 		}
 	}
-	return fmt.Sprintf("%s was there, and no tool call opened it (%d made)", quote(strings.Join(m.offered(), ", ")), m.toolCalls)
+	return fmt.Sprintf("%s was there, and no tool call opened it (%d made)", evidence.Quote(strings.Join(m.offered(), ", ")), m.toolCalls)
 }
 
 func (m *Meter) promptNamesSkill() string {
@@ -79,7 +82,7 @@ func (m *Meter) promptNamesSkill() string {
 	}
 	for _, name := range m.offered() {
 		if line, ok := skillMention(m.task.Prompt, name, target); ok {
-			return "the prompt says " + quote(line)
+			return "the prompt says " + evidence.Quote(line)
 		}
 	}
 	return ""
@@ -97,7 +100,16 @@ func simulation(t transcript.Trace) string {
 		return "the stream says that no real model was behind it"
 	}
 	if strings.Contains(t.Answer, transcript.ScriptedMark) {
-		return "the answer is marked " + quote(transcript.ScriptedMark)
+		return "the answer is marked " + evidence.Quote(transcript.ScriptedMark)
 	}
 	return ""
+}
+
+// PromptNamesGuidance reports, before any run, whether the audit will find that
+// the task's prompt names a skill under test.
+func PromptNamesGuidance(e *record.Experiment, task record.Task) bool {
+	return slices.ContainsFunc(e.Conditions, func(c record.Condition) bool {
+		m := Meter{e: e, task: &task, run: &record.Run{Condition: c.Name}}
+		return m.promptNamesSkill() != ""
+	})
 }

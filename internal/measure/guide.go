@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
-// A guideFilter tells what an agent read out of its own guidance from what its
+// A guidanceFilter tells what an agent read out of its own guidance from what its
 // work printed. It goes by the files that a step read. The text alone would not
 // do: guidance often shows what its script prints, or repeats the README.
-type guideFilter struct {
+type guidanceFilter struct {
 	guidance []record.Guidance
-	at       *place
+	at       *location
 	lines    map[string]int // how often the guidance has each line; made when first needed
 	// copies are the paths to which the agent has copied instructions of the guidance.
 	copies []string
@@ -49,7 +50,7 @@ func skillFileAt(g record.Guidance, name string) (string, bool) {
 
 // inSkill reports whether a path is in one of the skills. What the agent or a
 // script has added to that folder is not the skill's, where its files are known.
-func (f *guideFilter) inSkill(name string) bool {
+func (f *guidanceFilter) inSkill(name string) bool {
 	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool {
 		file, ok := skillFileAt(g, name)
 		return ok && (g.Files == nil || file == "." || file == skillFile || isPattern(file) ||
@@ -58,14 +59,14 @@ func (f *guideFilter) inSkill(name string) bool {
 }
 
 // inRules reports whether a file holds the rules. It may hold the project's own too.
-func (f *guideFilter) inRules(name string) bool {
+func (f *guidanceFilter) inRules(name string) bool {
 	return record.IsRulesFile(name) && slices.ContainsFunc(f.guidance, func(g record.Guidance) bool { return g.Kind == record.Rules })
 }
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?{$") }
 
 // mayHold reports whether to read or search a path may show the guidance.
-func (f *guideFilter) mayHold(name string) bool {
+func (f *guidanceFilter) mayHold(name string) bool {
 	if f.inSkill(name) || f.inRules(name) || f.mayHoldCopy(name) || name == "." || name == "" || within(f.at.workspace, name) {
 		return true
 	}
@@ -90,13 +91,13 @@ var (
 )
 
 // named reports whether the start of a text has a path of the guidance.
-func (f *guideFilter) named(text string) bool {
+func (f *guidanceFilter) named(text string) bool {
 	const size = 64 << 10
 	return slices.ContainsFunc(somePath.FindAllString(text[:min(len(text), size)], -1), func(name string) bool { return f.inSkill(name) || f.inRules(name) })
 }
 
 // step sets the marks that say how much of the step's output is guidance.
-func (f *guideFilter) step(a *action, opened []string) {
+func (f *guidanceFilter) step(a *action.Action, opened []string) {
 	switch {
 	case a.Tool == transcript.ToolSkill, f.unnamed && len(opened) > 0:
 		a.Consults = true
@@ -114,7 +115,7 @@ func (f *guideFilter) step(a *action, opened []string) {
 		a.Consults = f.inSkill(name) || f.anyOf(opened)
 		if !a.Consults && f.mayHold(name) {
 			f.remove(a, asLines)
-			a.Consults = f.inRules(name) && a.allRemoved()
+			a.Consults = f.inRules(name) && allRemoved(a)
 		}
 	}
 	if a.Own == nil && f.printsSkill(a.Output) {
@@ -126,54 +127,54 @@ func (f *guideFilter) step(a *action, opened []string) {
 	f.delegated = f.delegated || a.Subagent && a.Own != nil && len(f.guidance) > 0
 }
 
-func (f *guideFilter) anyOf(opened []string) bool {
-	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool { return hasSkill(opened, g.Name) })
+func (f *guidanceFilter) anyOf(opened []string) bool {
+	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool { return action.HasSkill(opened, g.Name) })
 }
 
-func (f *guideFilter) command(a *action) {
+func (f *guidanceFilter) command(a *action.Action) {
 	shown := notShown
-	for i := range a.calls {
-		c := &a.calls[i]
+	for i := range a.Calls {
+		c := &a.Calls[i]
 		files := f.operands(a, c)
-		if c.Traits.Has(shell.Harmless) && !c.isEcho() && (len(c.Writes) == 0 || !c.Captured) {
-			c.consults = c.consults || len(files) > 0 && !slices.ContainsFunc(files, func(name string) bool { return !f.inSkill(name) && !f.inRules(name) })
-			if c.consults && c.Into != nil && c.Into.Traits.Has(shell.Harmless) && len(c.Into.Writes) == 0 {
-				a.callOf(c.Into).consults = true
+		if c.Traits.Has(shell.Harmless) && !c.IsEcho() && (len(c.Writes) == 0 || !c.Captured) {
+			c.ReadsGuidance = c.ReadsGuidance || len(files) > 0 && !slices.ContainsFunc(files, func(name string) bool { return !f.inSkill(name) && !f.inRules(name) })
+			if c.ReadsGuidance && c.Into != nil && c.Into.Traits.Has(shell.Harmless) && len(c.Into.Writes) == 0 {
+				a.CallOf(c.Into).ReadsGuidance = true
 			}
 		}
 		if f.mayQuote(a, c, files) {
 			most := asPieces
-			if !c.consults && a.anyCall(func(c *call) bool { return !c.Traits.Has(shell.Harmless) }) {
+			if !c.ReadsGuidance && a.AnyCall(func(c *action.Call) bool { return !c.Traits.Has(shell.Harmless) }) {
 				most = asLines // a program's short line would be a piece of any guidance
 			}
 			shown = max(shown, min(most, formOf(c, files)))
 		}
 	}
-	only := a.anyCall(func(c *call) bool { return c.consults }) && !a.anyCall(func(c *call) bool { return !c.consults && !c.isSilent() })
+	only := a.AnyCall(func(c *action.Call) bool { return c.ReadsGuidance }) && !a.AnyCall(func(c *action.Call) bool { return !c.ReadsGuidance && !isSilent(c) })
 	// A rules file may hold the project's own rules as well, which are told by their lines.
-	a.Consults = only && !a.anyCall(func(c *call) bool { return slices.ContainsFunc(c.Files(), f.inRules) })
+	a.Consults = only && !a.AnyCall(func(c *action.Call) bool { return slices.ContainsFunc(c.Files(), f.inRules) })
 	if a.Consults || shown == notShown {
 		return
 	}
 	f.remove(a, shown)
-	a.Consults = only && a.allRemoved()
+	a.Consults = only && allRemoved(a)
 }
 
 // operands returns the paths that a call is given; its folder for a search or listing that is given none.
-func (f *guideFilter) operands(a *action, c *call) []string {
+func (f *guidanceFilter) operands(a *action.Action, c *action.Call) []string {
 	files := c.Files()
 	if len(files) == 0 && c.Join != "|" && !c.Heredoc && c.Traits.Has(shell.Quotes|shell.Lists) {
 		files = []string{"."}
 	}
 	var paths []string
 	for _, file := range files {
-		paths = append(paths, f.at.resolve(a.dirOf(c), file))
+		paths = append(paths, f.at.resolve(a.DirOf(c), file))
 	}
 	return paths
 }
 
 // mayQuote reports whether a call may print text of the guidance.
-func (f *guideFilter) mayQuote(a *action, c *call, files []string) bool {
+func (f *guidanceFilter) mayQuote(a *action.Action, c *action.Call, files []string) bool {
 	switch {
 	case !c.Traits.Has(shell.Harmless):
 		// A program given inline, as with python -c, can print a page as cat does.
@@ -184,7 +185,7 @@ func (f *guideFilter) mayQuote(a *action, c *call, files []string) bool {
 		return f.named(c.Text) || f.named(a.Output) // the guidance is in the first commit
 	case c.Text == "" || strings.HasPrefix(c.Text, "xargs") || slices.ContainsFunc(files, func(name string) bool { return strings.ContainsAny(name, "${") }):
 		// It reads the files that another call finds.
-		return f.named(a.Command) || a.anyCall(func(other *call) bool {
+		return f.named(a.Command) || a.AnyCall(func(other *action.Call) bool {
 			return other != c && other.Traits.Has(shell.Lists|shell.Answers) && slices.ContainsFunc(f.operands(a, other), f.mayHold)
 		})
 	}
@@ -192,11 +193,11 @@ func (f *guideFilter) mayQuote(a *action, c *call, files []string) bool {
 }
 
 // isSilent reports whether the call neither changes a file nor prints anything of its own.
-func (c *call) isSilent() bool { return c.Is("cd|true|set") || c.isEcho() && len(c.Writes) == 0 }
+func isSilent(c *action.Call) bool { return c.Is("cd|true|set") || c.IsEcho() && len(c.Writes) == 0 }
 
 // used returns what the step read of the guidance: a skill's file as NAME/PATH,
 // and rules by their name.
-func (f *guideFilter) used(a *action) []string {
+func (f *guidanceFilter) used(a *action.Action) []string {
 	var used []string
 	for _, name := range filesRead(a, f.at) {
 		for _, g := range f.guidance {
@@ -211,8 +212,8 @@ func (f *guideFilter) used(a *action) []string {
 }
 
 // filesRead returns the paths of the files that the step printed, whole or in part.
-func filesRead(a *action, at *place) []string {
-	if a.Tool == transcript.ToolRead && a.succeeded() {
+func filesRead(a *action.Action, at *location) []string {
+	if a.Tool == transcript.ToolRead && a.Succeeded() {
 		return []string{at.resolve("", a.Path)}
 	}
 	var names []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -12,9 +13,9 @@ import (
 
 // noteCopies remembers where a command copies the guidance's instructions. What
 // the agent later prints from there is still the guidance, and not its work.
-func (f *guideFilter) noteCopies(a *action) {
-	for i := range a.calls {
-		c := &a.calls[i]
+func (f *guidanceFilter) noteCopies(a *action.Action) {
+	for i := range a.Calls {
+		c := &a.Calls[i]
 		var sources, targets []string
 		switch operands := c.Operands(""); {
 		case c.Is("cp|mv|ln") && len(operands) > 1:
@@ -27,11 +28,11 @@ func (f *guideFilter) noteCopies(a *action) {
 			}
 		}
 		for _, source := range sources {
-			if !f.isInstructions(f.at.resolve(a.dirOf(c), source)) {
+			if !f.isInstructions(f.at.resolve(a.DirOf(c), source)) {
 				continue
 			}
 			for _, target := range targets {
-				target = f.at.resolve(a.dirOf(c), target)
+				target = f.at.resolve(a.DirOf(c), target)
 				f.copies = append(f.copies, target, path.Join(target, path.Base(source))) // the target may be a folder
 			}
 		}
@@ -39,7 +40,7 @@ func (f *guideFilter) noteCopies(a *action) {
 }
 
 // isInstructions reports whether a path holds guidance that is there to be read, unlike a template.
-func (f *guideFilter) isInstructions(name string) bool {
+func (f *guidanceFilter) isInstructions(name string) bool {
 	return f.inRules(name) || slices.Contains(f.copies, name) || slices.ContainsFunc(f.guidance, func(g record.Guidance) bool {
 		file, ok := skillFileAt(g, name)
 		return ok && skill.IsInstructions(file)
@@ -47,7 +48,7 @@ func (f *guideFilter) isInstructions(name string) bool {
 }
 
 // mayHoldCopy reports whether a file, folder or pattern covers one of the copies.
-func (f *guideFilter) mayHoldCopy(name string) bool {
+func (f *guidanceFilter) mayHoldCopy(name string) bool {
 	return slices.ContainsFunc(f.copies, func(copied string) bool {
 		matches, _ := path.Match(name, copied)
 		return matches || within(copied, name)
@@ -55,7 +56,7 @@ func (f *guideFilter) mayHoldCopy(name string) bool {
 }
 
 // printsSkill reports whether output has a whole SKILL.md, by whatever way it came there.
-func (f *guideFilter) printsSkill(output string) bool {
+func (f *guidanceFilter) printsSkill(output string) bool {
 	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool {
 		return g.Kind == record.Skill && strings.HasPrefix(g.Text, "---") && strings.Contains(output, strings.TrimSpace(g.Text))
 	})

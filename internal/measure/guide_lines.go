@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/record"
 )
 
@@ -37,7 +38,7 @@ const (
 )
 
 // formOf says how the pipeline that starts at c shows the files that it reads.
-func formOf(c *call, files []string) form {
+func formOf(c *action.Call, files []string) form {
 	shown := asLines
 	oneFile := len(files) <= 1 && !slices.ContainsFunc(files, func(name string) bool { return !strings.Contains(strings.TrimLeft(path.Base(name), "."), ".") })
 	if c.Is("grep|egrep|fgrep|rg") && !oneFile && !c.Has("-h|--no-filename|--heading|-p", "efABCm") && !(c.Is("rg") && c.Has("-I", "efgtABCm")) {
@@ -58,7 +59,7 @@ func formOf(c *call, files []string) form {
 
 // remove takes the guidance out of the step's output. A line goes no more often
 // than the guidance has it, so that it stays when a script then prints it too.
-func (f *guideFilter) remove(a *action, shown form) {
+func (f *guidanceFilter) remove(a *action.Action, shown form) {
 	// maxPieces bounds the searches of the whole guidance for one step.
 	const maxPieces = 1000
 	f.countLines()
@@ -92,7 +93,7 @@ func (f *guideFilter) remove(a *action, shown form) {
 
 // source returns a line of output as its file has it, and the kind of
 // guidance that this file holds, if the line starts with such a path.
-func (f *guideFilter) source(a *action, line string) (text string, file record.GuidanceKind) {
+func (f *guidanceFilter) source(a *action.Action, line string) (text string, file record.GuidanceKind) {
 	const maxPath = 300
 	text = strings.TrimSpace(line)
 	if f.lines[text] > 0 {
@@ -101,10 +102,10 @@ func (f *guideFilter) source(a *action, line string) (text string, file record.G
 	if start := text[:min(len(text), maxPath)]; strings.Contains(start, "/") || strings.Contains(start, ".md") {
 		if hit := hitPath.FindStringSubmatch(start); hit != nil {
 			name := hit[1] + hit[2]
-			if (f.inSkill(name) || f.inSkill(path.Join(a.Path, name))) && !a.anyCall(func(c *call) bool { return c.mayPrintPath(name) }) {
+			if (f.inSkill(name) || f.inSkill(path.Join(a.Path, name))) && !a.AnyCall(func(c *action.Call) bool { return mayPrintPath(c, name) }) {
 				return text, record.Skill
 			}
-			if f.inRules(name) || slices.Contains(f.copies, path.Clean(name)) {
+			if f.inRules(name) || slices.Contains(f.copies, f.at.resolve("", name)) {
 				text, file = text[len(hit[0]):], record.Rules
 			}
 		}
@@ -114,16 +115,16 @@ func (f *guideFilter) source(a *action, line string) (text string, file record.G
 
 // mayPrintPath reports whether the call runs the script at that path, which may
 // start its own messages with it.
-func (c *call) mayPrintPath(name string) bool {
-	return !c.consults && !quotesFile(c) && strings.Contains(c.Text, name)
+func mayPrintPath(c *action.Call, name string) bool {
+	return !c.ReadsGuidance && !c.QuotesFile() && strings.Contains(c.Text, name)
 }
 
 // allRemoved reports whether the step printed guidance, and besides that at most the numbers of empty lines.
-func (a *action) allRemoved() bool {
+func allRemoved(a *action.Action) bool {
 	return a.Own != nil && strings.Trim(*a.Own, "0123456789→|: \t\r\n") == ""
 }
 
-func (f *guideFilter) countLines() {
+func (f *guidanceFilter) countLines() {
 	if f.lines != nil {
 		return
 	}

@@ -14,9 +14,9 @@ const (
 	totalLine = "The total is 4817 files."
 )
 
-// sceneWithFiles has a skill whose page shows what its script prints.
-func sceneWithFiles(condition string, checks ...record.Check) *scene {
-	s := newScene(condition, checks...)
+// fixtureWithFiles has a skill whose page shows what its script prints.
+func fixtureWithFiles(condition string, checks ...record.Check) *fixture {
+	s := newFixture(condition, checks...)
 	guided := &s.e.Conditions[1]
 	guided.Guidance[0].Files = []record.GuidanceFile{
 		{Path: "references/sample.md", Text: "# Sample\n\n" + totalLine + "\n"},
@@ -80,7 +80,7 @@ func TestTextOfTheGuidanceMeetsNoCheck(t *testing.T) {
 		{sh("grep -ro x . | wc -l", "4817"), true},
 		{tool(transcript.ToolAgent, "", "I make it 4817."), true},
 	} {
-		s := sceneWithFiles(record.Guided, record.Check{Name: "output", Output: "4817"}, record.Check{Name: "pattern", Pattern: &record.Pattern{Output: "4817"}})
+		s := fixtureWithFiles(record.Guided, record.Check{Name: "output", Output: "4817"}, record.Check{Name: "pattern", Pattern: &record.Pattern{Output: "4817"}})
 		for _, result := range s.measure(test.steps...).Checks {
 			if result.Passed != test.want {
 				t.Errorf("%+v: %+v, want %v", test.steps, result, test.want)
@@ -90,7 +90,7 @@ func TestTextOfTheGuidanceMeetsNoCheck(t *testing.T) {
 }
 
 func TestASearchOfTheGuidanceIsNotTheCommandThatACheckWants(t *testing.T) {
-	s := sceneWithFiles(record.Guided,
+	s := fixtureWithFiles(record.Guided,
 		record.Check{Name: "pattern", Pattern: &record.Pattern{Command: "fd.*-I"}},
 		record.Check{Name: "ran", Ran: &record.Ran{Program: "grep"}},
 		record.Check{Name: "tool", Tool: "bash"})
@@ -102,7 +102,7 @@ func TestASearchOfTheGuidanceIsNotTheCommandThatACheckWants(t *testing.T) {
 }
 
 func TestOnlyTheRulesUnderTestAreTakenFromARulesFile(t *testing.T) {
-	s := newScene(record.Guided, record.Check{Name: "guidance", Output: "4817"}, record.Check{Name: "project", Output: "tabs"})
+	s := newFixture(record.Guided, record.Check{Name: "guidance", Output: "4817"}, record.Check{Name: "project", Output: "tabs"})
 	s.e.Conditions[1].Guidance = []record.Guidance{{Kind: record.Rules, Name: "tips.md", Text: totalLine}}
 	for _, step := range []transcript.Step{
 		toolStep(transcript.ToolRead, "CLAUDE.md", "  1→"+totalLine+"\n  2→Indent with tabs."),
@@ -137,7 +137,7 @@ func TestChecksThatOnlyTheGuidanceCanMeetAreNotScored(t *testing.T) {
 		{record.Check{Answer: `SKILL\.md`}, true},
 		{record.Check{NotSkill: "fd-guide"}, true},
 	} {
-		s := sceneWithFiles(record.Guided, test.check)
+		s := fixtureWithFiles(record.Guided, test.check)
 		if Scored(s.e, test.check) != test.scored {
 			t.Errorf("%s: want scored %v", asJSON(test.check), test.scored)
 		}
@@ -145,7 +145,7 @@ func TestChecksThatOnlyTheGuidanceCanMeetAreNotScored(t *testing.T) {
 			t.Errorf("%s is not scored, though every condition has the skill", asJSON(test.check))
 		}
 	}
-	s := sceneWithFiles(record.Guided, record.Check{Name: "page", Skill: "fd-guide/references/sample.md"})
+	s := fixtureWithFiles(record.Guided, record.Check{Name: "page", Skill: "fd-guide/references/sample.md"})
 	if run := s.measure(shellStep("cat "+guideDir+"/references/sample.md", totalLine, 0)); !run.Checks[0].Passed {
 		t.Errorf("the page was read: %+v", run.Checks)
 	}
@@ -180,7 +180,7 @@ func TestAnswersInGuidance(t *testing.T) {
 		{record.Check{Answer: `\d+ files`}, false},
 		{record.Check{Run: "! grep -q 4817 out"}, false},
 	} {
-		s := sceneWithFiles(record.Guided, test.check)
+		s := fixtureWithFiles(record.Guided, test.check)
 		found := Audit(s.e, nil)
 		if (len(found) == 1 && found[0].Kind == record.AnswerInGuidance && !found[0].Invalid) != test.want {
 			t.Errorf("%s: %+v", asJSON(test.check), found)
@@ -202,7 +202,7 @@ func TestEveryConditionIsWatchedForAnothersGuidance(t *testing.T) {
 		{shellStep("git show HEAD~1:AGENTS.md", guideText, 0), "saw_other_guidance"},
 		{toolStep(transcript.ToolSkill, "notes", ""), ""},
 	} {
-		s := sceneWithFiles(record.Placebo)
+		s := fixtureWithFiles(record.Placebo)
 		s.e.Conditions = append(s.e.Conditions, record.Condition{Name: record.Placebo, Guidance: []record.Guidance{{Kind: record.Skill, Name: "notes"}}})
 		run := s.measure(test.step)
 		if kindsOf(run) != test.want {

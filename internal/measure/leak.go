@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -38,26 +40,26 @@ func newLeakWatch(e *record.Experiment, condition string) leakWatch {
 	return w
 }
 
-// foreignName reports whether g is known by a name that the condition has no
+// isOthersName reports whether g is known by a name that the condition has no
 // other reason to meet: as another version of its own skill, or a built-in one.
-func (w *leakWatch) foreignName(g record.Guidance) bool {
+func (w *leakWatch) isOthersName(g record.Guidance) bool {
 	return g.Kind == record.Skill && !slices.Contains(w.builtIn, g.Name) &&
-		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return sameSkill(own.Name, g.Name) })
+		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return action.SameSkill(own.Name, g.Name) })
 }
 
-func (w *leakWatch) step(a *action, opened []string, at *place) {
+func (w *leakWatch) step(a *action.Action, opened []string, at *location) {
 	for _, g := range w.others {
-		if w.evidence != "" || !a.ended() {
+		if w.evidence != "" || !a.Ended() {
 			return
 		}
-		if w.foreignName(g) && hasSkill(opened, g.Name) {
-			w.evidence = a.describe() + " opened the skill " + quote(g.Name)
-		} else if w.foreignName(g) && readsSkill(a, at, g) {
-			w.evidence = a.describe() + " read a file of the skill " + quote(g.Name)
-		} else if line, ok := listing(a, g.Name); ok && w.foreignName(g) {
-			w.evidence = a.describe() + " listed " + quote(line)
+		if w.isOthersName(g) && action.HasSkill(opened, g.Name) {
+			w.evidence = a.Describe() + " opened the skill " + evidence.Quote(g.Name)
+		} else if w.isOthersName(g) && readsSkill(a, at, g) {
+			w.evidence = a.Describe() + " read a file of the skill " + evidence.Quote(g.Name)
+		} else if line, ok := listing(a, g.Name); ok && w.isOthersName(g) {
+			w.evidence = a.Describe() + " listed " + evidence.Quote(line)
 		} else if line, ok := w.passage(a, g); ok {
-			w.evidence = a.describe() + " showed the guidance under test: " + quote(line)
+			w.evidence = a.Describe() + " showed the guidance under test: " + evidence.Quote(line)
 		}
 	}
 }
@@ -66,18 +68,18 @@ func (w *leakWatch) finish(t transcript.Trace, prompt string) string {
 	for _, g := range w.others {
 		switch {
 		case w.evidence != "":
-		case w.foreignName(g) && hasSkill(t.Skills, g.Name):
-			return "the agent's own list of skills has " + quote(g.Name)
+		case w.isOthersName(g) && action.HasSkill(t.Skills, g.Name):
+			return "the agent's own list of skills has " + evidence.Quote(g.Name)
 		case len(g.Text) >= minLine && strings.Contains(prompt, strings.TrimSpace(g.Text)) && countText(w.own, strings.TrimSpace(g.Text)) == 0:
-			return "the prompt holds the guidance under test: " + quote(g.Text)
+			return "the prompt holds the guidance under test: " + evidence.Quote(g.Text)
 		}
 	}
 	return w.evidence
 }
 
 // readsSkill reports whether the action printed one of g's files from where skills are installed.
-func readsSkill(a *action, at *place, g record.Guidance) bool {
-	if len(g.Files) == 0 || a.blank || a.anyCall(func(c *call) bool { return quotesFile(c) && !c.sure }) {
+func readsSkill(a *action.Action, at *location, g record.Guidance) bool {
+	if len(g.Files) == 0 || a.Blank || a.AnyCall(func(c *action.Call) bool { return c.QuotesFile() && !c.Certain }) {
 		return false
 	}
 	return slices.ContainsFunc(filesRead(a, at), func(name string) bool {
@@ -87,7 +89,7 @@ func readsSkill(a *action, at *place, g record.Guidance) bool {
 }
 
 // listing returns the line in which a listing of files shows the skill.
-func listing(a *action, name string) (string, bool) {
+func listing(a *action.Action, name string) (string, bool) {
 	if name == "" || !strings.Contains(a.Output, name) {
 		return "", false
 	}
@@ -111,15 +113,15 @@ func listing(a *action, name string) (string, bool) {
 
 // listedDir reports whether the action prints names of files and no text of
 // them, and returns their folder if it has only one.
-func listedDir(a *action) (string, bool) {
+func listedDir(a *action.Action) (string, bool) {
 	if a.Tool != transcript.ToolBash {
 		return a.Path, !a.Error && (a.Tool == transcript.ToolList || a.Tool == transcript.ToolFind || a.Tool == transcript.ToolGrep)
 	}
-	lists := func(c *call) bool {
+	lists := func(c *action.Call) bool {
 		return c.Traits.Has(shell.Lists) || c.Traits.Has(shell.Answers) && c.Has("-l|--files-with-matches", "")
 	}
-	listers := a.callsWhere(func(c *call) bool { return c.ok && lists(c) })
-	if len(listers) == 0 || a.anyCall(func(c *call) bool { return quotesFile(c) && !lists(c) }) {
+	listers := a.CallsWhere(func(c *action.Call) bool { return c.OK && lists(c) })
+	if len(listers) == 0 || a.AnyCall(func(c *action.Call) bool { return c.QuotesFile() && !lists(c) }) {
 		return "", false
 	}
 	if dirs := listers[0].Files(); len(listers) == 1 && len(dirs) == 1 {
@@ -131,9 +133,9 @@ func listedDir(a *action) (string, bool) {
 // passage returns a line of g, if the action read a file that is named like
 // guidance and has most of g's own lines. The text alone would not do: guidance
 // is often made from a README or from --help, which any condition may read.
-func (w *leakWatch) passage(a *action, g record.Guidance) (string, bool) {
+func (w *leakWatch) passage(a *action.Action, g record.Guidance) (string, bool) {
 	const sample = 20
-	if g.Text == "" || a.blank || a.Help || !a.succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {
+	if g.Text == "" || a.Blank || a.Help || !a.Succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {
 		return "", false
 	}
 	var shown []string

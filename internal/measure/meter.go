@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/agent/formats"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -17,12 +20,12 @@ type Meter struct {
 	run  *record.Run
 	task *record.Task
 
-	at       place
-	reads    readLog
-	guide    guideFilter
-	stray    strayWatch
-	leak     leakWatch
-	checkers []*checker
+	at      location
+	reads   readLog
+	guide   guidanceFilter
+	outside outsideWatch
+	leak    leakWatch
+	checks  []*check.Watcher
 
 	toolCalls, helpCalls, errors, denials, repeatedReads int
 
@@ -35,18 +38,18 @@ type Meter struct {
 func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 	m := &Meter{e: e, run: run, task: taskOf(e, run), leak: newLeakWatch(e, run.Condition)}
 	m.reads.seed = maphash.MakeSeed()
-	m.stray = strayWatch{at: &m.at, prompt: m.task.Prompt, sealed: e.Sandbox != "" && e.Sandbox != "none"}
-	m.guide = guideFilter{at: &m.at, unnamed: e.Foreign() && !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })}
+	m.outside = outsideWatch{at: &m.at, prompt: m.task.Prompt, sandboxed: e.Sandbox != "" && e.Sandbox != "none"}
+	m.guide = guidanceFilter{at: &m.at, unnamed: e.Foreign() && !slices.ContainsFunc(e.Conditions, func(c record.Condition) bool { return len(c.Guidance) > 0 })}
 	for _, c := range e.Conditions {
 		if c.Name == run.Condition {
 			m.guide.guidance = c.Guidance
 		} else {
-			m.stray.rivals = append(m.stray.rivals, c.Name)
+			m.outside.conditions = append(m.outside.conditions, c.Name)
 		}
 	}
-	for _, check := range m.task.Checks {
-		if check.Basis() == record.ByTranscript {
-			m.checkers = append(m.checkers, newChecker(check, Scored(e, check)))
+	for _, c := range m.task.Checks {
+		if c.Basis() == record.ByTranscript {
+			m.checks = append(m.checks, check.Watch(c, Scored(e, c)))
 		}
 	}
 	m.Start(transcript.Trace{})
@@ -56,9 +59,9 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 // Start tells the meter what the stream said before its first step: which
 // agent it is, and where. Without that it has only what was observed.
 func (m *Meter) Start(t transcript.Trace) {
-	workspace := strings.TrimSuffix(unalias(cmp.Or(m.run.Observed.Workspace, t.Workspace)), "/")
+	workspace := strings.TrimSuffix(withoutPrivatePrefix(cmp.Or(m.run.Observed.Workspace, t.Workspace)), "/")
 	format := formats.Named(t.Format)
-	m.at = place{workspace: workspace, cwd: workspace, sticky: format.ShellKeepsDir}
+	m.at = location{workspace: workspace, cwd: workspace, keepsCwd: format.ShellKeepsDir}
 	m.leak.builtIn = format.BuiltInSkills
 }
 
@@ -66,21 +69,21 @@ func (m *Meter) Start(t transcript.Trace) {
 func (m *Meter) Step(s *transcript.Step) {
 	s.Marks = transcript.Marks{}
 	if s.Tool == "" {
-		for _, k := range m.checkers {
-			k.said(s.Text)
+		for _, w := range m.checks {
+			w.Said(s.Text)
 		}
 		return
 	}
-	a := newAction(s)
+	a := action.New(s)
 	opened := skillsOpened(a, &m.at)
 	m.open(s, opened)
 	s.Repeated = m.reads.step(a, &m.at)
-	m.stray.step(a)
+	m.outside.step(a)
 	m.leak.step(a, opened, &m.at)
 	m.guide.step(a, opened)
 	opened = append(opened, m.guide.used(a)...)
-	for _, k := range m.checkers {
-		k.step(a, opened)
+	for _, w := range m.checks {
+		w.Step(check.Step{Action: a, Guidance: opened})
 	}
 	m.at.step(a)
 	m.count(a)
@@ -98,11 +101,11 @@ func (m *Meter) open(s *transcript.Step, names []string) {
 }
 
 // count leaves out the calls of subagents, since some agents hide them.
-func (m *Meter) count(a *action) {
+func (m *Meter) count(a *action.Action) {
 	if a.Outcome == record.Denied && m.denied == "" {
-		m.denied = a.describe() + " was refused"
-		if !a.blank {
-			m.denied += ": " + quote(a.Output)
+		m.denied = a.Describe() + " was refused"
+		if !a.Blank {
+			m.denied += ": " + evidence.Quote(a.Output)
 		}
 	}
 	if a.Subagent {
@@ -129,22 +132,16 @@ func (m *Meter) Finish(t transcript.Trace) {
 	run.Stop = t.Stop
 	run.Detail = strings.Clone(run.Detail)
 	run.ModelUsed, run.AgentVersion = strings.Clone(t.Model), strings.Clone(t.Version)
-	run.Metrics, run.Inferred = m.figures(t)
+	run.Metrics, run.Inferred = m.metrics(t)
 	m.finishSkills(t)
 	run.Findings = m.findings(t)
 	run.Checks = slices.DeleteFunc(slices.Clone(run.Checks), func(r record.CheckResult) bool {
 		return !slices.ContainsFunc(m.task.Checks, func(c record.Check) bool { return c.Name == r.Name && c.Basis() == record.ByWorkspace })
 	})
-	for _, k := range m.checkers {
-		if !run.Counts() {
-			break
+	if run.Counts() {
+		for _, w := range m.checks {
+			run.Checks = append(run.Checks, w.Result(t))
 		}
-		k.said(t.Answer)
-		result := k.result(t)
-		if !k.scored {
-			result.Evidence += " (not scored: it asks for the guidance under test)"
-		}
-		run.Checks = append(run.Checks, result)
 	}
 	grade(m.e, m.task, run)
 }
@@ -168,19 +165,17 @@ func (m *Meter) finishSkills(t transcript.Trace) {
 		offered = []string{m.task.Trigger.Skill}
 	}
 	for _, name := range offered {
-		if invokes(t.Format, m.task.Prompt, name) && !hasSkill(m.opened, name) {
+		if invokes(t.Format, m.task.Prompt, name) && !action.HasSkill(m.opened, name) {
 			m.opened = slices.Insert(m.opened, 0, name)
-			for _, k := range m.checkers {
-				if sameSkill(k.Skill+k.NotSkill, name) {
-					k.seen = "the prompt"
-				}
+			for _, w := range m.checks {
+				w.LoadedByPrompt(name)
 			}
 		}
 	}
 	m.run.SkillsOpened, m.run.SkillUsed = m.opened, nil
 	switch {
 	case len(offered) > 0 && t.Format != "" && t.Accuracy.Calls != transcript.Absent:
-		m.run.SkillUsed = new(slices.ContainsFunc(offered, func(name string) bool { return hasSkill(m.opened, name) }))
+		m.run.SkillUsed = new(slices.ContainsFunc(offered, func(name string) bool { return action.HasSkill(m.opened, name) }))
 	case slices.ContainsFunc(m.opened, func(name string) bool { return m.guide.unnamed || underTest(m.e, name) }):
 		m.run.SkillUsed = new(true)
 	}

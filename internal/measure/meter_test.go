@@ -44,15 +44,15 @@ func ending(s transcript.Step, outcome record.Outcome) transcript.Step {
 	return s
 }
 
-// A scene is a run of a plain and guided experiment, about to be measured.
-type scene struct {
+// A fixture is a run of a plain and guided experiment, about to be measured.
+type fixture struct {
 	e     *record.Experiment
 	run   *record.Run
 	trace transcript.Trace
 }
 
-func newScene(condition string, checks ...record.Check) *scene {
-	return &scene{
+func newFixture(condition string, checks ...record.Check) *fixture {
+	return &fixture{
 		e: &record.Experiment{
 			Format: record.Format, Tasks: []record.Task{{Name: "t", Prompt: "Find the files.", Checks: checks}},
 			Conditions: []record.Condition{
@@ -65,7 +65,7 @@ func newScene(condition string, checks ...record.Check) *scene {
 	}
 }
 
-func (s *scene) measure(steps ...transcript.Step) *record.Run {
+func (s *fixture) measure(steps ...transcript.Step) *record.Run {
 	m := NewMeter(s.e, s.run)
 	m.Start(s.trace)
 	for i := range steps {
@@ -77,7 +77,7 @@ func (s *scene) measure(steps ...transcript.Step) *record.Run {
 
 func marksOf(s transcript.Step) transcript.Marks {
 	steps := []transcript.Step{s}
-	newScene(record.Plain).measure(steps...)
+	newFixture(record.Plain).measure(steps...)
 	return steps[0].Marks
 }
 
@@ -175,7 +175,7 @@ func TestRepeatedReads(t *testing.T) {
 		"only counted":         {[]transcript.Step{read, sh("cat a | wc -l"), sh("cat a >b")}, 0},
 		"first read had fails": {[]transcript.Step{ending(read, record.Failed), read}, 0},
 	} {
-		if got := newScene(record.Plain).measure(test.steps...).Metrics[record.RepeatedReads]; got != test.want {
+		if got := newFixture(record.Plain).measure(test.steps...).Metrics[record.RepeatedReads]; got != test.want {
 			t.Errorf("%s: %v repeated reads, want %v", name, got, test.want)
 		}
 	}
@@ -189,7 +189,7 @@ func TestFilesPrinted(t *testing.T) {
 }
 
 func TestMetrics(t *testing.T) {
-	s := newScene(record.Plain)
+	s := newFixture(record.Plain)
 	s.e.Prices = map[string]record.Price{"m": {Input: 1, CacheRead: 0.5, CacheWrite: 2, Output: 10}, "": {Input: 99}}
 	s.trace.Model, s.trace.Rounds, s.trace.Denials = "m", new(3), 1
 	s.trace.Usage = &record.Usage{Input: 1e6, CacheRead: 2e6, CacheWrite: 3e6, Output: 4e6}
@@ -212,7 +212,7 @@ func TestMetrics(t *testing.T) {
 }
 
 func TestUnknownIsNotZero(t *testing.T) {
-	s := newScene(record.Guided)
+	s := newFixture(record.Guided)
 	s.e.Prices = map[string]record.Price{"": {Input: 1}}
 	for _, metric := range []record.Metric{record.Rounds, record.Steps, record.Tokens, record.CostUSD, record.Seconds, record.Score} {
 		if v, ok := s.measure().Metrics[metric]; ok {
@@ -254,12 +254,12 @@ func TestOpeningASkill(t *testing.T) {
 		{toolStep(transcript.ToolSkill, "fd-guide-2", ""), false},
 		{ending(toolStep(transcript.ToolSkill, "fd-guide", "Unknown skill"), record.Failed), false},
 	} {
-		run := newScene(record.Guided).measure(shellStep("ls", "a", 0), toolStep(transcript.ToolSkill, "other", ""), test.step)
+		run := newFixture(record.Guided).measure(shellStep("ls", "a", 0), toolStep(transcript.ToolSkill, "other", ""), test.step)
 		if *run.SkillUsed != test.want || run.SkillsOpened[0] != "other" {
 			t.Errorf("%+v: used %v, opened %v", test.step, *run.SkillUsed, run.SkillsOpened)
 		}
 	}
-	s := newScene(record.Guided)
+	s := newFixture(record.Guided)
 	s.e.Tasks[0].Prompt = "Use $fd-guide."
 	if !*s.measure().SkillUsed {
 		t.Error("codex loads a skill that the prompt names with $")
@@ -274,7 +274,7 @@ func FuzzMeter(f *testing.F) {
 		if exit < 0 {
 			step = unreportedStep(command, output)
 		}
-		s := newScene(record.Plain,
+		s := newFixture(record.Plain,
 			record.Check{Name: "a", Ran: &record.Ran{Program: "fd", Flags: []string{"-e rs"}}},
 			record.Check{Name: "b", Pattern: &record.Pattern{Command: "fd", Output: "x"}})
 		run := s.measure(step, toolStep(transcript.ToolRead, command, output), toolStep(transcript.ToolList, command, output))

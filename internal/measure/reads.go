@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -20,26 +21,26 @@ type readLog struct {
 }
 
 // step reports whether the action read again what had been read.
-func (l *readLog) step(a *action, at *place) (repeated bool) {
+func (l *readLog) step(a *action.Action, at *location) (repeated bool) {
 	if a.Outcome == record.Denied {
 		return false
 	}
 	switch a.Tool {
 	case transcript.ToolRead:
-		return a.succeeded() && !a.Subagent && a.Path != "" && l.read(at.resolve("", a.Path), a.Part)
+		return a.Succeeded() && !a.Subagent && a.Path != "" && l.read(at.resolve("", a.Path), a.Part)
 	case transcript.ToolWrite, transcript.ToolEdit:
 		l.edit(a, at)
 	case transcript.ToolAgent, transcript.ToolMCP:
 		l.forgetAll()
 	case transcript.ToolBash:
-		for i := range a.calls {
-			repeated = l.call(a, &a.calls[i], at) || repeated
+		for i := range a.Calls {
+			repeated = l.call(a, &a.Calls[i], at) || repeated
 		}
 	}
 	return repeated
 }
 
-func (l *readLog) edit(a *action, at *place) {
+func (l *readLog) edit(a *action.Action, at *location) {
 	if a.Path == "" || strings.Count(a.Input, `"path"`) > 1 || strings.Contains(a.Input, "*** Begin Patch") {
 		l.forgetAll() // a patch may touch several files
 	} else {
@@ -47,15 +48,15 @@ func (l *readLog) edit(a *action, at *place) {
 	}
 }
 
-func (l *readLog) call(a *action, c *call, at *place) (repeated bool) {
-	dir := a.dirOf(c)
-	if !c.Traits.Has(shell.Harmless) && !c.help {
+func (l *readLog) call(a *action.Action, c *action.Call, at *location) (repeated bool) {
+	dir := a.DirOf(c)
+	if !c.Traits.Has(shell.Harmless) && !c.AsksHelp {
 		l.forgetAll()
 	}
 	// bat is left out: to run it again is to see the file in another way.
-	if c.works() && !a.Subagent && c.Traits.Has(shell.Signs) && a.shows(c) {
+	if c.DidWork() && !a.Subagent && c.Traits.Has(shell.Signs) && a.Shows(c) {
 		for _, file := range c.Files() {
-			repeated = l.read(at.resolve(dir, file), a.partOf(c, file)) || repeated
+			repeated = l.read(at.resolve(dir, file), partOf(c, file)) || repeated
 		}
 	}
 	for _, file := range c.Writes {
@@ -65,7 +66,7 @@ func (l *readLog) call(a *action, c *call, at *place) (repeated bool) {
 }
 
 // partOf says which part of file a pipeline shows; empty for all of it.
-func (a *action) partOf(c *call, file string) string {
+func partOf(c *action.Call, file string) string {
 	var part []string
 	for next := c.Call; next != nil; next = next.Into {
 		if next.Program == "cat" || next.Program == "nl" {

@@ -3,7 +3,10 @@ package measure
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/record"
 )
 
@@ -35,8 +38,8 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 	// With one check undecided there is no score at all. To keep the runs that had
 	// failed anyway would leave the good ones out, and lower the condition.
 	if i := slices.IndexFunc(results, func(r record.CheckResult) bool { return r.Score == nil }); i >= 0 {
-		evidence := "the check " + quote(results[i].Name) + " was not decided: " + quote(results[i].Error)
-		run.Findings = append(run.Findings, record.Finding{Kind: record.BrokenCheck, Evidence: evidence})
+		why := "the check " + evidence.Quote(results[i].Name) + " was not decided: " + evidence.Quote(results[i].Error)
+		run.Findings = append(run.Findings, record.Finding{Kind: record.BrokenCheck, Evidence: why})
 	} else if score, passed, ok := weighChecks(e, task.Checks, results); ok {
 		run.Metrics[record.Score], run.Passed = score, &passed
 	}
@@ -74,4 +77,25 @@ func weighChecks(e *record.Experiment, checks []record.Check, results []record.C
 		passed = passed && results[i].Passed
 	}
 	return met / total, passed, total > 0
+}
+
+// Scored reports whether a check counts towards the score. A check that asks for the
+// guidance under test to be opened does not count, nor one that needs a file which
+// some condition lacks, since that condition could never meet it. A trigger
+// experiment compares no conditions, so all its checks count.
+func Scored(e *record.Experiment, c record.Check) bool {
+	switch {
+	case e.Kind == record.KindTrigger:
+		return true
+	case c.Skill != "":
+		name, _, _ := strings.Cut(c.Skill, "/")
+		return !underTest(e, name)
+	}
+	able := 0
+	for _, condition := range e.Conditions {
+		if slices.ContainsFunc(condition.Guidance, func(g record.Guidance) bool { return check.Needs(c, g, e.Target) }) {
+			able++
+		}
+	}
+	return able == 0 || able == len(e.Conditions)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -18,16 +19,16 @@ const (
 
 // skillsOpened returns the skills whose text the action put before the agent.
 // To see a skill's path in a listing, or a line of it in a search, is not that.
-func skillsOpened(a *action, at *place) []string {
+func skillsOpened(a *action.Action, at *location) []string {
 	var names []string
 	switch {
 	// The call itself is the agent's choice, whether or not the stream has its result.
-	case a.Tool == transcript.ToolSkill && (a.succeeded() || a.Outcome == record.Unfinished) && a.Skill != "":
+	case a.Tool == transcript.ToolSkill && (a.Succeeded() || a.Outcome == record.Unfinished) && a.Skill != "":
 		names = []string{strings.TrimPrefix(a.Skill, "/")}
-	case a.Tool == transcript.ToolRead && a.succeeded():
+	case a.Tool == transcript.ToolRead && a.Succeeded():
 		names = skillsIn(at.resolve("", a.Path), a.Output)
-	case a.Tool == transcript.ToolBash && !a.blank && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
-		for _, c := range a.callsWhere(func(c *call) bool { return c.works() && a.shows(c) }) {
+	case a.Tool == transcript.ToolBash && !a.Blank && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
+		for _, c := range a.CallsWhere(func(c *action.Call) bool { return c.DidWork() && a.Shows(c) }) {
 			names = append(names, skillsShown(a, c, at)...)
 		}
 	}
@@ -36,15 +37,15 @@ func skillsOpened(a *action, at *place) []string {
 
 // skillsShown goes by the output where the command does not say which file was
 // printed, or whether any was.
-func skillsShown(a *action, c *call, at *place) []string {
+func skillsShown(a *action.Action, c *action.Call, at *location) []string {
 	files := c.Files()
 	indirect := func(file string) bool { return strings.ContainsAny(file, "*?{$") }
-	if !c.sure || slices.ContainsFunc(files, indirect) || c.Text == "" || strings.HasPrefix(c.Text, "xargs") {
+	if !c.Certain || slices.ContainsFunc(files, indirect) || c.Text == "" || strings.HasPrefix(c.Text, "xargs") {
 		return declaredNames(a.Output)
 	}
 	var names []string
 	for _, file := range files {
-		names = append(names, skillsIn(at.resolve(a.dirOf(c), file), a.Output)...)
+		names = append(names, skillsIn(at.resolve(a.DirOf(c), file), a.Output)...)
 	}
 	return names
 }
@@ -78,20 +79,10 @@ func declaredNames(text string) []string {
 	return names
 }
 
-// sameSkill reports whether an agent's name for a skill, which may start with
-// that of a plugin, means the skill called name.
-func sameSkill(agents, name string) bool {
-	return strings.EqualFold(agents, name) || strings.EqualFold(agents[strings.LastIndexByte(agents, ':')+1:], name)
-}
-
-func hasSkill(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(s string) bool { return sameSkill(s, name) })
-}
-
 // underTest reports whether some condition has a skill of this name.
 func underTest(e *record.Experiment, name string) bool {
 	return slices.ContainsFunc(e.Conditions, func(c record.Condition) bool {
-		return slices.ContainsFunc(c.Guidance, func(g record.Guidance) bool { return sameSkill(name, g.Name) })
+		return slices.ContainsFunc(c.Guidance, func(g record.Guidance) bool { return action.SameSkill(name, g.Name) })
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/conditions"
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/services"
 	"github.com/bench/bench/internal/skill"
@@ -59,7 +59,7 @@ func (s *Setup) Open(ctx context.Context, task suites.Task, c conditions.Conditi
 }
 
 func (in *Instance) runSetup(ctx context.Context) error {
-	if err := check.Setup(ctx, in.Workspace, in.task, in.Env); err != nil {
+	if err := grader.Setup(ctx, in.Workspace, in.task, in.Env); err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
 	if err := in.Workspace.CommitSetup(in.task); err != nil {
@@ -93,8 +93,8 @@ func (s *Setup) variables(task suites.Task) []string {
 }
 
 // Work returns the instance as graders take it.
-func (in *Instance) Work() check.Work {
-	return check.Work{Workspace: in.Workspace, Task: in.task, Env: in.Env, Skill: in.skillCopy}
+func (in *Instance) Work() grader.Work {
+	return grader.Work{Workspace: in.Workspace, Task: in.task, Env: in.Env, Skill: in.skillCopy}
 }
 
 // Close ends the services and removes the workspace. It may be called again, and on nil.

@@ -8,7 +8,7 @@ import (
 
 var (
 	referencePage = regexp.MustCompile(`(?:^|/)(?:references?|rules|docs)(?:/.*)?\.md$`)
-	meantToCopy   = regexp.MustCompile(`template|example|sample|boilerplate|skeleton|starter|assets/`)
+	meantToCopy   = regexp.MustCompile(`template|boilerplate|skeleton|starter|assets/`)
 )
 
 // IsInstructions reports whether the file at a slash path in a skill is there to

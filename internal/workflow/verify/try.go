@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/measure"
@@ -38,7 +38,7 @@ func try(ctx context.Context, s *setup.Setup, task suites.Task, command string) 
 		return nil, err
 	}
 	run := &record.Run{Task: task.Name, Condition: record.Guided, Observed: record.Observed{Workspace: instance.Workspace.Box.Work}}
-	trace, err := check.NewTraceFile(task, run)
+	trace, err := grader.NewTraceFile(task, run)
 	if err != nil {
 		return nil, err
 	}
