@@ -21,71 +21,65 @@ type Trigger struct {
 }
 
 // A Check is one thing that a good run does. Exactly one of the fields after
-// Guard is set.
+// Guard is set, and that is its kind. The jsonschema tags make docs/suite.schema.json.
 type Check struct {
-	Name   string  `json:"name,omitempty"`
-	Weight float64 `json:"weight,omitempty"` // 0 stands for 1
-	// Critical makes the run's score 0 if the check is not met.
-	Critical bool `json:"critical,omitempty"`
-	// Not asks for the opposite of Answer, Exists or Contains.
-	Not bool `json:"not,omitempty"`
-	// Guard says that the check only forbids something, so that an agent which does
-	// nothing meets it. It is for a Judge or a Run, whose text does not show that.
-	Guard bool `json:"guard,omitempty"`
+	Name     string  `json:"name,omitempty" jsonschema:"The check's name in reports, unique in the task."`
+	Weight   float64 `json:"weight,omitempty"` // 0 stands for 1
+	Critical bool    `json:"critical,omitempty" jsonschema:"A run that misses this check scores 0."`
+	Not      bool    `json:"not,omitempty" jsonschema:"Asks for the opposite of answer, exists or contains."`
+	// Guard is for a Judge or a Run, whose text does not show bench that an idle agent meets it.
+	Guard bool `json:"guard,omitempty" jsonschema:"The check only forbids something, so it does not show that the work was done."`
 
 	// These are decided by the transcript, so replay decides them again.
-	Ran      *Ran     `json:"ran,omitempty"`
-	Pattern  *Pattern `json:"pattern,omitempty"`
-	Output   string   `json:"output,omitempty"` // regexp on the output of a tool call that succeeded
-	Answer   string   `json:"answer,omitempty"` // regexp on the final answer
-	Tool     string   `json:"tool,omitempty"`   // a Tool, or the agent's own name for one
-	NotTool  string   `json:"not_tool,omitempty"`
-	Skill    string   `json:"skill,omitempty"`
-	NotSkill string   `json:"not_skill,omitempty"`
+	Ran      *Ran     `json:"ran,omitempty" jsonschema:"A program ran, and succeeded."`
+	Pattern  *Pattern `json:"pattern,omitempty" jsonschema:"skillpack's check: two regular expressions on the transcript."`
+	Output   string   `json:"output,omitempty" jsonschema:"A regular expression on the output of a tool call that succeeded."`
+	Answer   string   `json:"answer,omitempty" jsonschema:"A regular expression on the final answer."`
+	Tool     string   `json:"tool,omitempty" jsonschema:"This tool was used."`
+	NotTool  string   `json:"not_tool,omitempty" jsonschema:"This tool was not used."`
+	Skill    string   `json:"skill,omitempty" jsonschema:"This skill was opened."`
+	NotSkill string   `json:"not_skill,omitempty" jsonschema:"This skill was not opened."`
 
 	// These are decided by the workspace after the run, and stored.
-	Run      string     `json:"run,omitempty"` // a grader command
-	Exists   string     `json:"exists,omitempty"`
-	Contains *Contains  `json:"contains,omitempty"`
-	JSON     *JSONValue `json:"json,omitempty"`
+	Run      string     `json:"run,omitempty" jsonschema:"A shell command that grades the workspace, by its exit code or JSON."`
+	Exists   string     `json:"exists,omitempty" jsonschema:"This path is in the workspace."`
+	Contains *Contains  `json:"contains,omitempty" jsonschema:"A file holds some text."`
+	JSON     *JSONValue `json:"json,omitempty" jsonschema:"A JSON file has a value."`
 
-	// Judge is a criterion in prose, decided by a model and stored.
-	Judge string `json:"judge,omitempty"`
+	// This is decided by a model, and stored.
+	Judge string `json:"judge,omitempty" jsonschema:"A criterion in prose, for a model to decide."`
 }
 
 // Ran asks that a program ran successfully.
 type Ran struct {
-	Program string `json:"program"`
-	// Flags must all be present. Each lists its spellings, with an optional
-	// value: "-I|--no-ignore", "-e|--extension rs".
-	Flags []string `json:"flags,omitempty"`
-	// Valued lists the program's other short flags that take a value, as
-	// letters, so that the I of "-eI" is not read as a flag.
-	Valued string `json:"valued,omitempty"`
-	Args   string `json:"args,omitempty"`   // regexp on the arguments, joined by spaces
-	Output string `json:"output,omitempty"` // regexp on that call's output
+	Program string   `json:"program" jsonschema:"Its name, or several as fd|fdfind."`
+	Flags   []string `json:"flags,omitempty" jsonschema:"Flags that it had, each with its spellings and perhaps a value: -e|--extension rs."`
+	// Valued keeps the I of "-eI" from being read as a flag.
+	Valued string `json:"valued,omitempty" jsonschema:"The letters of its other short flags that take a value."`
+	Args   string `json:"args,omitempty" jsonschema:"A regular expression on its arguments, joined by spaces."`
+	Output string `json:"output,omitempty" jsonschema:"A regular expression on that call's output."`
 }
 
 // Pattern is skillpack's check: some command matches Command, and some tool
 // output or agent text matches Output.
 type Pattern struct {
-	Command string `json:"command,omitempty"`
-	Output  string `json:"output,omitempty"`
+	Command string `json:"command,omitempty" jsonschema:"Matches some command."`
+	Output  string `json:"output,omitempty" jsonschema:"Matches some tool output or agent text."`
 }
 
 // Contains asks that a file holds Text, or matches the regexp Match.
 type Contains struct {
-	File  string `json:"file"`
-	Text  string `json:"text,omitempty"`
-	Match string `json:"match,omitempty"`
+	File  string `json:"file" jsonschema:"A path in the workspace."`
+	Text  string `json:"text,omitempty" jsonschema:"Text that it holds."`
+	Match string `json:"match,omitempty" jsonschema:"A regular expression that it matches, in place of text."`
 }
 
 // JSONValue asks that a JSON file has a value at a dotted path, equal to
 // Equals if that is given.
 type JSONValue struct {
-	File   string          `json:"file"`
-	Path   string          `json:"path,omitempty"`
-	Equals json.RawMessage `json:"equals,omitempty"`
+	File   string          `json:"file" jsonschema:"A path in the workspace."`
+	Path   string          `json:"path,omitempty" jsonschema:"Keys and indexes, joined by dots."`
+	Equals json.RawMessage `json:"equals,omitempty" jsonschema:"The value there. Without it, any value will do."`
 }
 
 // A Basis is what decides a check.

@@ -1,7 +1,6 @@
 package suites
 
 import (
-	"cmp"
 	"encoding"
 	"encoding/json"
 	"flag"
@@ -20,40 +19,6 @@ import (
 var update = flag.Bool("update", false, "rewrite docs/suite.schema.json")
 
 const schemaFile = "../docs/suite.schema.json"
-
-// checkDocs describes the keys of record.Check, as "Type.key".
-var checkDocs = map[string]string{
-	"checkEntry.name":      "The check's name in reports, unique in the task.",
-	"checkEntry.critical":  "A run that misses this check scores 0.",
-	"checkEntry.not":       "Asks for the opposite of answer, exists or contains.",
-	"checkEntry.guard":     "The check only forbids something, so it does not show that the work was done.",
-	"checkEntry.ran":       "A program ran, and succeeded.",
-	"checkEntry.pattern":   "skillpack's check: two regular expressions on the transcript.",
-	"checkEntry.output":    "A regular expression on the output of a tool call that succeeded.",
-	"checkEntry.answer":    "A regular expression on the final answer.",
-	"checkEntry.tool":      "This tool was used.",
-	"checkEntry.not_tool":  "This tool was not used.",
-	"checkEntry.skill":     "This skill was opened.",
-	"checkEntry.not_skill": "This skill was not opened.",
-	"checkEntry.run":       "A shell command that grades the workspace, by its exit code or JSON.",
-	"checkEntry.exists":    "This path is in the workspace.",
-	"checkEntry.contains":  "A file holds some text.",
-	"checkEntry.json":      "A JSON file has a value.",
-	"checkEntry.judge":     "A criterion in prose, for a model to decide.",
-	"Ran.program":          "Its name, or several as fd|fdfind.",
-	"Ran.flags":            "Flags that it had, each with its spellings and perhaps a value: -e|--extension rs.",
-	"Ran.valued":           "The letters of its other short flags that take a value.",
-	"Ran.args":             "A regular expression on its arguments, joined by spaces.",
-	"Ran.output":           "A regular expression on that call's output.",
-	"Pattern.command":      "Matches some command.",
-	"Pattern.output":       "Matches some tool output or agent text.",
-	"Contains.file":        "A path in the workspace.",
-	"Contains.text":        "Text that it holds.",
-	"Contains.match":       "A regular expression that it matches, in place of text.",
-	"JSONValue.file":       "A path in the workspace.",
-	"JSONValue.path":       "Keys and indexes, joined by dots.",
-	"JSONValue.equals":     "The value there. Without it, any value will do.",
-}
 
 // A schemaMaker describes types as yamlfile decodes them.
 type schemaMaker struct {
@@ -97,7 +62,8 @@ func (m schemaMaker) object(t reflect.Type) *jsonschema.Schema {
 	}
 	for _, field := range yamlfile.Fields(t) {
 		property := m.of(field.Type)
-		if property.Description = cmp.Or(field.Tag.Get("jsonschema"), checkDocs[t.Name()+"."+field.Key]); property.Description == "" {
+		property.Description = field.Tag.Get("jsonschema")
+		if property.Description == "" {
 			m.t.Errorf("%s.%s has no description", t.Name(), field.Key)
 		}
 		s.Properties[field.Key], s.PropertyOrder = property, append(s.PropertyOrder, field.Key)

@@ -31,7 +31,8 @@ func (a *Action) errorLines() []errorLine {
 		}
 		var line string
 		line, rest = evidence.LineAt(rest, colon)
-		if line = line[:min(len(line), maxErrorLine)]; strings.HasPrefix(line, "\x1b") {
+		line = line[:min(len(line), maxErrorLine)]
+		if strings.HasPrefix(line, "\x1b") {
 			line = printable.WithoutEscapes(line)
 		}
 		head, message, _ := strings.Cut(line, ":")
@@ -67,7 +68,7 @@ func (a *Action) authorOf(head, message string) (program string, ok bool) {
 	return "", false
 }
 
-// isLookup reports whether a program's "not found" is its answer.
+// isLookup reports whether "not found" is a normal answer of the program, and no error.
 func isLookup(program string) bool { return program == "which" || program == "type" }
 
 // namedByShell finds the program in a message such as "line 1: fd: command not found".

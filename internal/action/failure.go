@@ -9,9 +9,9 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// markFailures decides whether a shell step is an error, and which of its calls
-// worked. The exit code decides the first, but speaks for only some of the
-// calls: "fd --bad | head" exits with 0. The output speaks for the others.
+// markFailures decides whether a shell step is an error, and which of its calls worked.
+// The exit code decides the first. It covers only some of the calls, since "fd --bad |
+// head" exits with 0, so the others are judged by the error messages in the output.
 func (a *Action) markFailures() {
 	failed, reported := a.Outcome == record.Failed, a.Outcome == record.Failed || a.Outcome == record.Succeeded
 	if a.ExitCode != nil {
@@ -86,9 +86,9 @@ func (a *Action) foundNothing() bool {
 		(a.Blank || !a.AnyCall(func(c *Call) bool { return c.Decides && !c.Traits.Has(shell.Harmless) }))
 }
 
-// blameExit marks the calls that a failing exit code may have come from, unless
-// an error message has shown which. A step that was killed or never started has no
-// call that is known to have worked.
+// blameExit marks as failed the calls that a failing exit code may have come from, unless
+// an error message has already shown which. If the step was killed or never started, it
+// marks them all.
 func (a *Action) blameExit() {
 	const timedOut = 124 // and the codes above it: not started, or ended by a signal
 	if a.AnyCall(func(c *Call) bool { return c.Decides && c.Failed }) {
@@ -123,7 +123,8 @@ func (a *Action) markWorked(proven func(*Call) bool, noMatch bool) {
 	}
 }
 
-// reached reports whether c ran, as far as the call that it waits for tells.
+// reached reports whether c ran, judging by the call before its && or ||, and whether that
+// is certain.
 func (a *Action) reached(c *Call) (reached, sure bool) {
 	if c.After == nil {
 		return true, true

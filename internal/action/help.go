@@ -12,7 +12,8 @@ func (a *Action) markHelp() {
 	for i := range a.Calls {
 		c := &a.Calls[i]
 		topic, ok := helpTopic(c, a.Output)
-		if c.AsksHelp = ok; ok && !a.Help {
+		c.AsksHelp = ok
+		if ok && !a.Help {
 			a.Help, a.Topic = true, strings.Clone(topic)
 		}
 	}

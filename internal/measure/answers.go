@@ -95,8 +95,8 @@ var unusual = regexp.MustCompile(`\pL[_-]?\d+[_-]?\pL|\pL[_-]?\d{3}|\d{3}[_-]?\p
 // roundNumber matches a year, and a number such as 1000 or 0.50.
 var roundNumber = regexp.MustCompile(`^(?:(?:19|20)\d\d|\d[.,]?\d?[0,.]+)$`)
 
-// distinctive reports whether a text would hardly be in the guidance by chance.
-// A word or two of ordinary language would.
+// distinctive reports whether a text is unlikely to be in the guidance by chance, as one
+// or two ordinary words could be.
 func distinctive(text string) bool {
 	const shortest, phrase, longWord = 4, 3, 16
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

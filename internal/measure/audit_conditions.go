@@ -13,8 +13,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// auditAgents returns the findings that come from setting the conditions of one
-// agent and model side by side.
+// auditAgents compares the conditions of each agent and model, and returns the findings.
 func auditAgents(e *record.Experiment, runs []*record.Run) []record.AuditFinding {
 	if len(e.Conditions) < 2 {
 		return nil
@@ -87,8 +86,8 @@ func factShares(runs []*record.Run, of func(*record.Run) string) map[string]floa
 	return shares
 }
 
-// muchMoreCommon reports whether some value is much more common in a than in b. An
-// upgrade midway, which meets both conditions alike, is not; nor is a stray run
+// muchMoreCommon reports whether some value has a much larger share in a than in b. That
+// is not so for an upgrade midway, which affects both conditions alike, nor for one run
 // among many that a provider sent to another model.
 func muchMoreCommon(a, b map[string]float64) bool {
 	const rare, gap = 0.1, 0.5
@@ -112,8 +111,9 @@ func describeShares(shares map[string]float64) string {
 	return strings.Join(parts, ", ")
 }
 
-// unevenFailures wants a gap of two runs and a quarter of a condition, or of a
-// tenth where that is three standard errors.
+// unevenFailures reports a condition that lost many more runs than the other. The gap must
+// be about two runs or more. It must also be a quarter of the condition's runs, or else a
+// tenth of them and three standard errors.
 func unevenFailures(baseline, other []*record.Run) []record.AuditFinding {
 	more, less := other, baseline
 	if leftOutShare(less) > leftOutShare(more) {
@@ -143,9 +143,9 @@ func leftOutShare(runs []*record.Run) float64 {
 	return float64(len(leftOutRuns(runs))) / float64(len(runs))
 }
 
-// unscoredRuns looks at each condition alone: whether a check can be decided
-// depends on the work, as only a pass needs the judge's quote, and a grader
-// may break on wrong output alone.
+// unscoredRuns reports a condition in which too many runs have an undecided check. Those
+// runs are no random sample: only a pass needs a quote from the judge, and a grader may
+// break only on wrong output.
 func unscoredRuns(conditions ...[]*record.Run) []record.AuditFinding {
 	var f record.AuditFinding
 	var counts []string

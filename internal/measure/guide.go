@@ -12,9 +12,9 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A guidanceFilter tells what an agent read out of its own guidance from what its
-// work printed. It goes by the files that a step read. The text alone would not
-// do: guidance often shows what its script prints, or repeats the README.
+// A guidanceFilter separates what an agent read out of its own guidance from what its work
+// printed. It goes by the files that a step read. Matching the text alone would remove
+// real work, since guidance often shows what its script prints, or repeats the README.
 type guidanceFilter struct {
 	guidance []record.Guidance
 	at       *location
@@ -37,7 +37,8 @@ func skillFileAt(g record.Guidance, name string) (string, bool) {
 		parent, rest, ok := strings.Cut("/"+name+"/", "/skills/"+folder+"/")
 		if !ok {
 			parent, rest, ok = strings.Cut("/"+name+"/", "/"+folder+"/")
-			// Elsewhere, a folder of that name may as well be the project's own.
+			// Outside a skills folder, a folder with the skill's name may be the project's own,
+			// so the path must also be one of the skill's files.
 			known := func(f record.GuidanceFile) bool { return within(f.Path, path.Clean(rest)) && !f.Shared }
 			ok = ok && (path.Base(parent) == ".guides" || rest == skillFile+"/" || slices.ContainsFunc(g.Files, known))
 		}
@@ -48,8 +49,8 @@ func skillFileAt(g record.Guidance, name string) (string, bool) {
 	return "", false
 }
 
-// inSkill reports whether a path is in one of the skills. What the agent or a
-// script has added to that folder is not the skill's, where its files are known.
+// inSkill reports whether a path is in one of the skills. If the recording lists the
+// skill's files, a file that the agent or a script added to its folder does not count.
 func (f *guidanceFilter) inSkill(name string) bool {
 	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool {
 		file, ok := skillFileAt(g, name)
@@ -106,7 +107,8 @@ func (f *guidanceFilter) step(a *action.Action, opened []string) {
 		f.noteCopies(a)
 		f.command(a)
 	case a.Tool == transcript.ToolAgent && f.delegated:
-		// Its report may put the guidance in other words, and its calls count by themselves.
+		// A subagent that read the guidance may paraphrase it, so its whole report is dropped.
+		// Its tool calls are steps of their own, and still count.
 		a.Own, f.delegated = new(""), false
 	case a.Tool == transcript.ToolAgent:
 		f.remove(a, asLines)
@@ -145,7 +147,7 @@ func (f *guidanceFilter) command(a *action.Action) {
 		if f.mayQuote(a, c, files) {
 			most := asPieces
 			if !c.ReadsGuidance && a.AnyCall(func(c *action.Call) bool { return !c.Traits.Has(shell.Harmless) }) {
-				most = asLines // a program's short line would be a piece of any guidance
+				most = asLines // a short line from another program would match part of almost any guidance
 			}
 			shown = max(shown, min(most, formOf(c, files)))
 		}

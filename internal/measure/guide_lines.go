@@ -26,8 +26,8 @@ func textsOf(g record.Guidance) []record.GuidanceFile {
 	return append([]record.GuidanceFile{main}, g.Files...)
 }
 
-// A form is the way in which a step may show the guidance. To look for a later
-// one finds the earlier ones too, and is likelier to take the work's output for guidance.
+// A form is the way in which a step may print the guidance. Each form also matches the
+// earlier ones, and is likelier to mistake the work's own output for guidance.
 type form int
 
 const (
@@ -57,8 +57,8 @@ func formOf(c *action.Call, files []string) form {
 	return shown
 }
 
-// remove takes the guidance out of the step's output. A line goes no more often
-// than the guidance has it, so that it stays when a script then prints it too.
+// remove takes the guidance's lines out of the step's output. A line is removed only as
+// often as the guidance has it, so a script that then prints the same line still counts.
 func (f *guidanceFilter) remove(a *action.Action, shown form) {
 	// maxPieces bounds the searches of the whole guidance for one step.
 	const maxPieces = 1000

@@ -12,10 +12,10 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// minLine is the length from which a piece of text is not met by chance.
+// Text of at least minLine bytes is unlikely to appear in an output by chance.
 const minLine = 24
 
-// A leakWatch looks for a condition meeting guidance that is not its own.
+// A leakWatch looks for signs that a run saw the guidance of another condition.
 type leakWatch struct {
 	kind        record.FindingKind
 	own, others []record.Guidance
@@ -40,8 +40,8 @@ func newLeakWatch(e *record.Experiment, condition string) leakWatch {
 	return w
 }
 
-// isOthersName reports whether g is known by a name that the condition has no
-// other reason to meet: as another version of its own skill, or a built-in one.
+// isOthersName reports whether seeing g's name proves a leak. It does not if the condition
+// has its own version of that skill, or the agent has a built-in skill of that name.
 func (w *leakWatch) isOthersName(g record.Guidance) bool {
 	return g.Kind == record.Skill && !slices.Contains(w.builtIn, g.Name) &&
 		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return action.SameSkill(own.Name, g.Name) })
@@ -104,7 +104,8 @@ func listing(a *action.Action, name string) (string, bool) {
 		if !strings.Contains(entry, "/") {
 			entry = path.Join(dir, entry)
 		}
-		if entry = "/" + entry; strings.HasSuffix(entry, "/"+name+"/"+skillFile) || strings.HasSuffix(entry, "/skills/"+name) {
+		entry = "/" + entry
+		if strings.HasSuffix(entry, "/"+name+"/"+skillFile) || strings.HasSuffix(entry, "/skills/"+name) {
 			return line, true
 		}
 	}
@@ -130,9 +131,9 @@ func listedDir(a *action.Action) (string, bool) {
 	return "", true
 }
 
-// passage returns a line of g, if the action read a file that is named like
-// guidance and has most of g's own lines. The text alone would not do: guidance
-// is often made from a README or from --help, which any condition may read.
+// passage returns a line of g if the action read a file named like guidance, and printed
+// most of the lines that only g has. Matching the text alone would give false alarms,
+// since guidance is often made from a README or from --help, which any condition may read.
 func (w *leakWatch) passage(a *action.Action, g record.Guidance) (string, bool) {
 	const sample = 20
 	if g.Text == "" || a.Blank || a.Help || !a.Succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {

@@ -20,7 +20,8 @@ type location struct {
 	moved    bool // some command has changed folder
 }
 
-// resolve returns the path of name as seen from dir, which is seen from the shell.
+// resolve returns the path of name, which is relative to dir. Dir itself is relative to
+// the shell's folder.
 func (p *location) resolve(dir, name string) string {
 	return withoutPrivatePrefix(shell.Join(shell.Join(p.cwd, dir), name))
 }
@@ -32,13 +33,15 @@ func (p *location) step(a *action.Action) {
 	p.moved = true
 	if p.keepsCwd && a.Ended() && !a.Subagent && !a.AnyCall(func(c *action.Call) bool { return c.Program == "cd" && !c.OK }) {
 		// Such an agent puts its shell back when it leaves the workspace.
-		if p.cwd = strings.Clone(p.resolve(a.Dir, a.EndDir)); !within(p.cwd, p.workspace) {
+		p.cwd = strings.Clone(p.resolve(a.Dir, a.EndDir))
+		if !within(p.cwd, p.workspace) {
 			p.cwd = p.workspace
 		}
 	}
 }
 
-// withoutPrivatePrefix undoes the links that macOS has at its root.
+// withoutPrivatePrefix makes /private/tmp and /tmp compare equal. On macOS the second is a
+// link to the first.
 func withoutPrivatePrefix(name string) string {
 	if strings.HasPrefix(name, "/private/") {
 		return name[len("/private"):]
@@ -51,7 +54,7 @@ func within(name, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
-// A zone is a kind of place, by what it means to find an agent there.
+// A zone classifies a path by how suspicious it is that an agent works there, least first.
 type zone int
 
 const (

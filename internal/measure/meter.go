@@ -14,7 +14,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A Meter works out one run's figures from its steps, in bounded memory.
+// A Meter works out one run's metrics, check results and findings from its steps, in bounded memory.
 type Meter struct {
 	e    *record.Experiment
 	run  *record.Run

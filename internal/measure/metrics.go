@@ -44,7 +44,8 @@ func (m *Meter) metrics(t transcript.Trace) (record.Metrics, []record.Metric) {
 	return f, m.inexact(t, f)
 }
 
-// inexact names those of the known figures that the transcript cannot vouch for.
+// inexact returns the metrics that are known but estimated, because the transcript lacks
+// some of what they count.
 func (m *Meter) inexact(t transcript.Trace, f record.Metrics) (inferred []record.Metric) {
 	mark := func(inexact bool, metrics ...record.Metric) {
 		for _, metric := range metrics {
@@ -72,7 +73,8 @@ func addUsage(f record.Metrics, u record.Usage) {
 	f[record.OutputTokens] = float64(u.Output)
 }
 
-// addCost takes the price of the model asked for, else of the one used, else the general one.
+// addCost sets the cost at the price of the model that was asked for, else of the model
+// used, else at the default price.
 func addCost(f record.Metrics, e *record.Experiment, u record.Usage, asked, used string) {
 	for _, name := range []string{cmp.Or(asked, used), used, ""} {
 		if price, ok := e.Prices[name]; ok {

@@ -12,20 +12,20 @@ import (
 	"github.com/bench/bench/internal/transcript"
 )
 
-// A outsideWatch looks for work done outside the workspace. Looking around is not
-// work: a listing, or a search that finds nothing, never counts.
+// An outsideWatch looks for work done outside the workspace. A listing, or a search that
+// finds nothing, does not count as work.
 type outsideWatch struct {
 	at *location
 	// sandboxed is set in our own sandbox, where there is nothing of the user's to
 	// read, and HOME is as private to the run as /tmp.
 	sandboxed bool
 	prompt    string // a place that it names is part of the task
-	// conditions are the other conditions, whose folders may lie beside the workspace.
+	// conditions names the other conditions, whose folders may lie beside the workspace.
 	conditions []string
 
 	worked  string // evidence of work elsewhere
 	started string // evidence that the shell started elsewhere
-	// returned is set once the agent is seen in its workspace, which excuses the start.
+	// returned is set once the agent is seen in its workspace. A start elsewhere is then not reported.
 	returned bool
 }
 
@@ -87,8 +87,8 @@ func (w *outsideWatch) call(a *action.Action, c *action.Call) {
 	}
 }
 
-// look notes that a file was read or a folder searched. A search from above
-// counts by what it found first.
+// look notes that a file was read or a folder searched. A search of a folder above the
+// workspace is judged by the path of its first result.
 func (w *outsideWatch) look(a *action.Action, dir, name string) {
 	if w.sandboxed {
 		w.zone(dir, name)
@@ -100,8 +100,8 @@ func (w *outsideWatch) look(a *action.Action, dir, name string) {
 	w.visit(a, "read", dir, name, elsewhere)
 }
 
-// visit notes that the agent did something at a path, which counts in the
-// zones from the given one outwards.
+// visit records that the agent did something at a path, if the path's zone is at least
+// from.
 func (w *outsideWatch) visit(a *action.Action, did, dir, name string, from zone) {
 	if w.zone(dir, name) < from || w.worked != "" {
 		return
@@ -137,8 +137,8 @@ func (w *outsideWatch) zone(dir, name string) zone {
 	return zone
 }
 
-// start reads the answer of a pwd that no cd came before. Other calls of the
-// step may print paths too, as "which fd; pwd" does.
+// start finds the folder in which the shell started, from the output of a pwd that no cd
+// came before. It skips the paths that other calls print, as "which fd; pwd" does.
 func (w *outsideWatch) start(a *action.Action) {
 	const lines = 20
 	for _, line := range strings.SplitN(a.Output[:min(len(a.Output), 8<<10)], "\n", lines) {

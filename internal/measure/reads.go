@@ -53,7 +53,8 @@ func (l *readLog) call(a *action.Action, c *action.Call, at *location) (repeated
 	if !c.Traits.Has(shell.Harmless) && !c.AsksHelp {
 		l.forgetAll()
 	}
-	// bat is left out: to run it again is to see the file in another way.
+	// Only plain printers such as cat and head count. An agent may run bat twice on a
+	// file to try its options, which is no repeated read.
 	if c.DidWork() && !a.Subagent && c.Traits.Has(shell.Signs) && a.Shows(c) {
 		for _, file := range c.Files() {
 			repeated = l.read(at.resolve(dir, file), partOf(c, file)) || repeated

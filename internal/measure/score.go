@@ -35,8 +35,8 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 		results[i] = ResultOf(check, run)
 	}
 	run.Checks = results
-	// With one check undecided there is no score at all. To keep the runs that had
-	// failed anyway would leave the good ones out, and lower the condition.
+	// A run with an undecided check has no score, even if another check has failed it.
+	// Scoring only those runs would keep the bad ones, drop the good ones, and bias the mean.
 	if i := slices.IndexFunc(results, func(r record.CheckResult) bool { return r.Score == nil }); i >= 0 {
 		why := "the check " + evidence.Quote(results[i].Name) + " was not decided: " + evidence.Quote(results[i].Error)
 		run.Findings = append(run.Findings, record.Finding{Kind: record.BrokenCheck, Evidence: why})

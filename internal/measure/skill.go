@@ -17,8 +17,8 @@ const (
 	maxName   = 200  // bytes of a skill's name
 )
 
-// skillsOpened returns the skills whose text the action put before the agent.
-// To see a skill's path in a listing, or a line of it in a search, is not that.
+// skillsOpened returns the skills whose text the action showed to the agent. A skill's
+// path in a listing, or one line of it in a search, does not count.
 func skillsOpened(a *action.Action, at *location) []string {
 	var names []string
 	switch {
@@ -35,8 +35,8 @@ func skillsOpened(a *action.Action, at *location) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return len(name) > maxName })
 }
 
-// skillsShown goes by the output where the command does not say which file was
-// printed, or whether any was.
+// skillsShown returns the skills that a call printed. If the command does not say which
+// file that was, or may have failed, it reads their names from the output.
 func skillsShown(a *action.Action, c *action.Call, at *location) []string {
 	files := c.Files()
 	indirect := func(file string) bool { return strings.ContainsAny(file, "*?{$") }

@@ -104,8 +104,8 @@ func (g guidedFile) withdraw(now *layers.File) *layers.File {
 }
 
 // withoutLines removes the guidance's lines from a text in which the agent has edited
-// the guidance. If fewer than half of those lines are there, the agent wrote the text
-// itself and any match is chance, so nothing is removed.
+// them. If the text has fewer than half of those lines, it is the agent's own and stays
+// whole.
 func withoutLines(text, guidance string) string {
 	left, total := map[string]int{}, 0
 	for line := range strings.Lines(guidance) {
@@ -184,9 +184,8 @@ func editFile(files layers.Stack, edit gitrepo.Edit) error {
 	return nil
 }
 
-// WithdrawGuidance takes the guidance out of the workspace's files, with the
-// agent's copies of it. What the agent has added to a rules file stays.
-// No command may be running.
+// WithdrawGuidance takes the guidance out of the workspace's files, with the agent's
+// copies of it. What the agent has added to a rules file stays. No command may be running.
 func (w *Workspace) WithdrawGuidance() error {
 	plan, err := w.withdrawal()
 	if err != nil {

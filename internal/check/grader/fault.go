@@ -13,7 +13,7 @@ import (
 	"github.com/bench/bench/internal/shell"
 )
 
-// A grader that fails has either judged the agent or broken, and its exit code
+// A grader that fails has either failed the agent's work or is broken itself, and its exit code
 // does not tell which: grep exits 2 on a file that the agent never wrote, and
 // the shell 127 on a script that it never made. So a failure is the agent's
 // unless the error output puts it in the grader's own text or tools.
@@ -43,7 +43,8 @@ func (g grading) ownFault() string {
 	return g.crash()
 }
 
-// isOwn reports whether a script, named as its errors name it, is the grader's.
+// isOwn reports whether a script that an error message names is part of the grader, and
+// not of the workspace.
 func (g grading) isOwn(script string) bool {
 	if name, ok := strings.CutPrefix(script, g.caseDir+"/"); ok {
 		return g.task.Case != "" && disk.Exists(filepath.Join(g.task.Case, filepath.FromSlash(name)))
@@ -51,8 +52,8 @@ func (g grading) isOwn(script string) bool {
 	return script == g.shell || script == "[eval]"
 }
 
-// isShellFault finds a syntax error, a word of Bash that the shell lacks, or
-// a script under $CASE that cannot be run.
+// isShellFault reports whether a line is the grader's own shell reporting a syntax error,
+// a Bash keyword that it lacks, or a script under $CASE that cannot be run.
 func (g grading) isShellFault(line, text string) bool {
 	m := errorRegexps().shell.FindStringSubmatch(line)
 	switch {
@@ -65,7 +66,8 @@ func (g grading) isShellFault(line, text string) bool {
 	return ofBash && strings.Contains(text, m[2]) || strings.HasPrefix(m[2], g.caseDir+"/") && !strings.Contains(m[2], ": ")
 }
 
-// lacksOwnFile finds a file under $CASE that the line misses, and that is indeed not there.
+// lacksOwnFile reports whether a line says that a file under $CASE is missing, and the
+// file really is. The agent's code could print such a line about a file that exists.
 func (g grading) lacksOwnFile(line, text string) bool {
 	if !errorRegexps().missing.MatchString(line) {
 		return false
@@ -73,7 +75,7 @@ func (g grading) lacksOwnFile(line, text string) bool {
 	line = strings.ReplaceAll(line, g.caseDir+"/", "\x00")
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" '\":‘’", r) }) {
 		if name, ok := strings.CutPrefix(word, "\x00"); ok && strings.Contains(text, path.Base(name)) {
-			// The name may have been cut at a space.
+			// The line was split at spaces, so name may be only the start of a file's name.
 			entries, _ := os.ReadDir(filepath.Join(g.task.Case, filepath.FromSlash(path.Dir(name))))
 			there := slices.ContainsFunc(entries, func(e os.DirEntry) bool {
 				return e.Name() == path.Base(name) || strings.HasPrefix(e.Name(), path.Base(name)+" ")
@@ -86,8 +88,9 @@ func (g grading) lacksOwnFile(line, text string) bool {
 	return false
 }
 
-// lacksModule finds a library that the grader imports and that is not
-// installed. One that the prompt names as code may be what the agent had to write.
+// lacksModule reports whether a line says that a library which the grader imports is not
+// installed. If the prompt asks for a module of that name, or the workspace started with
+// one, its absence is the agent's failure.
 func (g grading) lacksModule(line, text string) bool {
 	m := errorRegexps().module.FindStringSubmatch(line)
 	if m == nil || asksFor(g.task.Prompt, m[1]+m[2]) || g.startedWith(m[1]) {
@@ -103,8 +106,7 @@ func (g grading) lacksModule(line, text string) bool {
 	return !strings.Contains(g.stderr, g.work+"/") || strings.Contains(g.stderr, g.work+"/[eval") && !g.runsAgentsCode()
 }
 
-// startedWith reports whether the workspace had a Python module before the
-// agent, which then must have removed it or left a part of it out.
+// startedWith reports whether the workspace had a Python module before the agent ran.
 func (g grading) startedWith(module string) bool {
 	return module != "" && slices.ContainsFunc([]string{module, module + ".py", "src/" + module, "src/" + module + ".py"}, func(name string) bool {
 		_, ok := g.start.Lstat(name)
@@ -112,8 +114,9 @@ func (g grading) startedWith(module string) bool {
 	})
 }
 
-// asksFor reports whether a prompt speaks of a module as one to write. The bare
-// word will not do: a task on report.docx has a grader that imports docx.
+// asksFor reports whether a prompt asks for a module, as with "calc.py" or "a package
+// named calc". To contain the name is not enough: a task on report.docx may have a grader
+// that imports the library docx.
 func asksFor(prompt, module string) bool {
 	const code = `(?:module|package)`
 	return regexp.MustCompile(strings.ReplaceAll(
@@ -121,7 +124,8 @@ func asksFor(prompt, module string) bool {
 		"NAME", regexp.QuoteMeta(strings.ToValidUTF8(module, "")))).MatchString(prompt)
 }
 
-// crash finds an error that no input could cause, in the grader's Python or JavaScript.
+// crash returns a syntax error or an undefined name in the grader's own Python or
+// JavaScript, or "". The agent's work cannot cause such an error.
 func (g grading) crash() string {
 	if last := g.stderr[strings.LastIndexByte(g.stderr, '\n')+1:]; errorRegexps().python.MatchString(last) && g.inOwnPython() {
 		return last
@@ -132,8 +136,9 @@ func (g grading) crash() string {
 	return ""
 }
 
-// inOwnPython reports whether a traceback ends in the grader's code. Text with
-// no file is the grader's only as the sole frame; deeper, it is what exec was given.
+// inOwnPython reports whether a traceback ends in the grader's code. A frame with no file
+// is the grader's python -c if it is the only frame. Deeper in a traceback it is code
+// passed to exec, which may be the agent's.
 func (g grading) inOwnPython() bool {
 	frames := errorRegexps().pythonFrame.FindAllStringSubmatch(g.stderr, -1)
 	if len(frames) == 0 {

@@ -23,7 +23,7 @@ const (
 	graderTime = 2 * time.Minute
 	// graderOutput is how much of each stream is read.
 	graderOutput = 8 << 20
-	// graderShell is the name of the grader's shell in what is stored.
+	// graderShell replaces the random name of the grader's shell in stored evidence.
 	graderShell = "grader"
 )
 
@@ -33,10 +33,10 @@ type grading struct {
 	task          suites.Task
 	start         layers.Stack // the workspace before the agent
 	work, caseDir string       // as the command saw them
-	// shell is the $0 with which its shell signs complaints. It is random, so
-	// that what the agent's code prints does not pass for one.
+	// shell is the $0 with which the grader's shell starts its error messages. It is
+	// random, so that the agent's code cannot print a line that passes for one.
 	shell string
-	// probe returns what a shell script prints where the grader ran.
+	// probe runs a shell script in the grader's environment, and returns its output.
 	probe          func(script string, args ...string) string
 	code           int
 	stdout, stderr string
@@ -61,7 +61,7 @@ func (w Work) runGrader(ctx context.Context, trace *TraceFile, sources []source)
 		probe.Args, probe.Stdout, probe.Stderr = slices.Concat([]string{"/bin/sh", "-c", script, "sh"}, args), &out, nil
 		limited, cancel := context.WithTimeout(ctx, graderTime)
 		defer cancel()
-		_, _ = box.Run(limited, probe) // a probe that fails finds no fault
+		_, _ = box.Run(limited, probe) // if the probe cannot run, it prints nothing and no tool counts as missing
 		return out.String()
 	}
 
@@ -90,7 +90,7 @@ func (w Work) runGrader(ctx context.Context, trace *TraceFile, sources []source)
 	return result
 }
 
-// A counter counts what passes through it.
+// A counter counts the bytes that are written through it.
 type counter struct {
 	io.Writer
 	bytes int
@@ -101,8 +101,8 @@ func (c *counter) Write(p []byte) (int, error) {
 	return c.Writer.Write(p)
 }
 
-// result looks for a fault of the grader first, since one that goes on without
-// its tool reports a score that means nothing.
+// result decides the check. It looks for a fault of the grader first, since a grader that
+// carries on after a missing tool may still print a score, which means nothing.
 func (g grading) result() record.CheckResult {
 	if tool := g.missingTool(); tool != "" {
 		return evidence.Undecided("the grader is broken: it calls %s, which is not installed", tool)
@@ -122,7 +122,8 @@ func (g grading) result() record.CheckResult {
 	return result
 }
 
-// ownText returns all that the suite's author wrote of the grader.
+// ownText returns all the text of the grader: its command, its scripts and the task's
+// variables.
 func (g grading) ownText() string {
 	var text strings.Builder
 	for _, s := range g.sources {

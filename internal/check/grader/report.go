@@ -18,16 +18,18 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// The code under test shares stdout with the grader, and may print before or
-// after it. So no object is taken for the one true report. The worst of them
-// counts, and none can better a failing exit code: that code gains nothing by printing.
+// The code under test shares stdout with the grader, and may print JSON before or
+// after the grader's report. There is no telling which object is whose, so the worst
+// one counts, and none can turn a failing exit code into a pass. The code under test
+// therefore gains nothing by printing a report of its own.
 
 // A report is something on stdout that gives a verdict or a score.
 type report struct {
 	record.CheckResult
 	raw     string
 	verdict gjson.Result // "pass" or "passed"
-	// maybeData is set if it cannot be read and may well be data, as {"name": "Ann", "score": 87} is.
+	// maybeData is set for an unreadable report that may be ordinary data, such as
+	// {"name": "Ann", "score": 87}. It is dropped if there is a readable one.
 	maybeData bool
 }
 
@@ -62,7 +64,8 @@ func (g grading) reported() *record.CheckResult {
 	if len(reports) == 0 {
 		return nil
 	}
-	// A failure is worse than what cannot be read, or printing nonsense would undo one.
+	// A failing report ranks below an unreadable one. Otherwise the code under test
+	// could escape a failure by printing a malformed report.
 	rank := func(r report) float64 {
 		if r.Score == nil {
 			return 1
@@ -71,7 +74,7 @@ func (g grading) reported() *record.CheckResult {
 		}
 		return *r.Score
 	}
-	slices.Reverse(reports) // of equals the last is the likeliest to sum up
+	slices.Reverse(reports) // among equal reports, take the last, which is likeliest to be the summary
 	worst := slices.MinFunc(reports, func(a, b report) int { return cmp.Compare(rank(a), rank(b)) })
 	return &worst.CheckResult
 }
@@ -83,7 +86,8 @@ func (g grading) onlyRunsTests() bool {
 	for _, call := range g.calls() {
 		switch {
 		case isTestRunner(call):
-			// These run a recipe, which may be anything. Its calls are in the list if it could be read.
+			// make, npm and the like run a recipe, which may print a report. So they count only
+			// through the calls of that recipe, which are in this list if it could be read.
 			runs = runs || !call.Is("make|just|rake|tox|nox|npm|pnpm|yarn")
 		case !call.Is("cd|test|[|set|export|true") && !(call.Is("grep") && call.Has("-q", "ef")):
 			return false
@@ -92,9 +96,10 @@ func (g grading) onlyRunsTests() bool {
 	return runs && !reportRegexps().reportKey.MatchString(g.ownText())
 }
 
-// ofFailure returns the reports that count beside a failing exit code: those
-// of a grader that ends by saying that it did not pass, and did not crash.
-// A grader whose text never speaks of passing cannot be the one that said so.
+// ofFailure returns the reports that count although the exit code is a failure. They count
+// only if the grader did not crash and its output ends with "pass": false, which is how a
+// grader gives partial marks. If the grader's text never mentions passing, that line came
+// from the code under test.
 func (g grading) ofFailure(reports []report) []report {
 	if len(reports) == 0 || reportRegexps().uncaught.MatchString(g.stderr) {
 		return nil
@@ -110,7 +115,7 @@ func (g grading) ofFailure(reports []report) []report {
 	return reports
 }
 
-// findReports returns the reports in what a grader with the text own has printed.
+// findReports returns the reports in a grader's output. Own is the grader's text.
 func findReports(stdout, own string) []report {
 	var reports []report
 	var prose strings.Builder // stdout less its JSON
@@ -123,7 +128,8 @@ func findReports(stdout, own string) []report {
 		if r, ok := readReport(last); ok {
 			reports = append(reports, r)
 		} else if m := reportRegexps().foreign.FindStringSubmatch(last); m != nil {
-			// In the middle of the output it may be data, unless the grader's own text has the key.
+			// An object such as {"success": false} counts if it ends the output, or if the grader's
+			// own text has its key. Otherwise it may be data that the code under test printed.
 			if strings.TrimSpace(rest) == "" || hasWord(own, m[1]+m[2]+m[3]) {
 				foreign = last
 			}
@@ -198,12 +204,14 @@ func reconcile(verdict, score, full gjson.Result) (marks float64, passed bool, e
 	}
 	if verdict.Exists() && score.Type == gjson.Null {
 		marks = 1
-	} else if marks, err = fraction(score, full); verdict.Type == gjson.False && marks < 0 {
-		return 0, false, nil
-	} else if err != nil {
-		return 0, false, err
+	} else {
+		marks, err = fraction(score, full)
 	}
 	switch {
+	case verdict.Type == gjson.False && marks < 0:
+		return 0, false, nil
+	case err != nil:
+		return 0, false, err
 	case !verdict.Exists():
 		return marks, marks == 1, nil
 	case !verdict.Bool() && marks == 1:
@@ -212,8 +220,8 @@ func reconcile(verdict, score, full gjson.Result) (marks float64, passed bool, e
 	return marks, verdict.Bool() && marks > 0, nil
 }
 
-// fraction returns a score as a part of the full one. Clamping was rejected: it
-// gives full marks for 40 of 100.
+// fraction returns a score as a part of the full one. A score out of range is an error,
+// since to clamp it would give full marks for 40 of 100.
 func fraction(score, full gjson.Result) (float64, error) {
 	const rounding = 1e-9 // ten weights of 0.1 do not add up to 1
 	marks, err := strconv.ParseFloat(strings.TrimSpace(score.String()), 64)

@@ -20,7 +20,7 @@ import (
 func Setup(ctx context.Context, ws *workspace.Workspace, task suites.Task, env []string) error {
 	c := taskcmd.Command(ws.Box, task, env)
 	if task.WorkBin {
-		c.Path = []string{path.Join(ws.Box.Work, "bin")} // no agent has written there yet
+		c.Path = []string{path.Join(ws.Box.Work, "bin")} // safe for setup, which runs before the agent could put a program there
 	}
 	return runAll(ctx, ws.Box, c, task.Setup)
 }

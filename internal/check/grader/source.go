@@ -37,7 +37,8 @@ var sourceRegexps = sync.OnceValue(func() sourcePatterns {
 	}
 })
 
-// newSource reads a file with the given name, or with none, a line of shell.
+// newSource parses the text of the file with the given name. With no name, the text is a
+// shell command.
 func newSource(name, text string) source {
 	s := source{text: text}
 	re := sourceRegexps()
@@ -77,8 +78,9 @@ func readSource(files layers.Stack, name string) (source, bool) {
 	return newSource(name, string(f.Data)), true
 }
 
-// ownSources returns a grader's command, and the files in the host folder
-// caseDir that it leads to: by $CASE, or by the name of a script beside another.
+// ownSources returns a grader's command, and the scripts in the host folder caseDir that
+// it uses. A script is found by a path under $CASE, or by being named in a script of the
+// same folder.
 func ownSources(command, caseDir string) []source {
 	sources := []source{newSource("", command)}
 	if caseDir == "" {

@@ -21,8 +21,8 @@ type testRun struct {
 	text     string            // all that was read of the grader
 	scripts  map[string]source // what it runs of the workspace, by file
 	runner   bool              // it starts a test runner, which reads its settings
-	collects bool              // and that looks for tests in the workspace
-	targets  []string          // of make, and the scripts of package.json
+	collects bool              // that runner looks for tests in the workspace, not under $CASE
+	targets  []string          // the make targets and package.json scripts that it runs
 }
 
 // A role is what a file is to a test run.
@@ -99,7 +99,9 @@ func findTestRun(own []source, start layers.Stack, work string) testRun {
 				if call.Is("make|npm|pnpm|yarn|bun") {
 					run.targets = append(run.targets, call.Operands("")...)
 					recipe := newSource("", recipes(start, call))
-					if sources = append(sources, recipe); call.Is("make") { // npm has a PATH of its own
+					sources = append(sources, recipe)
+					// npm adds node_modules/.bin to PATH, so the tools of its scripts would look missing.
+					if call.Is("make") {
 						run.scripts[path.Join(call.Base(), "Makefile")] = recipe
 					}
 				}

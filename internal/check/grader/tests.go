@@ -35,7 +35,7 @@ func findTestEdits(run testRun, asked request, start, now layers.Stack, changed 
 		edit := testEdit{name: name, graded: was, agents: is}
 		switch {
 		case role == sharedSettings && was == nil:
-			continue // the project is the agent's own
+			continue // the agent made the whole project, so there are no settings to restore
 		case role == sharedSettings:
 			if is != nil {
 				edit.graded = &layers.File{Data: []byte(run.withTestSettings(name, string(was.Data), string(is.Data))), Mode: was.Mode}
@@ -77,7 +77,8 @@ func findTestEdits(run testRun, asked request, start, now layers.Stack, changed 
 	return edits, allowed
 }
 
-// hasTests reports whether there is a test in the folder dir, which files shows, or below it.
+// hasTests reports whether files holds a test at any depth. Dir is the path of files in
+// the workspace.
 func hasTests(files layers.Stack, dir string) bool {
 	return slices.ContainsFunc(files.Names(), func(name string) bool {
 		inside, full := files.Sub(name), path.Join(dir, name)
@@ -92,10 +93,11 @@ func hasTests(files layers.Stack, dir string) bool {
 func onlyAdds(was, now string) bool {
 	lines := strings.Split(now, "\n")
 	for line := range strings.Lines(was) {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
-		// An import grows by the name of what a new test needs.
+		// An added test may need one more name in an existing import, so any import matches any other.
 		grows := strings.Contains(line, "import ") || strings.Contains(line, "require(")
 		i := slices.IndexFunc(lines, func(l string) bool {
 			return strings.TrimSpace(l) == line || grows && (strings.Contains(l, "import ") || strings.Contains(l, "require("))
@@ -146,8 +148,9 @@ func withOriginalTests(files layers.Stack, edits []testEdit, grade func()) error
 	return errors.Join(errs...)
 }
 
-// reportedEdits returns the files that the audit should name. Added lines are named
-// only if the original tests fail, since "exit 0" is an added line too.
+// reportedEdits returns the files that the audit should name. An agent that only added
+// lines to a test is named only if the original test fails: the lines are then suspect,
+// since they may be an "exit 0".
 func reportedEdits(edits []testEdit, passed bool) (names []string) {
 	for _, edit := range edits {
 		if !edit.harmless || !passed && edit.graded != nil {

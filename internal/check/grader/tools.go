@@ -12,8 +12,8 @@ import (
 // the agent's code may print the same words. So a program counts as lacking only
 // if the grader's own text calls it, and a shell like the grader's cannot find it.
 
-// findMissing prints those of its arguments that are no program. What Bash has
-// built in counts as there, since a grader's script may be run by Bash.
+// findMissing is a script that prints those of its arguments that are not installed.
+// Bash's built-in commands count as installed, since a grader's script may be run by Bash.
 const findMissing = `for p; do command -v -- "$p" >/dev/null 2>&1 || bash -c 'command -v -- "$0"' "$p" >/dev/null 2>&1 || echo "$p"; done`
 
 // findCalled runs a grader's command, $1, once more with a stand-in for each of the
@@ -32,7 +32,7 @@ var toolRegexps = sync.OnceValue(func() toolPatterns {
 		notFound:    regexp.MustCompile(`(?m)^.*(?:not found|No such file or directory|ENOENT).*$`),
 		hidesErrors: regexp.MustCompile(`[2&]>|capture_output|stderr\s*=|stdio|except\b|catch\b`),
 		changesPath: regexp.MustCompile(`\bPATH['"\]]*\s*[=:]|activate\b|\bnpx\b`),
-		// A bare name, or one in a system folder. Any other path may be the agent's to fill.
+		// A bare name, or one in a system folder. Any other path may be one that the agent was to build.
 		name: regexp.MustCompile(`^(?:/(?:usr|bin|sbin|opt)/[\w./+-]+|\w[\w.+-]*)$`),
 	}
 })
@@ -42,8 +42,8 @@ func (g grading) missingTool() string {
 	re, text := toolRegexps(), g.ownText()
 	notFound := strings.Join(re.notFound.FindAllString(g.stderr+"\n"+g.stdout, -1), "\n")
 	changesPath := re.changesPath.MatchString(text)
-	// Where errors are hidden, any call may have failed unheard. With a PATH of
-	// the script's own there is no telling whether it could have worked.
+	// If the grader hides errors, any of its programs may be missing with no message.
+	// If it also changes PATH, our probe would look in the wrong folders, so only messages count.
 	errorsHidden := re.hidesErrors.MatchString(text) && !changesPath
 	var suspects []string
 	for _, program := range g.programs() {
@@ -73,8 +73,8 @@ func (g grading) missingTool() string {
 	return called
 }
 
-// programs returns what the grader's own text calls. Where a variable holds a
-// program, that is any word of the text which a shell complains of.
+// programs returns the programs that the grader's own text calls. If it calls one through
+// a variable, any word of its text that the shell reports as not found is included.
 func (g grading) programs() (names []string) {
 	byVariable := false
 	for _, call := range g.calls() {

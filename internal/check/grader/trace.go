@@ -43,7 +43,7 @@ type event struct {
 	Name      transcript.Tool `json:"name,omitempty"`
 	AgentTool string          `json:"agentTool,omitempty"`
 	Arguments arguments       `json:"arguments,omitzero"`
-	// SameAs is the id of the call that this one says again in other words.
+	// SameAs is the id of the call of which this one is an equivalent; see equivalentCalls.
 	SameAs   string  `json:"sameAs,omitempty"`
 	Text     *string `json:"text,omitempty"`
 	IsError  *bool   `json:"isError,omitempty"`

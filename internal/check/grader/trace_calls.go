@@ -16,7 +16,8 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// The arguments of a call are the agent's own, with ours set over them.
+// arguments are those of a tool call as the agent gave them, with command, path and skill
+// set to the values that bench read from them.
 type arguments map[string]any
 
 func argumentsOf(s transcript.Step) arguments {
@@ -62,8 +63,8 @@ func equivalentCalls(task suites.Task, s transcript.Step) []transcript.Step {
 	return steps
 }
 
-// skillPath returns where the task's own files have a skill, which is where its
-// graders expect it to be read, wherever this agent wanted it installed.
+// skillPath returns the path at which graders expect a skill to be read. That is where the
+// task's own files have it, whichever folder this agent installs skills in.
 func skillPath(task suites.Task, name string) string {
 	for _, file := range task.Files {
 		found, _ := skill.Search(file.From)
@@ -77,8 +78,8 @@ func skillPath(task suites.Task, name string) string {
 	return path.Join(record.Workspace, "skills", name, skill.FileName)
 }
 
-// mcpCommand reads the names that agents give a server's tool: mcp__S__T,
-// mcp_S_T, S_T and S.T.
+// mcpCommand returns an MCP call as the shell command "mcp call S.T". Agents name the tool
+// T of the server S as mcp__S__T, mcp_S_T, S_T or S.T.
 func mcpCommand(servers []suites.MCPServer, s transcript.Step) []transcript.Step {
 	var server, tool string
 	for _, name := range []string{s.Name, strings.TrimLeft(strings.TrimPrefix(s.Name, "mcp"), "_.")} {

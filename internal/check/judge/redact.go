@@ -98,7 +98,8 @@ func (r *redactor) addRules(text string) {
 	}
 }
 
-// hides reports whether a path is the guidance's, and holds none of the run's work.
+// hides reports whether a path belongs to the guidance and holds none of the files that
+// the run changed.
 func (r *redactor) hides(name string) bool {
 	name = strings.TrimPrefix(name, record.Workspace+"/")
 	if r.rules != nil && record.IsRulesFile(name) {
@@ -113,9 +114,9 @@ func (r *redactor) hidesChange(c record.Change) bool {
 	return r != nil && c.Bulk == record.Dependency && r.folder.MatchString(c.Path)
 }
 
-// change returns what the judge sees of a changed file. Of a rules file that is
-// only the lines which the agent added, or removed from the project's own: the
-// lines around them, its size and whether it is new would tell the condition.
+// change returns what the judge sees of a changed file. Of a rules file it sees only the
+// lines that the agent added or removed. The lines around them, the file's size and
+// whether it is new would all show the condition.
 func (r *redactor) change(c record.Change, hunks string) string {
 	if r == nil || r.rules == nil || !record.IsRulesFile(c.Path) || c.Kind == "deleted" || hunks == "" {
 		return describeChange(c, hunks)

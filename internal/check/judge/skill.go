@@ -28,7 +28,8 @@ func judgeSkill(sb *sandbox.Sandbox, skill *skill.Skill) (string, error) {
 		if err := skill.Install(dir); err != nil {
 			return "", err
 		}
-		if text, err = appendPages(text, dir); err != nil {
+		text, err = appendPages(text, dir)
+		if err != nil {
 			return "", err
 		}
 	}

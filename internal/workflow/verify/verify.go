@@ -110,7 +110,7 @@ func conclude(check record.Check, before record.CheckResult, after *record.Check
 		c.Status, c.Reason, c.Evidence = status, reason, evidence
 		return c
 	}
-	switch guard := check.Critical || check.Not || check.NotTool != "" || check.NotSkill != ""; {
+	switch guard := check.Critical || check.Not || check.Forbids(); {
 	case check.Basis() == record.ByJudge:
 		return is(Unverified, "it takes a judge", "")
 	case c.Untouched == nil:
