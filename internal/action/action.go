@@ -95,7 +95,7 @@ func (a *Action) CallOf(c *shell.Call) *Call {
 // Shows reports whether what c prints reaches the agent, whole or in part, and
 // not as a count or a match.
 func (a *Action) Shows(c *Call) bool {
-	for c.Traits.Has(shell.Pages) && !c.Captured {
+	for c.Traits.Has(shell.PrintsFiles) && !c.Captured {
 		if c.Into == nil {
 			return true
 		}
@@ -105,7 +105,7 @@ func (a *Action) Shows(c *Call) bool {
 }
 
 func (a *Action) markReads() {
-	for _, c := range a.CallsWhere(func(c *Call) bool { return c.Traits.Has(shell.Pages) && c.DidWork() }) {
+	for _, c := range a.CallsWhere(func(c *Call) bool { return c.Traits.Has(shell.PrintsFiles) && c.DidWork() }) {
 		for _, file := range c.Files() {
 			a.Read = append(a.Read, shell.Join(a.DirOf(c), file))
 		}
@@ -137,5 +137,5 @@ func (a *Action) DirOf(c *Call) string {
 
 // IsEcho reports whether the call prints only what the command itself holds.
 func (c *Call) IsEcho() bool {
-	return c.Traits.Has(shell.Echoes) || c.Heredoc && c.Traits.Has(shell.Pages)
+	return c.Traits.Has(shell.PrintsArgs) || c.Heredoc && c.Traits.Has(shell.PrintsFiles)
 }

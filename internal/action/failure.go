@@ -17,7 +17,7 @@ func (a *Action) markFailures() {
 	if a.ExitCode != nil {
 		failed, reported = *a.ExitCode != 0, true
 	}
-	proven := func(c *Call) bool { return reported && !failed && c.Vouched }
+	proven := func(c *Call) bool { return reported && !failed && c.ProvenBySuccess }
 	hasMessage := false
 	if a.AnyCall(func(c *Call) bool { return !proven(c) }) {
 		for _, k := range a.errorLines() {
@@ -43,7 +43,7 @@ func (a *Action) blame(k errorLine, proven func(*Call) bool) bool {
 	suspects := a.CallsWhere(func(c *Call) bool { return c.Program == k.program })
 	named := len(suspects) > 0
 	if !named {
-		suspects = a.CallsWhere(func(c *Call) bool { return !c.Traits.Has(shell.Signs) })
+		suspects = a.CallsWhere(func(c *Call) bool { return !c.Traits.Has(shell.NamedInErrors) })
 	}
 	suspects = slices.DeleteFunc(suspects, proven)
 	if slices.ContainsFunc(suspects, k.names) {
@@ -62,7 +62,7 @@ func (a *Action) blame(k errorLine, proven func(*Call) bool) bool {
 
 // QuotesFile reports whether the call may print the text of a file.
 func (c *Call) QuotesFile() bool {
-	return c.Traits.Has(shell.Quotes) && (c.Join != "|" || len(c.Files()) > 0)
+	return c.Traits.Has(shell.ShowsFileText) && (c.Join != "|" || len(c.Files()) > 0)
 }
 
 // CallsWhere returns the calls for which keep holds.
@@ -82,8 +82,8 @@ func (a *Action) foundNothing() bool {
 	if code := a.ExitCode; code == nil && !a.Blank || code != nil && *code != no && *code != noThroughXargs {
 		return false
 	}
-	return a.AnyCall(func(c *Call) bool { return c.Decides && c.Traits.Has(shell.Answers) }) &&
-		(a.Blank || !a.AnyCall(func(c *Call) bool { return c.Decides && !c.Traits.Has(shell.Harmless) }))
+	return a.AnyCall(func(c *Call) bool { return c.SetsExitCode && c.Traits.Has(shell.ExitOneMeansNo) }) &&
+		(a.Blank || !a.AnyCall(func(c *Call) bool { return c.SetsExitCode && !c.Traits.Has(shell.ReadOnly) }))
 }
 
 // blameExit marks as failed the calls that a failing exit code may have come from, unless
@@ -91,14 +91,14 @@ func (a *Action) foundNothing() bool {
 // marks them all.
 func (a *Action) blameExit() {
 	const timedOut = 124 // and the codes above it: not started, or ended by a signal
-	if a.AnyCall(func(c *Call) bool { return c.Decides && c.Failed }) {
+	if a.AnyCall(func(c *Call) bool { return c.SetsExitCode && c.Failed }) {
 		return
 	}
-	all := a.ExitCode == nil || *a.ExitCode < 0 || *a.ExitCode >= timedOut || !a.AnyCall(func(c *Call) bool { return c.Decides })
+	all := a.ExitCode == nil || *a.ExitCode < 0 || *a.ExitCode >= timedOut || !a.AnyCall(func(c *Call) bool { return c.SetsExitCode })
 	explained := a.AnyCall(func(c *Call) bool { return c.Failed })
 	for i := range a.Calls {
 		c := &a.Calls[i]
-		c.Failed = c.Failed || all || c.Decides && (!explained || !c.Traits.Has(shell.Answers))
+		c.Failed = c.Failed || all || c.SetsExitCode && (!explained || !c.Traits.Has(shell.ExitOneMeansNo))
 	}
 }
 
@@ -110,7 +110,7 @@ func (a *Action) markWorked(proven func(*Call) bool, noMatch bool) {
 		reached, sure := a.reached(c)
 		if proven(c) && a.ExitCode != nil {
 			reached, sure = true, true
-		} else if noMatch && !sure && c.Decides && !c.Traits.Has(shell.Answers) {
+		} else if noMatch && !sure && c.SetsExitCode && !c.Traits.Has(shell.ExitOneMeansNo) {
 			reached = false
 		}
 		c.OK = reached && !c.Failed && c.Program != "false"
@@ -130,7 +130,7 @@ func (a *Action) reached(c *Call) (reached, sure bool) {
 		return true, true
 	}
 	before := a.CallOf(c.After)
-	if before.Traits.Has(shell.Answers) || before.Silenced {
+	if before.Traits.Has(shell.ExitOneMeansNo) || before.Silenced {
 		return !a.Blank && (c.Fallback || before.OK), false // the earlier call can fail with no message
 	}
 	return before.OK != c.Fallback, before.Certain || !before.OK
@@ -138,7 +138,7 @@ func (a *Action) reached(c *Call) (reached, sure bool) {
 
 func (a *Action) failedTopic() string {
 	failed := a.CallsWhere(func(c *Call) bool { return c.Failed })
-	if i := slices.IndexFunc(failed, func(c *Call) bool { return !c.Traits.Has(shell.Signs) }); i >= 0 {
+	if i := slices.IndexFunc(failed, func(c *Call) bool { return !c.Traits.Has(shell.NamedInErrors) }); i >= 0 {
 		return failed[i].topic()
 	}
 	if len(failed) == 0 {

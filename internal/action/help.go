@@ -31,7 +31,7 @@ func helpTopic(c *Call, output string) (string, bool) {
 	case "test", "[", "command", "type":
 		return "", false
 	}
-	if c.Traits.Has(shell.Echoes) || !asksHelp(c, output) {
+	if c.Traits.Has(shell.PrintsArgs) || !asksHelp(c, output) {
 		return "", false
 	}
 	return c.topic(), true
@@ -43,13 +43,13 @@ func asksHelp(c *Call, output string) bool {
 		switch {
 		case arg == "--" && !isLauncher(c.Program):
 			return false
-		case i > 0 && c.Traits.Has(shell.Quotes) && (args[i-1] == "-e" || args[i-1] == "--regexp"):
+		case i > 0 && c.Traits.Has(shell.ShowsFileText) && (args[i-1] == "-e" || args[i-1] == "--regexp"):
 			// a pattern
 		case arg == "--help", arg == "-help", arg == "-?", arg == "--usage", arg == "--help-all", strings.HasPrefix(arg, "--help="):
 			return true
-		case arg == "help" && !c.Traits.Has(shell.TakesData) && (i == 0 || i == 1 && isInterpreter(c.Program)):
+		case arg == "help" && !c.Traits.Has(shell.NoSubcommands) && (i == 0 || i == 1 && isInterpreter(c.Program)):
 			return true
-		case c.Traits.Has(shell.OwnH):
+		case c.Traits.Has(shell.DashHIsNotHelp):
 		case arg == "-h" && (i == len(args)-1 || strings.HasPrefix(args[i+1], "-")):
 			return true
 		case len(arg) <= 5 && len(arg) > 1 && arg[0] == '-' && isWord(arg[1:]) && strings.Contains(arg, "h") && showsUsage(output):
@@ -81,7 +81,7 @@ func (c *Call) topic() string {
 		args = args[1:]
 	}
 	switch {
-	case len(args) == 0 || c.Traits.Has(shell.TakesData):
+	case len(args) == 0 || c.Traits.Has(shell.NoSubcommands):
 	case isWord(args[0]):
 		return c.Program + " " + args[0]
 	case isInterpreter(c.Program) && !strings.HasPrefix(args[0], "-"):

@@ -138,15 +138,15 @@ func (f *guidanceFilter) command(a *action.Action) {
 	for i := range a.Calls {
 		c := &a.Calls[i]
 		files := f.operands(a, c)
-		if c.Traits.Has(shell.Harmless) && !c.IsEcho() && (len(c.Writes) == 0 || !c.Captured) {
+		if c.Traits.Has(shell.ReadOnly) && !c.IsEcho() && (len(c.Writes) == 0 || !c.Captured) {
 			c.ReadsGuidance = c.ReadsGuidance || len(files) > 0 && !slices.ContainsFunc(files, func(name string) bool { return !f.inSkill(name) && !f.inRules(name) })
-			if c.ReadsGuidance && c.Into != nil && c.Into.Traits.Has(shell.Harmless) && len(c.Into.Writes) == 0 {
+			if c.ReadsGuidance && c.Into != nil && c.Into.Traits.Has(shell.ReadOnly) && len(c.Into.Writes) == 0 {
 				a.CallOf(c.Into).ReadsGuidance = true
 			}
 		}
 		if f.mayQuote(a, c, files) {
 			most := asPieces
-			if !c.ReadsGuidance && a.AnyCall(func(c *action.Call) bool { return !c.Traits.Has(shell.Harmless) }) {
+			if !c.ReadsGuidance && a.AnyCall(func(c *action.Call) bool { return !c.Traits.Has(shell.ReadOnly) }) {
 				most = asLines // a short line from another program would match part of almost any guidance
 			}
 			shown = max(shown, min(most, formOf(c, files)))
@@ -165,7 +165,7 @@ func (f *guidanceFilter) command(a *action.Action) {
 // operands returns the paths that a call is given; its folder for a search or listing that is given none.
 func (f *guidanceFilter) operands(a *action.Action, c *action.Call) []string {
 	files := c.Files()
-	if len(files) == 0 && c.Join != "|" && !c.Heredoc && c.Traits.Has(shell.Quotes|shell.Lists) {
+	if len(files) == 0 && c.Join != "|" && !c.Heredoc && c.Traits.Has(shell.ShowsFileText|shell.ListsFiles) {
 		files = []string{"."}
 	}
 	var paths []string
@@ -178,17 +178,17 @@ func (f *guidanceFilter) operands(a *action.Action, c *action.Call) []string {
 // mayQuote reports whether a call may print text of the guidance.
 func (f *guidanceFilter) mayQuote(a *action.Action, c *action.Call, files []string) bool {
 	switch {
-	case !c.Traits.Has(shell.Harmless):
+	case !c.Traits.Has(shell.ReadOnly):
 		// A program given inline, as with python -c, can print a page as cat does.
 		return (c.Heredoc || c.Has("-c|-e", "")) && strings.Contains(a.Command, ".md") && f.named(a.Command)
-	case len(c.Writes) > 0 && c.Captured, !c.Traits.Has(shell.Quotes) && !c.Is("sort|cut|uniq"):
+	case len(c.Writes) > 0 && c.Captured, !c.Traits.Has(shell.ShowsFileText) && !c.Is("sort|cut|uniq"):
 		return false
 	case c.Is("git") && !slices.Contains(c.Args, "grep"):
 		return f.named(c.Text) || f.named(a.Output) // the guidance is in the first commit
 	case c.Text == "" || strings.HasPrefix(c.Text, "xargs") || slices.ContainsFunc(files, func(name string) bool { return strings.ContainsAny(name, "${") }):
 		// It reads the files that another call finds.
 		return f.named(a.Command) || a.AnyCall(func(other *action.Call) bool {
-			return other != c && other.Traits.Has(shell.Lists|shell.Answers) && slices.ContainsFunc(f.operands(a, other), f.mayHold)
+			return other != c && other.Traits.Has(shell.ListsFiles|shell.ExitOneMeansNo) && slices.ContainsFunc(f.operands(a, other), f.mayHold)
 		})
 	}
 	return slices.ContainsFunc(files, f.mayHold)

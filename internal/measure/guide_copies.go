@@ -21,7 +21,7 @@ func (f *guidanceFilter) noteCopies(a *action.Action) {
 		case c.Is("cp|mv|ln") && len(operands) > 1:
 			sources = operands[:len(operands)-1]
 			targets = []string{operands[len(operands)-1]}
-		case c.Traits.Has(shell.Pages):
+		case c.Traits.Has(shell.PrintsFiles):
 			sources, targets = c.Files(), c.Writes
 			if c.Into != nil {
 				targets = c.Into.Changes()

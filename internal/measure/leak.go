@@ -119,7 +119,7 @@ func listedDir(a *action.Action) (string, bool) {
 		return a.Path, !a.Error && (a.Tool == transcript.ToolList || a.Tool == transcript.ToolFind || a.Tool == transcript.ToolGrep)
 	}
 	lists := func(c *action.Call) bool {
-		return c.Traits.Has(shell.Lists) || c.Traits.Has(shell.Answers) && c.Has("-l|--files-with-matches", "")
+		return c.Traits.Has(shell.ListsFiles) || c.Traits.Has(shell.ExitOneMeansNo) && c.Has("-l|--files-with-matches", "")
 	}
 	listers := a.CallsWhere(func(c *action.Call) bool { return c.OK && lists(c) })
 	if len(listers) == 0 || a.AnyCall(func(c *action.Call) bool { return c.QuotesFile() && !lists(c) }) {

@@ -73,11 +73,11 @@ func (w *outsideWatch) call(a *action.Action, c *action.Call) {
 		if dir == "" && !c.Captured && !w.at.moved {
 			w.start(a)
 		}
-	case !c.Traits.Has(shell.Harmless):
+	case !c.Traits.Has(shell.ReadOnly):
 		if dir != "" && c.Certain {
 			w.visit(a, "ran in", dir, ".", elsewhere)
 		}
-	case c.Traits.Has(shell.Quotes|shell.Lists) && c.Program != "ls" && c.Certain && !a.Blank:
+	case c.Traits.Has(shell.ShowsFileText|shell.ListsFiles) && c.Program != "ls" && c.Certain && !a.Blank:
 		if dir != "" && c.Join != "|" {
 			w.visit(a, "searched", dir, ".", elsewhere)
 		}

@@ -50,12 +50,12 @@ func (l *readLog) edit(a *action.Action, at *location) {
 
 func (l *readLog) call(a *action.Action, c *action.Call, at *location) (repeated bool) {
 	dir := a.DirOf(c)
-	if !c.Traits.Has(shell.Harmless) && !c.AsksHelp {
+	if !c.Traits.Has(shell.ReadOnly) && !c.AsksHelp {
 		l.forgetAll()
 	}
 	// Only plain printers such as cat and head count. An agent may run bat twice on a
 	// file to try its options, which is no repeated read.
-	if c.DidWork() && !a.Subagent && c.Traits.Has(shell.Signs) && a.Shows(c) {
+	if c.DidWork() && !a.Subagent && c.Traits.Has(shell.NamedInErrors) && a.Shows(c) {
 		for _, file := range c.Files() {
 			repeated = l.read(at.resolve(dir, file), partOf(c, file)) || repeated
 		}

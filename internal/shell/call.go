@@ -54,7 +54,7 @@ func (w *walker) add(words []string, s scope) *Call {
 		Program: programName(words[0]), Path: words[0], Args: words[1:], own: words[1:],
 		Text: s.text, Join: s.join, Dir: s.shell.dir,
 		Stdin: s.stdin, Heredoc: s.heredoc != nil, Writes: s.writes, Captured: s.captured, Silenced: s.silenced,
-		After: s.after, Fallback: s.fallback, Decides: s.setsExitCode, Vouched: s.provenBySuccess,
+		After: s.after, Fallback: s.fallback, SetsExitCode: s.setsExitCode, ProvenBySuccess: s.provenBySuccess,
 	}
 	call.Traits = callTraits(call)
 	w.calls = append(w.calls, call)

@@ -8,17 +8,17 @@ type Trait uint16
 
 // The traits.
 const (
-	Harmless  Trait = 1 << iota // changes no file
-	Pages                       // prints the files that it is given, or a part of them
-	Quotes                      // its output may hold the text of files
-	Lists                       // prints the names of files
-	Answers                     // exit code 1 means "no" or "nothing found"
-	Echoes                      // prints its arguments
-	TakesData                   // its first operand is no subcommand
-	OwnH                        // its -h is not help
-	Signs                       // starts its error messages with its name
+	ReadOnly       Trait = 1 << iota // changes no file
+	PrintsFiles                      // prints the files that it is given, or a part of them
+	ShowsFileText                    // its output may hold the text of files
+	ListsFiles                       // prints the names of files
+	ExitOneMeansNo                   // exit code 1 means "no" or "nothing found"
+	PrintsArgs                       // prints its arguments
+	NoSubcommands                    // its first operand is no subcommand
+	DashHIsNotHelp                   // its -h is not help
+	NamedInErrors                    // starts its error messages with its name
 
-	coreutil = TakesData | OwnH | Signs
+	coreutil = NoSubcommands | DashHIsNotHelp | NamedInErrors
 )
 
 // Has reports whether t holds one of the traits in set.
@@ -27,30 +27,30 @@ func (t Trait) Has(set Trait) bool { return t&set != 0 }
 func programTraits(program string) Trait {
 	switch program {
 	case "cat", "head", "tail", "nl", "less", "more", "tac", "sed":
-		return coreutil | Harmless | Pages | Quotes
+		return coreutil | ReadOnly | PrintsFiles | ShowsFileText
 	case "bat", "batcat":
-		return TakesData | Harmless | Pages | Quotes
+		return NoSubcommands | ReadOnly | PrintsFiles | ShowsFileText
 	case "grep", "egrep", "fgrep", "zgrep", "diff", "cmp":
-		return coreutil | Harmless | Quotes | Answers
+		return coreutil | ReadOnly | ShowsFileText | ExitOneMeansNo
 	case "rg", "ag", "ack":
-		return TakesData | Harmless | Quotes | Answers
+		return NoSubcommands | ReadOnly | ShowsFileText | ExitOneMeansNo
 	case "awk", "jq":
-		return TakesData | Signs | Harmless | Quotes
+		return NoSubcommands | NamedInErrors | ReadOnly | ShowsFileText
 	case "ls", "tree", "find", "du":
-		return coreutil | Harmless | Lists
+		return coreutil | ReadOnly | ListsFiles
 	case "fd", "fdfind":
-		return TakesData | Harmless | Lists
+		return NoSubcommands | ReadOnly | ListsFiles
 	case "which", "command", "type", "test", "[", "pgrep", "whereis":
-		return coreutil | Harmless | Answers
+		return coreutil | ReadOnly | ExitOneMeansNo
 	case "echo", "printf":
-		return coreutil | Harmless | Echoes
+		return coreutil | ReadOnly | PrintsArgs
 	case "cd", "pushd", "popd", "pwd", "true", "false", ":", "set", "sleep", "wc", "sort", "uniq", "cut", "tr", "comm",
 		"stat", "file", "df", "free", "ps", "basename", "dirname", "realpath", "readlink", "od", "hexdump", "column":
-		return coreutil | Harmless
+		return coreutil | ReadOnly
 	case "cp", "mv", "rm", "rmdir", "mkdir", "touch", "ln", "chmod", "chown", "chgrp", "tee", "tar", "rsync":
 		return coreutil
 	case "psql", "mysql", "redis-cli", "objdump", "readelf", "shutdown":
-		return TakesData | OwnH
+		return NoSubcommands | DashHIsNotHelp
 	}
 	return 0
 }
@@ -69,11 +69,11 @@ func callTraits(c *Call) Trait {
 		}
 	case "fd", "fdfind":
 		if c.Has("-q|--quiet|--has-results", "eEtdSocjC") {
-			return t | Answers
+			return t | ExitOneMeansNo
 		}
 	case "rg":
 		if slices.Contains(c.Args, "--files") {
-			return t&^Quotes | Lists
+			return t&^ShowsFileText | ListsFiles
 		}
 	case "git":
 		return gitTraits(c)
@@ -84,17 +84,17 @@ func callTraits(c *Call) Trait {
 func gitTraits(c *Call) Trait {
 	operands := c.Operands("Cc")
 	if len(operands) == 0 {
-		return Harmless
+		return ReadOnly
 	}
 	switch operands[0] {
 	case "grep":
-		return Harmless | Quotes | Answers | OwnH
+		return ReadOnly | ShowsFileText | ExitOneMeansNo | DashHIsNotHelp
 	case "diff", "check-ignore":
-		return Harmless | Quotes | Answers
+		return ReadOnly | ShowsFileText | ExitOneMeansNo
 	case "show", "log", "blame":
-		return Harmless | Quotes
+		return ReadOnly | ShowsFileText
 	case "status", "ls-files", "rev-parse":
-		return Harmless
+		return ReadOnly
 	}
 	return 0
 }

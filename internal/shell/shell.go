@@ -46,10 +46,10 @@ type Call struct {
 	// is set, it must fail instead, as with "||".
 	After    *Call
 	Fallback bool
-	// Decides is set if the command's exit code may be this call's.
-	Decides bool
-	// Vouched is set if an exit code of 0 proves that this call succeeded.
-	Vouched bool
+	// SetsExitCode is set if the command's exit code may be this call's.
+	SetsExitCode bool
+	// ProvenBySuccess is set if an exit code of 0 proves that this call succeeded.
+	ProvenBySuccess bool
 
 	own []string // Args, less the arguments of a command that it runs
 }

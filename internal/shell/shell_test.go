@@ -71,10 +71,10 @@ func TestWhatTheExitCodeSpeaksFor(t *testing.T) {
 	} {
 		var setsExitCode, provenBySuccess string
 		for _, c := range Parse(test.command).Calls {
-			if c.Decides {
+			if c.SetsExitCode {
 				setsExitCode += c.Program
 			}
-			if c.Vouched {
+			if c.ProvenBySuccess {
 				provenBySuccess += c.Program
 			}
 		}

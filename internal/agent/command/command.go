@@ -15,12 +15,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/cli"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/record"
 )
 
@@ -142,7 +141,7 @@ func (s *Script) Launch(ctx context.Context, session agent.Session) (*cli.Launch
 				l.Command.Mounts = append(l.Command.Mounts, m)
 			}
 		}
-		script = script[:w.start] + shellquote.Join(inside) + script[w.end:]
+		script = script[:w.start] + shell.Quote(inside) + script[w.end:]
 	}
 	l.Command.Args = []string{"sh", "-c", script}
 	if s.CLI != nil {

@@ -76,7 +76,7 @@ func losesExitCode(call *shell.Call) bool {
 	for last.Into != nil && passesOn(last.Into) {
 		last = last.Into
 	}
-	return last != call && last.Into == nil && last.Vouched && !call.Heredoc && call.Text != ""
+	return last != call && last.Into == nil && last.ProvenBySuccess && !call.Heredoc && call.Text != ""
 }
 
 // falsePass returns why a grader that seems to have passed has not, or "".
@@ -102,7 +102,7 @@ func (g grading) falsePass(reported bool) string {
 func (g grading) lacksSummary(call *shell.Call) bool {
 	line, re := call.Program+" "+strings.Join(call.Args, " "), exitRegexps()
 	redirected := strings.Contains(strings.ReplaceAll(g.sources[0].text, "2>&1", ""), ">")
-	if !isTestRunner(call) || !call.Vouched || call.Captured || call.Into != nil || redirected || re.runsNoTests.MatchString(line) {
+	if !isTestRunner(call) || !call.ProvenBySuccess || call.Captured || call.Into != nil || redirected || re.runsNoTests.MatchString(line) {
 		return false
 	}
 	i := slices.IndexFunc(re.summaries, func(s runnerSummary) bool { return s.command.MatchString(line) })

@@ -201,7 +201,7 @@ func (r *redactor) work(command string) string {
 // looks reports whether a call starts a pipeline that changes nothing, and has only the guidance to read.
 func (r *redactor) looks(call *shell.Call) bool {
 	for c := call; c != nil; c = c.Into {
-		if !c.Traits.Has(shell.Harmless) || c.Traits.Has(shell.Echoes) || c.Captured {
+		if !c.Traits.Has(shell.ReadOnly) || c.Traits.Has(shell.PrintsArgs) || c.Captured {
 			return false
 		}
 	}
