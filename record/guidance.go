@@ -54,9 +54,3 @@ func (f GuidanceFile) IsScript() bool {
 	return slices.Contains([]string{".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}, ext) ||
 		ext == "" && strings.HasPrefix(f.Path, "scripts/")
 }
-
-// IsRulesFile reports whether an agent takes its rules from the file at a slash path.
-func IsRulesFile(name string) bool {
-	return slices.Contains([]string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md"}, path.Base(name)) ||
-		strings.Contains("/"+name+"/", "/.claude/rules/")
-}

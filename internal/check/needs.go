@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
@@ -11,7 +12,7 @@ import (
 // of a skill's scripts ran. The target is nil if the experiment has none.
 func Needs(c record.Check, g record.Guidance, target *record.Target) bool {
 	k := kindOf(c)
-	return g.Kind == record.Skill && !c.Not && k.needs != nil && k.needs(c, skillFiles{g, target})
+	return guidance.Of(g.Kind).OwnFolder && !c.Not && k.needs != nil && k.needs(c, skillFiles{g, target})
 }
 
 // skillFiles tells whether a word in a check refers to a file of one skill.

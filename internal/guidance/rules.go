@@ -2,6 +2,7 @@ package guidance
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,10 @@ var (
 	AllRulesNames = rulesNames(removed)
 	// MainRulesNames are the usual rules files of the agents that bench runs.
 	MainRulesNames = rulesNames(found)
+	// RulesPattern is a regular expression for the path, within other text, of one of
+	// MainRulesNames or of a file in RulesFolder.
+	RulesPattern = `[\w./-]*(?:\b(?:` + strings.ReplaceAll(strings.Join(MainRulesNames, "|"), ".", `\.`) + `)\b|` +
+		regexp.QuoteMeta(RulesFolder) + `\b[\w./]*)`
 
 	installedRulesNames = rulesNames(installed)
 )

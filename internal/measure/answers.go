@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/evidence"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
@@ -56,13 +57,13 @@ func answersIn(e *record.Experiment, c record.Condition) []string {
 }
 
 // fileWith names the first file of the guidance that holds text; "" if none does.
-func fileWith(guidance []record.Guidance, text string) string {
-	for _, g := range guidance {
+func fileWith(tested []record.Guidance, text string) string {
+	for _, g := range tested {
 		for _, file := range textsOf(g) {
 			if !holdsText(file.Text, text) {
 				continue
 			}
-			if g.Kind == record.Skill {
+			if guidance.Of(g.Kind).OwnFolder {
 				return g.Name + "/" + file.Path
 			}
 			return file.Path

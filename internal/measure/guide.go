@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/action"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -30,7 +31,7 @@ type guidanceFilter struct {
 // skillFileAt returns the path within g of a file or folder of the workspace;
 // "." for the skill's folder itself.
 func skillFileAt(g record.Guidance, name string) (string, bool) {
-	if g.Kind != record.Skill {
+	if !guidance.Of(g.Kind).OwnFolder {
 		return "", false
 	}
 	for _, folder := range g.Folders() {
@@ -61,7 +62,7 @@ func (f *guidanceFilter) inSkill(name string) bool {
 
 // inRules reports whether a file holds the rules. It may hold the project's own too.
 func (f *guidanceFilter) inRules(name string) bool {
-	return record.IsRulesFile(name) && slices.ContainsFunc(f.guidance, func(g record.Guidance) bool { return g.Kind == record.Rules })
+	return guidance.IsRulesFile(name) && slices.ContainsFunc(f.guidance, func(g record.Guidance) bool { return guidance.Of(g.Kind).InRulesFile })
 }
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?{$") }
@@ -78,7 +79,7 @@ func (f *guidanceFilter) mayHold(name string) bool {
 	if folder, _, ok := strings.Cut(name, "*"); ok && inAgentFolder.MatchString(folder) {
 		return true
 	}
-	return agentFolder.MatchString(name) || slices.ContainsFunc([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, func(file string) bool {
+	return agentFolder.MatchString(name) || slices.ContainsFunc(guidance.MainRulesNames, func(file string) bool {
 		return matches(file) && f.inRules(file) && f.mayHold(path.Dir(name))
 	})
 }
@@ -205,7 +206,7 @@ func (f *guidanceFilter) used(a *action.Action) []string {
 		for _, g := range f.guidance {
 			if file, ok := skillFileAt(g, name); ok {
 				used = append(used, g.Name+"/"+file)
-			} else if g.Kind == record.Rules && record.IsRulesFile(name) {
+			} else if guidance.Of(g.Kind).InRulesFile && guidance.IsRulesFile(name) {
 				used = append(used, g.Name)
 			}
 		}

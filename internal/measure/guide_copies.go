@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/action"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
@@ -58,6 +59,6 @@ func (f *guidanceFilter) mayHoldCopy(name string) bool {
 // printsSkill reports whether output has a whole SKILL.md, by whatever way it came there.
 func (f *guidanceFilter) printsSkill(output string) bool {
 	return slices.ContainsFunc(f.guidance, func(g record.Guidance) bool {
-		return g.Kind == record.Skill && strings.HasPrefix(g.Text, "---") && strings.Contains(output, strings.TrimSpace(g.Text))
+		return guidance.Of(g.Kind).Listed && strings.HasPrefix(g.Text, "---") && strings.Contains(output, strings.TrimSpace(g.Text))
 	})
 }

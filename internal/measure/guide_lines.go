@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/action"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
@@ -19,10 +20,7 @@ var (
 
 // textsOf returns all the text of g that the record has, the main file's first.
 func textsOf(g record.Guidance) []record.GuidanceFile {
-	main := record.GuidanceFile{Path: skillFile, Text: g.Text}
-	if g.Kind == record.Rules {
-		main.Path = g.Name
-	}
+	main := record.GuidanceFile{Path: guidance.Of(g.Kind).MainFile(g.Name), Text: g.Text}
 	return append([]record.GuidanceFile{main}, g.Files...)
 }
 
@@ -140,9 +138,9 @@ func (f *guidanceFilter) countLines() {
 }
 
 // countText returns how often text occurs in the guidance.
-func countText(guidance []record.Guidance, text string) int {
+func countText(all []record.Guidance, text string) int {
 	count := 0
-	for _, g := range guidance {
+	for _, g := range all {
 		for _, file := range textsOf(g) {
 			count += strings.Count(file.Text, text)
 		}

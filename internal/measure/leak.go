@@ -7,6 +7,7 @@ import (
 
 	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/evidence"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -43,7 +44,7 @@ func newLeakWatch(e *record.Experiment, condition string) leakWatch {
 // isOthersName reports whether seeing g's name proves a leak. It does not if the condition
 // has its own version of that skill, or the agent has a built-in skill of that name.
 func (w *leakWatch) isOthersName(g record.Guidance) bool {
-	return g.Kind == record.Skill && !slices.Contains(w.builtIn, g.Name) &&
+	return guidance.Of(g.Kind).Listed && !slices.Contains(w.builtIn, g.Name) &&
 		!slices.ContainsFunc(w.own, func(own record.Guidance) bool { return action.SameSkill(own.Name, g.Name) })
 }
 
@@ -164,6 +165,6 @@ func namesGuidance(text string, g record.Guidance) bool {
 	if source := strings.ToLower(path.Base(g.Source)); path.Ext(source) == ".md" && strings.Contains(text, source) {
 		return true
 	}
-	return slices.ContainsFunc([]string{"skill.md", "agents.md", "claude.md", "gemini.md"},
-		func(file string) bool { return strings.Contains(text, file) })
+	return slices.ContainsFunc(append([]string{skillFile}, guidance.MainRulesNames...),
+		func(file string) bool { return strings.Contains(text, strings.ToLower(file)) })
 }

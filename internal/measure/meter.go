@@ -10,6 +10,7 @@ import (
 	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/evidence"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -151,7 +152,7 @@ func (m *Meter) offered() []string {
 	var names []string
 	for _, c := range m.e.Conditions {
 		for _, g := range c.Guidance {
-			if c.Name == m.run.Condition && g.Kind == record.Skill && !g.InPrompt {
+			if c.Name == m.run.Condition && guidance.Of(g.Kind).Listed && !g.InPrompt {
 				names = append(names, g.Name)
 			}
 		}

@@ -7,12 +7,13 @@ import (
 
 	"github.com/bench/bench/internal/action"
 	"github.com/bench/bench/internal/agent/formats"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
 
 const (
-	skillFile = "SKILL.md"
+	skillFile = guidance.SkillFile
 	maxOpened = 1000 // skills remembered for one run
 	maxName   = 200  // bytes of a skill's name
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/clip"
+	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -33,13 +34,12 @@ type redactor struct {
 const (
 	never = `\z.`
 	// agentDir holds an agent's skills, as .claude and .agents do.
-	agentDir  = `\.(?:claude|agents|codex|gemini|opencode|guides)`
-	rulesFile = `[\w./-]*(?:\b(?:AGENTS|CLAUDE|GEMINI)\.md\b|\.claude/rules\b[\w./]*)`
-	anySkill  = `\b(?:the|my|this|your) skill\b|(?:the )?\bSKILL\.md`
+	agentDir = `\.(?:claude|agents|codex|gemini|opencode|guides)`
+	anySkill = `\b(?:the|my|this|your) skill\b|(?:the )?\bSKILL\.md`
 )
 
 var (
-	namesRules = regexp.MustCompile(rulesFile)
+	namesRules = regexp.MustCompile(guidance.RulesPattern)
 	namesSkill = regexp.MustCompile(`(?i)\bskills?\b`)
 	// inAgentDir matches an agent's folder, and the folders in it that only hold guidance.
 	inAgentDir = regexp.MustCompile(`(?:^|/)` + agentDir + `(?:/skills|/rules)?/?$`)
@@ -47,7 +47,7 @@ var (
 	listingLine = regexp.MustCompile(`^(?:[-dl][-rwxsStT]{9}.* \d[\d:]+ |[│├└─|` + "`" + `\s\x{a0}-]*)([^\s:]+):?\s*$`)
 )
 
-func newRedactor(guidance []record.Guidance, task record.Task, changes []record.Change) *redactor {
+func newRedactor(tested []record.Guidance, task record.Task, changes []record.Change) *redactor {
 	asked := task.Prompt
 	for _, check := range criteriaOf(task) {
 		asked += "\n" + check.Judge
@@ -56,12 +56,12 @@ func newRedactor(guidance []record.Guidance, task record.Task, changes []record.
 	for _, c := range changes {
 		if c.Bulk != record.Dependency {
 			r.changed = append(r.changed, c.Path)
-			r.rulesAreWork = r.rulesAreWork || record.IsRulesFile(c.Path)
+			r.rulesAreWork = r.rulesAreWork || guidance.IsRulesFile(c.Path)
 		}
 	}
 	names, placed := []string{never}, []string{never}
-	for _, g := range guidance {
-		if g.Kind == record.Rules {
+	for _, g := range tested {
+		if guidance.Of(g.Kind).InRulesFile {
 			r.addRules(g.Text)
 			continue
 		}
@@ -77,7 +77,7 @@ func newRedactor(guidance []record.Guidance, task record.Task, changes []record.
 	r.folder = regexp.MustCompile(`(?m:[\w./~$-]*` + agentDir + `/(?:skills/)?` + name + `(?:/|$|([^\w.-]))|(^|[ \t"'=(` + "`" + `])(?:(?:/work|\.)/` + at + `\b/?|` + at + `/))`)
 	guide := "(?i:(?:the |my |this |your )?[`*\"']*\\b" + name + "[`*\"']* skill\\b)"
 	if r.rules != nil && !r.rulesAreWork {
-		guide += `|` + rulesFile
+		guide += `|` + guidance.RulesPattern
 	}
 	r.mention = regexp.MustCompile(guide)
 	if !namesSkill.MatchString(task.Prompt) {
@@ -102,7 +102,7 @@ func (r *redactor) addRules(text string) {
 // the run changed.
 func (r *redactor) hides(name string) bool {
 	name = strings.TrimPrefix(name, record.Workspace+"/")
-	if r.rules != nil && record.IsRulesFile(name) {
+	if r.rules != nil && guidance.IsRulesFile(name) {
 		return !r.rulesAreWork
 	}
 	return (r.folder.MatchString(name+"/") || inAgentDir.MatchString(name)) &&
@@ -118,7 +118,7 @@ func (r *redactor) hidesChange(c record.Change) bool {
 // lines that the agent added or removed. The lines around them, the file's size and
 // whether it is new would all show the condition.
 func (r *redactor) change(c record.Change, hunks string) string {
-	if r == nil || r.rules == nil || !record.IsRulesFile(c.Path) || c.Kind == "deleted" || hunks == "" {
+	if r == nil || r.rules == nil || !guidance.IsRulesFile(c.Path) || c.Kind == "deleted" || hunks == "" {
 		return describeChange(c, hunks)
 	}
 	text := "changed file " + c.Path + "\n"

@@ -121,7 +121,7 @@ func (s *Study) findSkills(ctx context.Context) ([]*skill.Skill, error) {
 	var testable []*skill.Skill
 	for _, skill := range found {
 		switch {
-		case skill.Kind != record.Skill:
+		case !skill.Properties().Listed:
 			return nil, fmt.Errorf("%s is a rules file, which is always in the agent's context; only a skill can fire", s.cfg.Source)
 		case skill.Manual && len(found) == 1:
 			return nil, fmt.Errorf("%s has disable-model-invocation: true, so it never fires by itself", skill.Name)
