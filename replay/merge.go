@@ -58,7 +58,7 @@ type shardRun struct {
 // or not there.
 func Merge(paths []string, out string) (*Merged, error) {
 	entries, err := os.ReadDir(out)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || resultdir.Scaffold(e.Name()) })
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return disk.IsDraft(e.Name()) || resultdir.Bookkeeping(e.Name()) })
 	if !errors.Is(err, fs.ErrNotExist) && (err != nil || len(entries) > 0) {
 		return nil, fmt.Errorf("%s already exists, and is not an empty folder; choose another --out", out)
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -51,6 +52,8 @@ type Config struct {
 	// Shard is "I/N", or "auto/N" to take I from the cluster.
 	Shard string
 
+	// Replaced is as in setup.Options.
+	Replaced []*skill.Skill
 	// Spec is stored in the header, for --resume.
 	Spec record.Spec
 }

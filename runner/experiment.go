@@ -36,10 +36,6 @@ func Version() string {
 
 // describe writes the experiment's header.
 func (p *Plan) describe(context.Context) error {
-	if d := &p.cfg.Design; d.Auto && d.MaxBlocks == 0 {
-		// No verdict comes before every task has run, so a large suite needs more blocks.
-		d.MaxBlocks = max(DefaultMaxBlocks, 2*len(p.suite.Tasks)*len(p.cells))
-	}
 	p.unblanked = p.names()
 	scrub := p.scrubber()
 	e := &record.Experiment{
@@ -50,7 +46,7 @@ func (p *Plan) describe(context.Context) error {
 		Label:   p.cfg.Output.Label,
 		Sandbox: p.sandbox.Name(),
 		Suite:   record.Suite{Name: p.suite.Name, Origin: p.suite.Origin},
-		Design:  p.cfg.Design,
+		Design:  p.design(len(p.suite.Tasks)),
 		Prices:  p.cfg.Agents.Prices,
 		Shard:   p.shard,
 		Notes:   slices.Clone(p.setup.Notes),
@@ -92,6 +88,16 @@ func (p *Plan) describe(context.Context) error {
 		return fmt.Errorf("--max-blocks must be at least %d, one for each agent and model", len(p.cells))
 	}
 	return spec.DigestEnv(e, p.setup.Granted())
+}
+
+// design returns the design for so many tasks. No verdict comes before every task
+// has run, so the default limit of --runs auto grows with the suite.
+func (p *Plan) design(tasks int) record.Design {
+	d := p.cfg.Design
+	if d.Auto && d.MaxBlocks == 0 {
+		d.MaxBlocks = max(DefaultMaxBlocks, 2*tasks*len(p.cells))
+	}
+	return d
 }
 
 // A part is one of the things that make two experiments the same.

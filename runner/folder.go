@@ -35,7 +35,7 @@ func used(dir string) (bool, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("cannot use %s for the results: %w", dir, err)
 	}
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !resultdir.Scaffold(e.Name()) }), nil
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !resultdir.Bookkeeping(e.Name()) }), nil
 }
 
 // checkFolder refuses, before any build, to write over earlier results.
@@ -155,6 +155,13 @@ func (p *Plan) resume() error {
 	}
 	// Until a run counts, a variable may be corrected too.
 	if slices.ContainsFunc(p.earlier.Runs, (*record.Run).Counts) {
+		if old.EnvKey == "" {
+			// A header without digests may still have some values in its Spec.
+			withValue := slices.DeleteFunc(slices.Clone(old.Spec.Env), func(entry string) bool { return !strings.Contains(entry, "=") })
+			if err := spec.DigestEnv(old, withValue); err != nil {
+				return err
+			}
+		}
 		variables, unknown := spec.CompareEnv(old, e)
 		for _, name := range variables {
 			changed = append(changed, "--env "+name)

@@ -62,7 +62,7 @@ func (p *Plan) prepare(ctx context.Context) error {
 	if err := p.checkFolder(ctx); err != nil {
 		return err
 	}
-	inputs, err := setup.Load(ctx, p.cfg.setupOptions())
+	inputs, err := setup.Load(ctx, p.cfg.SetupOptions())
 	if err != nil {
 		return err
 	}
@@ -137,9 +137,13 @@ func (p *Plan) warn(warnings []string) {
 	}
 }
 
-func (c *Config) setupOptions() setup.Options {
+// Setup returns the built target, the sandbox and the conditions.
+func (p *Plan) Setup() *setup.Setup { return p.setup }
+
+// SetupOptions returns the part of c that setting up takes.
+func (c Config) SetupOptions() setup.Options {
 	o := setup.Options{
-		Tasks: setup.Tasks(c.Tasks), Target: setup.Target(c.Target), Guidance: setup.Guidance(c.Guidance),
+		Tasks: setup.Tasks(c.Tasks), Target: setup.Target(c.Target), Guidance: setup.Guidance(c.Guidance), Replaced: c.Replaced,
 		Sandbox: c.Sandbox, Image: c.Image, Env: c.Env, Results: cmp.Or(c.Output.Within, c.Output.Dir), Log: c.Hooks.Log,
 	}
 	if !c.Output.Resume {

@@ -12,6 +12,7 @@ import (
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
+	"github.com/bench/bench/suites"
 )
 
 // askAbove is the number of paid runs that may start unasked.
@@ -77,6 +78,17 @@ func (p *Plan) Summary() Summary {
 		s.Outlook = &Outlook{outlook, wording.Outlook(e.Design, outlook)}
 	}
 	return s
+}
+
+// SummaryOf describes the plan as it would be with the named tasks alone.
+func (p *Plan) SummaryOf(tasks []string) Summary {
+	part, e, suite := *p, *p.Experiment, *p.suite
+	e.Tasks = slices.DeleteFunc(slices.Clone(e.Tasks), func(t record.Task) bool { return !slices.Contains(tasks, t.Name) })
+	suite.Tasks = slices.DeleteFunc(slices.Clone(suite.Tasks), func(t suites.Task) bool { return !slices.Contains(tasks, t.Name) })
+	e.Design = p.design(len(e.Tasks))
+	part.Experiment, part.suite = &e, &suite
+	part.scheduler = newScheduler(&part)
+	return part.Summary()
 }
 
 // Consent returns what the user has to agree to before the plan runs, if anything.

@@ -10,7 +10,7 @@ import (
 
 // interrupts turns signals into the end of a context. While agents run on a
 // terminal, the first Ctrl-C only lets them finish, since they are paid for.
-// Elsewhere nobody is there to press it twice.
+// Off a terminal nobody can press it twice, so the first signal ends them.
 type interrupts struct {
 	drain chan struct{}
 	log   atomic.Pointer[func(string)] // set if the first Ctrl-C drains

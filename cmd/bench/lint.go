@@ -10,7 +10,6 @@ import (
 	"github.com/bench/bench/internal/pages/skills"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
@@ -73,7 +72,7 @@ func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews ski
 	if reviews, err = skill.Lint(ctx, sources...); err != nil {
 		return nil, err
 	}
-	tool, err := setup.BuildTool(ctx, workflow.SetupOptions(cfg))
+	tool, err := setup.BuildTool(ctx, cfg.SetupOptions())
 	if tool != nil && err == nil {
 		reviews.CheckFlags(*tool)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/bench/bench/internal/printable"
 )
 
-// namingFlags each name one thing to use. Whoever gives one twice expects both to be
-// used, while a setting such as --runs is given again to override it.
+// namingFlags each name one thing to use, such as a suite. A user who gives one twice
+// expects both to be used, so that is an error. For any other flag the last value counts.
 var namingFlags = []string{
 	"branch", "build", "target-bin", "guide-cmd", "agent-cmd", "judge", "generator", "reviser", "image", "resume", "shard",
 	"suite", "questions", "repo", "baseline-skill", "judge-skill", "prompts",

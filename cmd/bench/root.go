@@ -32,7 +32,7 @@ func subcommands() []*cobra.Command {
 	}
 }
 
-// newRootCommand returns a second run command, with the others beneath it.
+// newRootCommand returns "bench" itself, which takes the flags of "bench run" and does the same.
 func newRootCommand() *cobra.Command {
 	root := newRunCommand()
 	root.Use = "bench"

@@ -10,7 +10,6 @@ import (
 
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/setup"
-	"github.com/bench/bench/internal/workflow"
 )
 
 // some returns the named flags of the given groups.
@@ -34,7 +33,7 @@ func (r *runFlags) setUp(cmd *cobra.Command) (*setup.Setup, error) {
 	if r.spec.Suite == "" && len(r.spec.Skills) == 0 {
 		return nil, fmt.Errorf("name a suite; see '%s --help'", cmd.CommandPath())
 	}
-	return setup.WithoutAgent(cmd.Context(), workflow.SetupOptions(r.config(logToStderr)))
+	return setup.WithoutAgent(cmd.Context(), r.config(logToStderr).SetupOptions())
 }
 
 func logToStderr(line string) { fmt.Fprintln(os.Stderr, printable.Text(line)) }

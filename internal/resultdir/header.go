@@ -34,6 +34,6 @@ func Unstarted(dir string) bool {
 	}
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		emptyStage := e.Name() == FirstTrainingDir && e.IsDir() && Unstarted(filepath.Join(dir, e.Name()))
-		return !Scaffold(e.Name()) && !emptyStage
+		return !Bookkeeping(e.Name()) && !emptyStage
 	})
 }

@@ -22,7 +22,8 @@ func (w *Writer) reserve() {
 	zeros := make([]byte, 64<<10)
 	for size := 0; size < reserveSize; {
 		n, err := file.Write(zeros)
-		if size += n; err != nil {
+		size += n
+		if err != nil {
 			_ = file.Truncate(int64(size / 2)) // withRoom frees the rest if need be
 			return
 		}
@@ -36,7 +37,7 @@ func (w *Writer) withRoom(write func() error) error {
 		return err
 	}
 	w.full.Store(true)
-	// A second caller has to wait: the name is gone before the room is free.
+	// Once makes other callers wait, since the file's name goes before its space is free.
 	w.release.Do(func() { _ = w.root.RemoveAll(reserveFile) }) // if that fails, so does write
 	return write()
 }

@@ -17,15 +17,15 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// These are in a results folder, and are no results.
+// The bookkeeping files of a results folder.
 const (
 	draftsDir      = ".drafts" // what is being written
 	attributesFile = ".gitattributes"
 	lockFile       = ".lock"
 )
 
-// Scaffold reports whether name is one that a Writer makes before the header.
-func Scaffold(name string) bool {
+// Bookkeeping reports whether name is one of the files that a Writer makes before the header.
+func Bookkeeping(name string) bool {
 	return name == draftsDir || name == attributesFile || name == lockFile
 }
 

@@ -84,6 +84,11 @@ func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *wor
 			}
 		}
 	}
+	for _, s := range in.options.Replaced {
+		if !slices.Contains(a.underTest, s) {
+			a.underTest = append(a.underTest, s)
+		}
+	}
 	if g.AA {
 		// Only the baseline runs. The other guidance stays in underTest, so that the
 		// workspaces are the same as in the comparison that this test is a control for.

@@ -141,6 +141,11 @@ func (in *Inputs) hiddenPaths() []string {
 			}
 		}
 	}
+	for _, s := range in.options.Replaced {
+		if s.Origin.Local {
+			paths = append(paths, s.Origin.Source)
+		}
+	}
 	for i, path := range paths {
 		if abs, err := filepath.Abs(path); err == nil {
 			paths[i] = abs
@@ -149,6 +154,9 @@ func (in *Inputs) hiddenPaths() []string {
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
+
+// Named returns all the guidance that the user or the suite names.
+func (in *Inputs) Named() []*skill.Skill { return slices.Concat(in.named...) }
 
 // Granted returns the variables that the user passes on, as NAME=value.
 func (in *Inputs) Granted() []string { return in.granted }

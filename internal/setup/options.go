@@ -6,6 +6,7 @@ import (
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/sandbox"
+	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -16,6 +17,10 @@ type Options struct {
 	Tasks    Tasks
 	Target   Target
 	Guidance Guidance
+
+	// Replaced is guidance that no condition has, and that must still be removed
+	// from the workspaces: the original of a revision that is measured alone.
+	Replaced []*skill.Skill
 
 	Sandbox string // empty for "auto"
 	Image   string

@@ -77,7 +77,7 @@ func WithoutAgent(ctx context.Context, o Options) (*Setup, error) {
 	if err != nil {
 		return nil, errors.Join(err, sb.Close())
 	}
-	named := slices.Concat(in.named...)
+	named := in.Named()
 	s, err := in.newSetup(ctx, sb, target, arms{conditions: []conditions.Condition{conditions.Of(record.Guided, named...)}, underTest: named})
 	if err != nil {
 		return nil, errors.Join(err, sb.Close())

@@ -53,7 +53,7 @@ func CompareEnv(old, now *record.Experiment) (changed, unknown []string) {
 		switch {
 		case !Grants(old.Spec, name):
 			changed = append(changed, name)
-		case old.EnvKey != now.EnvKey:
+		case old.EnvKey != now.EnvKey || old.EnvDigests[name] == "":
 			unknown = append(unknown, name)
 		case old.EnvDigests[name] != now.EnvDigests[name]:
 			changed = append(changed, name)

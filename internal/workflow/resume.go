@@ -1,3 +1,9 @@
+// Package workflow reads a stored Spec back for --resume, whichever command made
+// it. The commands that are built on an ordinary experiment are the packages below
+// this one.
+//
+// A results folder may come from anyone, so its risky settings are used only if
+// this user has run them before, or agrees to them.
 package workflow
 
 import (

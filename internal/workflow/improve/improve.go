@@ -1,17 +1,16 @@
 // Package improve has a model revise a skill, and finds out whether that helped.
 //
-// The model sees the training tasks alone, and they alone choose the best
-// revision. That choice flatters the winner, so its training figures are never
-// the result: it is measured afresh against the original on held-out tasks, once.
+// The reviser sees only the training tasks, and only they choose the best
+// revision. The best of several noisy results tends to look better than it is, so
+// the winner is measured again, once, against the original on held-out tasks.
 //
-// Each stage is an ordinary experiment in a folder of its own. To resume is to
-// go through the stages again, where a finished one costs nothing.
+// Each stage is an ordinary experiment in a folder of its own. A resume goes
+// through all the stages again, and pays nothing for those that are finished.
 package improve
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -23,9 +22,8 @@ import (
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/workflow"
-	"github.com/bench/bench/record"
 	"github.com/bench/bench/runner"
+	"github.com/bench/bench/suites"
 )
 
 // The values of settings that are left at zero.
@@ -52,46 +50,58 @@ type Plan struct {
 	// TrainingList describes the tasks of Training, as Test does the others.
 	TrainingList []runner.TaskSummary `json:"training_task_list"`
 
-	cfg        runner.Config
-	header     *record.Experiment // of the first stage
-	setup      *setup.Setup
-	original   *skill.Skill // nil for a draft
-	reviser    *ask.Model
-	stageRuns  int // of one training stage
-	consent    string
-	notReady   error
-	withRemedy func(error) error
-	running    atomic.Pointer[runner.Plan]
+	cfg      runner.Config
+	suite    *suites.Suite
+	original *skill.Skill // nil for a draft
+	// preview is an experiment on every task that is never run. It has checked what
+	// the stages need, and lends the reviser its sandbox and its target.
+	preview   *runner.Plan
+	reviser   *ask.Model
+	noReviser error
+	stageRuns int // of one training stage
+	running   atomic.Pointer[runner.Plan]
 }
 
 // Prepare checks everything that can be checked for free. The design in cfg is that
 // of the held-out experiment, and its limits hold for all the stages together.
 // Close the Plan after use.
 func Prepare(ctx context.Context, cfg runner.Config) (*Plan, error) {
-	s, err := setup.WithoutAgent(ctx, workflow.SetupOptions(cfg))
+	inputs, err := setup.Load(ctx, cfg.SetupOptions())
 	if err != nil {
 		return nil, err
 	}
+	settings := cfg.Spec.Improve
 	p := &Plan{
-		cfg: cfg, setup: s,
-		Revisions: cmp.Or(cfg.Spec.Improve.Revisions, DefaultRevisions), TrainRuns: cmp.Or(cfg.Spec.Improve.TrainRuns, DefaultTrainRuns),
+		cfg: cfg, suite: inputs.Suite,
+		Revisions: cmp.Or(settings.Revisions, DefaultRevisions), TrainRuns: cmp.Or(settings.TrainRuns, DefaultTrainRuns),
 	}
-	for _, step := range []func(context.Context) error{p.chooseSkill, p.split, p.chooseFolder, p.preview} {
-		if err := step(ctx); err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
+	if err := p.chooseSkill(inputs.Named()); err != nil {
+		return nil, err
 	}
+	if err := p.split(); err != nil {
+		return nil, err
+	}
+	if err := p.chooseFolder(); err != nil {
+		return nil, err
+	}
+	whole := p.stage("preview", nil, p.compared(p.original)...)
+	whole.Target.Fresh, whole.Output.Resume = cfg.Target.Fresh, false
+	if p.preview, err = runner.Prepare(ctx, whole); err != nil {
+		return nil, err
+	}
+	p.summarize()
+	p.openReviser(ctx)
 	return p, nil
 }
 
 // Close removes the plan's temporary files.
-func (p *Plan) Close() error { return p.setup.Close() }
+func (p *Plan) Close() error { return p.preview.Close() }
 
 // Ready returns the reason why Run would fail for want of a judge or reviser, if any.
-func (p *Plan) Ready() error { return p.notReady }
+func (p *Plan) Ready() error { return cmp.Or(p.noReviser, p.preview.Ready()) }
 
 // Consent returns what the user has to agree to before the plan runs, if anything.
-func (p *Plan) Consent() string { return p.consent }
+func (p *Plan) Consent() string { return p.preview.ConsentTo(p.Runs) }
 
 // Status reports on the stage that is running. It may be called while Run is.
 func (p *Plan) Status() runner.Status {
@@ -101,10 +111,10 @@ func (p *Plan) Status() runner.Status {
 	return runner.Status{}
 }
 
-func (p *Plan) chooseSkill(context.Context) error {
-	switch guidance := p.setup.UnderTest; len(guidance) {
+func (p *Plan) chooseSkill(guidance []*skill.Skill) error {
+	switch len(guidance) {
 	case 0:
-		p.Skill, p.Draft = draftName(p.setup.Suite.Name), true
+		p.Skill, p.Draft = draftName(p.suite.Name), true
 	case 1:
 		p.Skill, p.original = guidance[0].Name, guidance[0]
 	default:
@@ -113,14 +123,14 @@ func (p *Plan) chooseSkill(context.Context) error {
 	return nil
 }
 
-// draftName makes a skill's name of a suite's.
+// draftName turns a suite's name into a valid name for a skill.
 func draftName(suite string) string {
 	words := strings.FieldsFunc(strings.ToLower(suite), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	name := strings.Join(words, "-")
 	return cmp.Or(strings.TrimRight(name[:min(len(name), 64)], "-"), "draft")
 }
 
-func (p *Plan) chooseFolder(context.Context) error {
+func (p *Plan) chooseFolder() error {
 	out := p.cfg.Output
 	p.Dir = cmp.Or(out.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
 	if !out.Resume && !resultdir.Unstarted(p.Dir) {
@@ -129,39 +139,26 @@ func (p *Plan) chooseFolder(context.Context) error {
 	return nil
 }
 
-// preview prepares the first stage and one like the last, so that what either
-// lacks is known before the first run.
-func (p *Plan) preview(ctx context.Context) error {
-	first, err := runner.Prepare(ctx, p.training(0, p.original))
-	if err != nil {
-		return err
-	}
-	defer first.Close()
-	cfg := p.heldOut(p.original)
-	cfg.Output = runner.Output{Dir: filepath.Join(p.Dir, "preview")} // never written
-	last, err := runner.Prepare(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	defer last.Close()
-
-	training := first.Summary()
-	p.header = first.Experiment
-	p.Test, p.TrainingList, p.stageRuns = last.Summary(), training.TaskList, first.Status().Total
+func (p *Plan) summarize() {
+	training := p.preview.SummaryOf(p.Training)
+	p.Test, p.TrainingList = p.preview.SummaryOf(p.HeldOut), training.TaskList
 	p.Test.Dir = filepath.Join(p.Dir, resultdir.HeldOutDir)
-	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", resultdir.RunsDir, "*")) // the count is only an upper bound
-	p.Runs = max(p.stageRuns*(1+p.Revisions)+p.Test.Runs-len(made), 0)
-	p.consent, p.withRemedy = first.ConsentTo(p.Runs), first.WithRemedy
 	p.Test.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Test.Warnings, training.Warnings))))
+	p.stageRuns = p.TrainRuns * len(p.Training) * len(training.Agents)
+	made, _ := filepath.Glob(filepath.Join(p.Dir, "*", resultdir.RunsDir, "*")) // on an error, Runs is still an upper bound
+	p.Runs = max(p.stageRuns*(1+p.Revisions)+p.Test.Runs-len(made), 0)
+}
 
-	if p.reviser, err = ask.Open(ctx, p.setup.Sandbox, cmp.Or(p.cfg.Spec.Improve.Reviser, first.JudgeName()), p.cfg.Hooks.Log); err != nil {
-		err = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)
-		p.Test.Warnings = append(p.Test.Warnings, err.Error())
-	} else {
-		p.Reviser = p.reviser.Name()
+// openReviser leaves its error for Ready, so that a dry run can still show the plan.
+func (p *Plan) openReviser(ctx context.Context) {
+	name := cmp.Or(p.cfg.Spec.Improve.Reviser, p.preview.JudgeName())
+	reviser, err := ask.Open(ctx, p.preview.Setup().Sandbox, name, p.cfg.Hooks.Log)
+	if err != nil {
+		p.noReviser = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)
+		p.Test.Warnings = append(p.Test.Warnings, p.noReviser.Error())
+		return
 	}
-	p.notReady = cmp.Or(err, first.Ready(), last.Ready())
-	return nil
+	p.reviser, p.Reviser = reviser, reviser.Name()
 }
 
 func (p *Plan) logf(format string, args ...any) {

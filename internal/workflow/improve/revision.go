@@ -29,7 +29,7 @@ type proposal struct {
 	Text    string `json:"text"`
 }
 
-// A revision is a proposal as it is stored, before anything else can fail.
+// A revision is a stored proposal. It is saved at once, so that a resume never pays for it again.
 type revision struct {
 	proposal
 	Reviser string `json:"reviser"`
@@ -60,17 +60,17 @@ func (s *search) revision(ctx context.Context, n int) (*revision, error) {
 func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 	select {
 	case <-s.cfg.Hooks.Drain:
-		return nil, s.withRemedy(context.Canceled)
+		return nil, s.preview.WithRemedy(context.Canceled)
 	default:
 	}
 	s.logf("Asking %s for revision %d.", s.Reviser, n)
 	var help string
-	if target := s.setup.Target; target != nil {
-		help, _ = target.Help(ctx, s.setup.Sandbox) // a target need have no program
+	if built := s.preview.Setup(); built.Target != nil {
+		help, _ = built.Target.Help(ctx, built.Sandbox) // a target without a program has no help
 	}
 	p, exchange, err := ask.JSON(ctx, s.reviser, reviserRole, s.brief(help), s.check)
 	if err != nil {
-		return nil, s.withRemedy(fmt.Errorf("asking for revision %d: %w", n, err))
+		return nil, s.preview.WithRemedy(fmt.Errorf("asking for revision %d: %w", n, err))
 	}
 	scrub := secret.New(s.reviser.Secrets()...)
 	p = proposal{scrub.String(p.Summary), strings.TrimSpace(p.Text) + "\n"}
@@ -121,11 +121,11 @@ func (s *search) check(p proposal) error {
 	return nil
 }
 
-// write makes the guidance with a new text in dir, within the improvement's
-// folder: a copy of the original's files, which are only read.
+// write copies the original guidance to dir, within the improvement's folder, and
+// gives the copy a new text.
 func (s *search) write(ctx context.Context, dir, text string) (*skill.Skill, error) {
 	folder := filepath.Join(s.Dir, filepath.FromSlash(dir))
-	// The folder may have come from someone else, with a link in the place of its parent.
+	// The folder may have come from someone else, with a link where the revisions should be.
 	if err := errors.Join(disk.Mkdir(filepath.Join(s.Dir, resultdir.RevisionsDir)), disk.Discard(folder)); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (p *Plan) Run(ctx context.Context) (*Result, error) {
 		return nil, fmt.Errorf("cannot write the results: %w", err)
 	}
 	defer folder.Close()
-	workflow.MarkOwn(filepath.Join(p.Dir, resultdir.FirstTrainingDir), p.header)
+	workflow.MarkOwn(p.preview.Dir, p.preview.Experiment)
 	s := &search{Plan: p, folder: folder}
 	end, err := s.find(ctx)
 	if err != nil {
@@ -84,7 +84,7 @@ func (s *search) test(ctx context.Context, end ending, r *Result) error {
 		return err
 	}
 	s.logf("Measuring revision %d against the original on the held-out tasks.", end.Winner)
-	rec, whole, err := s.run(ctx, s.heldOut(winner))
+	rec, whole, err := s.run(ctx, s.stage(resultdir.HeldOutDir, s.HeldOut, s.compared(winner)...))
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (s *search) test(ctx context.Context, end ending, r *Result) error {
 	return err
 }
 
-// diff applies with "patch -p1" in the original's folder.
+// diff returns a patch that applies with "patch -p1" in the original's folder.
 func (s *search) diff(winner *skill.Skill) []byte {
 	if s.original == nil {
 		return diff.Diff("/dev/null", nil, "b/"+skill.FileName, []byte(winner.Text))

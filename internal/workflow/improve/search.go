@@ -25,7 +25,7 @@ const (
 	Budget    Stop = "budget"    // what is left is needed for the held-out runs
 )
 
-// sameFailures is how often one failure may come.
+// sameFailures is the number of versions that must fail in the same way for the search to be Stuck.
 const sameFailures = 3
 
 // A search is the state of one call of Plan.Run.
@@ -36,12 +36,14 @@ type search struct {
 	// ended is how the search ended before it was resumed, if it went on to the test.
 	ended *ending
 
+	// spent is the total; agents and revising are its two parts.
 	spent, agents, revising spend.Amount
 	runs                    int
+	warned                  []string // the stages' warnings that have been logged
 }
 
-// An ending is stored before the held-out tasks are run. From then on no
-// revision is tried or chosen anew: those tasks would no longer be unseen.
+// An ending says how the search ended. It is stored before the held-out tasks are
+// run, so that a resume cannot choose another revision after their result is known.
 type ending struct {
 	Stop   Stop `json:"stop"`
 	Tried  int  `json:"tried"`
@@ -70,7 +72,7 @@ func (s *search) find(ctx context.Context) (ending, error) {
 }
 
 // try measures revision n on the training tasks, and reports whether the budget
-// let it finish. A part of a stage compares with nothing, and is not kept.
+// let it finish. An unfinished stage gives no Trial, since it lacks some tasks.
 func (s *search) try(ctx context.Context, n int) (whole bool, err error) {
 	r := &revision{skill: s.original}
 	if n > 0 {
@@ -128,12 +130,13 @@ func (s *search) stop() Stop {
 }
 
 // affordsAnother reports whether the budget has room for one more revision and
-// the held-out runs, at the cost so far. Without those there is no result.
+// for the held-out runs, without which there is no result. It goes by the cost so far.
 func (s *search) affordsAnother() bool {
 	expected := s.agents.Times(float64(s.stageRuns+s.Test.Runs) / float64(max(s.runs, 1)))
 	expected.Add(s.revising.Times(1 / float64(max(len(s.trials)-1, 1))))
 	expected.Add(s.spent)
-	return within(s.cfg.Limits, expected)
+	_, exhausted := s.budget().Reached(expected)
+	return !exhausted
 }
 
 func (s *search) readJSON(name string, v any) error {

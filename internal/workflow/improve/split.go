@@ -1,7 +1,6 @@
 package improve
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,10 +10,10 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// split parts the tasks. Those with the same question stay together, or the
-// reviser would have seen a held-out one.
-func (p *Plan) split(context.Context) error {
-	suite := *p.setup.Suite
+// split divides the tasks into training and held-out ones. Tasks that ask the same
+// question go to the same side, because the reviser must not see a held-out question.
+func (p *Plan) split() error {
+	suite := *p.suite
 	held := suite
 	held.Tasks = slices.Clone(suite.Tasks)
 	if err := held.Only(p.cfg.Spec.Improve.HoldOut); err != nil {
@@ -51,7 +50,7 @@ func questionsOf(tasks []suites.Task) []string {
 	return slices.Compact(questions)
 }
 
-// question is all that the agent is given: one prompt on other files is another task.
+// question returns all that the agent is given, so the same prompt with other files is another question.
 func question(task suites.Task) string {
 	text, _ := json.Marshal(suites.Task{Files: task.Files, Setup: task.Setup, Env: task.Env}) // it holds only text
 	return task.Prompt + "\x00" + string(text)

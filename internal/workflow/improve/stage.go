@@ -3,17 +3,17 @@ package improve
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/bench/bench/conditions"
-	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/runner"
 )
 
-// The names in an improvement's folder. Package record has those that replay needs.
+// The names in an improvement's folder. Package resultdir has those that replay needs.
 const (
 	improvedDir = "improved"
 	diffFile    = "skill.diff"
@@ -44,33 +44,45 @@ func (p *Plan) training(n int, version *skill.Skill) runner.Config {
 	return cfg
 }
 
-func (p *Plan) heldOut(winner *skill.Skill) runner.Config {
-	condition := conditions.Condition{Name: revised}
-	if winner != nil {
-		condition = conditions.Of(revised, winner)
+// compared returns the conditions of the held-out experiment. The winner is nil
+// in the preview of a first draft.
+func (p *Plan) compared(winner *skill.Skill) []conditions.Condition {
+	if winner == nil {
+		return []conditions.Condition{p.baseline(), {Name: revised}}
 	}
-	return p.stage(resultdir.HeldOutDir, p.HeldOut, p.baseline(), condition)
+	return []conditions.Condition{p.baseline(), conditions.Of(revised, winner)}
 }
 
+// stage returns the experiment in the named subfolder, on the named tasks.
 func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) runner.Config {
 	cfg := p.cfg
-	cfg.Tasks = runner.Tasks{Loaded: p.setup.Suite, Only: tasks}
+	cfg.Tasks = runner.Tasks{Loaded: p.suite, Only: tasks}
 	cfg.Target.Fresh = false // Prepare has built it
 	cfg.Guidance.Conditions = arms
+	if p.original != nil {
+		// A stage that measures a revision alone would otherwise leave the original in the target.
+		cfg.Replaced = []*skill.Skill{p.original}
+	}
 	cfg.Output.Dir, cfg.Output.Within, cfg.Output.Resume = filepath.Join(p.Dir, name), p.Dir, true
 	return cfg
 }
 
-// run makes what a stage still lacks, within what is left of the budget. It
-// reports whether the stage is whole.
+// run makes the runs that a stage still lacks, within what is left of the budget.
+// whole is false if the budget ended the stage early.
 func (s *search) run(ctx context.Context, cfg runner.Config) (rec *replay.Recording, whole bool, err error) {
-	left := budgetOf(cfg.Limits).Less(s.spent)
+	left := s.budget().Less(s.spent)
 	cfg.Limits.MaxTokens, cfg.Limits.MaxCost = left.Tokens, left.CostUSD
 	stage, err := runner.Prepare(ctx, cfg)
 	if err != nil {
 		return nil, false, err
 	}
 	defer stage.Close()
+	for _, warning := range stage.Warnings {
+		if !slices.Contains(s.Test.Warnings, warning) && !slices.Contains(s.warned, warning) {
+			s.warned = append(s.warned, warning)
+			s.logf("Warning: %s", warning)
+		}
+	}
 	s.running.Store(stage)
 	defer s.running.Store(nil)
 	rec, err = stage.Run(ctx)
@@ -79,5 +91,10 @@ func (s *search) run(ctx context.Context, cfg runner.Config) (rec *replay.Record
 	s.spent.Add(cost)
 	s.agents.Add(cost)
 	s.runs += status.Done
-	return rec, status.Done >= status.Total || within(cfg.Limits, cost), err
+	_, exhausted := left.Reached(cost)
+	return rec, status.Done >= status.Total || !exhausted, err
+}
+
+func (p *Plan) budget() spend.Budget {
+	return spend.Budget{Tokens: p.cfg.Limits.MaxTokens, CostUSD: p.cfg.Limits.MaxCost}
 }

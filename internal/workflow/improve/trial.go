@@ -26,12 +26,12 @@ type Trial struct {
 
 	skill     *skill.Skill
 	recording *replay.Recording
-	stumbles  []stumble
+	badCalls  []badCall
 	simulated bool
 }
 
-// saving is the share of effort from which a revision with the same score is
-// worth a test. Less is within the noise of a few runs.
+// saving is the share of effort that a revision must save to beat one with the same
+// score. A smaller difference is within the noise of a few runs.
 const saving = 0.1
 
 func newTrial(n int, r *revision, rec *replay.Recording) (t *Trial, err error) {
@@ -46,12 +46,12 @@ func newTrial(n int, r *revision, rec *replay.Recording) (t *Trial, err error) {
 	if task := unscored(rec); task != "" && t.Invalid == "" {
 		t.Invalid = "no run of the task " + task + " has a score"
 	}
-	t.stumbles, err = stumbles(rec)
+	t.badCalls, err = badCalls(rec)
 	return t, err
 }
 
-// unscored returns a task that has checks and no score, if any. Its failures
-// are unknown, which must not pass for having none.
+// unscored returns a task that has checks but no run with a score, if there is one.
+// No check is known to have failed there, which must not be read as success.
 func unscored(rec *replay.Recording) string {
 	for _, task := range rec.Experiment.Tasks {
 		graded := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return measure.Scored(rec.Experiment, c) })
@@ -101,20 +101,21 @@ func (t *Trial) saves(other *Trial, share float64) bool {
 	return t.Effort != nil && other.Effort != nil && *t.Effort < *other.Effort*(1-share)
 }
 
-// succeeds reports whether nothing is left to mend. Where the original passed
-// every check already, that takes an end of its stumbles, or a saving that matters.
+// succeeds reports whether the search can stop at t, which must pass every check. If
+// the original, start, did so too, t must also make no help calls or failed calls,
+// or else save the minimum effect.
 func (t *Trial) succeeds(start *Trial) bool {
 	return len(t.Failures) == 0 &&
-		(len(start.Failures) > 0 || len(t.stumbles) == 0 || t.saves(start, t.recording.Experiment.Design.MinEffect))
+		(len(start.Failures) > 0 || len(t.badCalls) == 0 || t.saves(start, t.recording.Experiment.Design.MinEffect))
 }
 
-// failure is the same for two trials that went wrong in the same places.
+// failure returns a key that is equal for two trials that went wrong in the same places.
 func (t *Trial) failure() string {
 	var checks, topics []string
 	for _, f := range t.Failures {
 		checks = append(checks, f.Task+"\x00"+f.Check)
 	}
-	for _, s := range t.stumbles {
+	for _, s := range t.badCalls {
 		topics = append(topics, s.task+"\x00"+s.topic)
 	}
 	if len(checks) == 0 {

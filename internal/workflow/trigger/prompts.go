@@ -11,8 +11,8 @@ import (
 )
 
 // findPrompts reads the user's file, else the skill's own trigger set, else
-// what a model wrote earlier. That goes in the current folder: the skill's may
-// be someone else's.
+// what a model wrote earlier. A model's prompts are kept in the current folder,
+// because the skill's folder may belong to someone else.
 func findPrompts(skill *skill.Skill, file string) (s *subject, err error) {
 	s = &subject{Skill: skill, file: file}
 	if own := ownPrompts(skill); s.file == "" && len(own) > 0 {

@@ -50,9 +50,10 @@ func (s *subject) describe(suite *suites.Suite) (err error) {
 		return nil
 	}
 	suite.Origin.Local = true
-	if suite.Origin.Source, err = filepath.Abs(s.file); err == nil {
-		suite.Origin.Hash, err = suites.Hash(s.file)
+	if suite.Origin.Source, err = filepath.Abs(s.file); err != nil {
+		return err
 	}
+	suite.Origin.Hash, err = suites.Hash(s.file)
 	return err
 }
 

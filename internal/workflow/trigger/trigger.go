@@ -1,9 +1,8 @@
 // Package trigger plans an experiment on whether skills fire when they should,
 // and only then.
 //
-// A skill has fired when the transcript shows that the agent opened it. Asking
-// the model which skill it would use was rejected: what it says is not what it
-// does.
+// A skill has fired when the transcript shows that the agent opened it. The model
+// is never asked which skill it would use, because it often acts otherwise.
 package trigger
 
 import (
@@ -109,7 +108,7 @@ func (c *settings) setDefaults() {
 	if len(who.Names)+len(who.Custom) == 0 && who.Command == "" && slices.ContainsFunc(who.Models, model.Named) {
 		who.Names = []string{api.Name}
 	}
-	// A trial of the demo must not find a paid judge by itself.
+	// The demo agent is meant to be free, so it gets no judge unless the user names one.
 	c.NoJudge = c.NoJudge || who.Judge == "" && slices.Equal(who.Names, []string{"demo"})
 }
 
@@ -145,8 +144,8 @@ func (s *Study) logf(format string, args ...any) {
 	}
 }
 
-// Config returns the experiment, for the runner. While prompts are Unwritten,
-// blanks stand for them: that is enough for a plan, and must not be run.
+// Config returns the experiment, for the runner. While some prompts are Unwritten,
+// it has placeholders for them, and is good for showing a plan but not for running.
 func (s *Study) Config() (runner.Config, error) {
 	cfg := s.cfg.Run
 	condition := conditions.Condition{Name: record.Guided}

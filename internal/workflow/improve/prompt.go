@@ -23,12 +23,12 @@ const skillForm = `The file is a SKILL.md. It opens with YAML front matter that 
 // Bounds on what the reviser is told, which every revision pays for.
 const (
 	briefTasks    = 30
-	briefStumbles = 10 // of one task
+	briefBadCalls = 10 // of one task
 	briefHelp     = 20_000
 	briefText     = 2000 // of a prompt, or a check's evidence
 )
 
-// brief tells the reviser of the best version so far, and of nothing held out.
+// brief is the reviser's prompt: the best version so far, and what went wrong with it in training.
 func (s *search) brief(help string) string {
 	var q ask.Prompt
 	best := s.best()
@@ -66,8 +66,8 @@ func (t *Trial) trouble(task string) string {
 			lines = append(lines, fmt.Sprintf("The check %q failed in %d of %d runs: %s", f.Check, f.Failed, f.Runs, clip.Ends(f.Evidence, briefText)))
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(t.stumbles), func(s stumble) bool { return s.task != task })
-	for _, s := range own[:min(len(own), briefStumbles)] {
+	own := slices.DeleteFunc(slices.Clone(t.badCalls), func(s badCall) bool { return s.task != task })
+	for _, s := range own[:min(len(own), briefBadCalls)] {
 		if s.help {
 			lines = append(lines, fmt.Sprintf("Help looked up (%dx): %s", s.times, s.call))
 		} else {

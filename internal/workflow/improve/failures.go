@@ -46,10 +46,12 @@ func (f *Failure) count(run *record.Run) {
 		if result.Name != f.Check || result.Score == nil {
 			continue
 		}
-		if f.Runs++; result.Passed {
+		f.Runs++
+		if result.Passed {
 			continue
 		}
-		if f.Failed++; f.Failed == 1 {
+		f.Failed++
+		if f.Failed == 1 {
 			f.Evidence = result.Evidence
 			for _, d := range result.Differences {
 				f.Evidence += fmt.Sprintf("\nin %s: expected %s; found %s", d.Location, d.Expected, d.Actual)
@@ -58,20 +60,20 @@ func (f *Failure) count(run *record.Run) {
 	}
 }
 
-// A stumble is a help call or a failed call, and how often it was made.
-type stumble struct {
+// A badCall is a help call or a failed call, and how often it was made.
+type badCall struct {
 	task, topic  string
 	help         bool
 	call, output string
 	times        int
 }
 
-// maxStumbles bounds those that are kept of one task.
-const maxStumbles = 200
+// maxBadCalls is the number of different calls that are kept for one task.
+const maxBadCalls = 200
 
-// stumbles returns the commonest first.
-func stumbles(rec *replay.Recording) ([]stumble, error) {
-	var all []stumble
+// badCalls returns the help calls and failed calls in the runs, the most frequent first.
+func badCalls(rec *replay.Recording) ([]badCall, error) {
+	var all []badCall
 	at, kept := map[[2]string]int{}, map[string]int{}
 	for _, run := range rec.Runs {
 		if !run.Counts() || run.Metrics[record.HelpCalls]+run.Metrics[record.Errors] == 0 {
@@ -84,15 +86,16 @@ func stumbles(rec *replay.Recording) ([]stumble, error) {
 			key := [2]string{run.Task, clip.Ends(cmp.Or(s.Command, s.Name+" "+s.Input), 400)}
 			if i, ok := at[key]; ok {
 				all[i].times++
-			} else if kept[run.Task]++; kept[run.Task] <= maxStumbles {
+			} else if kept[run.Task] < maxBadCalls {
+				kept[run.Task]++
 				at[key] = len(all)
-				all = append(all, stumble{run.Task, cmp.Or(s.Topic, string(s.Tool)), s.Help, key[1], clip.Ends(s.Output, 600), 1})
+				all = append(all, badCall{run.Task, cmp.Or(s.Topic, string(s.Tool)), s.Help, key[1], clip.Ends(s.Output, 600), 1})
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(all, func(a, b stumble) int { return b.times - a.times })
+	slices.SortStableFunc(all, func(a, b badCall) int { return b.times - a.times })
 	return all, nil
 }
