@@ -11,9 +11,9 @@ import (
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/formats"
 	"github.com/bench/bench/internal/fault"
-	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -28,9 +28,9 @@ type cli struct {
 	model string
 }
 
-func (c *cli) answer(ctx context.Context, prompt string) (string, model.Bill, error) {
+func (c *cli) answer(ctx context.Context, prompt string) (string, spend.Bill, error) {
 	trace, err := c.run(ctx, prompt)
-	bill := model.Bill{Requests: 1, Usage: trace.Usage, CostUSD: trace.CostUSD}
+	bill := spend.Bill{Requests: 1, Usage: trace.Usage, CostUSD: trace.CostUSD}
 	if ctx.Err() != nil {
 		return "", bill, ctx.Err()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
@@ -23,7 +24,7 @@ var ErrUnanswered = errors.New("no usable answer")
 // An Exchange is what it took to get a value from a model.
 type Exchange struct {
 	Replies []string // verbatim, the malformed ones included
-	model.Bill
+	spend.Bill
 }
 
 // JSON asks for a value, which the prompt must describe. After a reply that
@@ -56,7 +57,7 @@ func JSON[T any](ctx context.Context, m *Model, system, prompt string, check fun
 	}
 }
 
-func (m *Model) answer(ctx context.Context, system, prompt string) (string, model.Bill, error) {
+func (m *Model) answer(ctx context.Context, system, prompt string) (string, spend.Bill, error) {
 	if m.cli != nil {
 		return m.cli.answer(ctx, system+"\n\nAnswer from this message alone, and use no tools.\n\n"+prompt)
 	}
@@ -69,7 +70,7 @@ func (m *Model) answer(ctx context.Context, system, prompt string) (string, mode
 	if failure, ok := errors.AsType[*model.Error](err); ok && (failure.Cause == record.CauseSize || failure.Cause == record.CauseSetup) {
 		err = fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
-	return "", model.Bill{}, err
+	return "", spend.Bill{}, err
 }
 
 // outlastRateLimit waits longer than the client does by itself. Providers count

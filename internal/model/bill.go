@@ -3,40 +3,14 @@ package model
 import (
 	"github.com/tidwall/gjson"
 
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
-// A Bill is what one or more requests took. A part that the provider did not
-// report for every one of them is nil.
-type Bill struct {
-	Requests int
-	Usage    *record.Usage
-	CostUSD  *float64
-}
-
-// Add adds other to b.
-func (b *Bill) Add(other Bill) {
-	if other.Requests == 0 {
-		return
-	}
-	sum := other
-	if b.Requests > 0 {
-		sum = Bill{Requests: b.Requests + other.Requests}
-		if b.Usage != nil && other.Usage != nil {
-			sum.Usage = new(*b.Usage)
-			sum.Usage.Add(*other.Usage)
-		}
-		if b.CostUSD != nil && other.CostUSD != nil {
-			sum.CostUSD = new(*b.CostUSD + *other.CostUSD)
-		}
-	}
-	*b = sum
-}
-
 // billOf reads a completion's usage, whose prompt_tokens include the cache.
-func billOf(usage gjson.Result) Bill {
+func billOf(usage gjson.Result) spend.Bill {
 	count := func(path string) int64 { return max(usage.Get(path).Int(), 0) }
-	bill := Bill{Requests: 1}
+	bill := spend.Bill{Requests: 1}
 	if prompt := count("prompt_tokens"); prompt > 0 {
 		read := min(count("prompt_tokens_details.cached_tokens"), prompt)
 		write := min(count("prompt_tokens_details.cache_write_tokens"), prompt-read)

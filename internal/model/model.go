@@ -18,6 +18,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
@@ -95,7 +96,7 @@ type Reply struct {
 	Calls []Call
 	Model string // the one that answered
 	Cut   bool   // it ran out of output tokens
-	Bill
+	spend.Bill
 
 	// message is sent back as it came. Providers put signed reasoning in fields
 	// of their own, and refuse a conversation that has lost it.

@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
 func TestBill(t *testing.T) {
-	for usage, want := range map[string]model.Bill{
+	for usage, want := range map[string]spend.Bill{
 		`null`: {},
 		`{"prompt_tokens":0,"completion_tokens":0}`: {},
 		`{"prompt_tokens":100,"completion_tokens":5,"cost":0.25,"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}`: {
@@ -28,10 +29,10 @@ func TestBill(t *testing.T) {
 }
 
 func TestSumWithAnUnknownPartIsUnknown(t *testing.T) {
-	var sum model.Bill
-	sum.Add(model.Bill{Requests: 1, Usage: &record.Usage{Input: 1}})
-	sum.Add(model.Bill{Requests: 1, Usage: &record.Usage{Input: 2}, CostUSD: new(1.0)})
-	if want := (model.Bill{Requests: 2, Usage: &record.Usage{Input: 3}}); !reflect.DeepEqual(sum, want) {
+	var sum spend.Bill
+	sum.Add(spend.Bill{Requests: 1, Usage: &record.Usage{Input: 1}})
+	sum.Add(spend.Bill{Requests: 1, Usage: &record.Usage{Input: 2}, CostUSD: new(1.0)})
+	if want := (spend.Bill{Requests: 2, Usage: &record.Usage{Input: 3}}); !reflect.DeepEqual(sum, want) {
 		t.Errorf("got %+v", sum)
 	}
 }

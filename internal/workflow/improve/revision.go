@@ -15,7 +15,6 @@ import (
 
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/disk"
-	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/skill"
@@ -79,7 +78,7 @@ func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 
 // billed returns what the reviser used. If its provider reports no cost, the
 // user's prices give one.
-func (s *search) billed(bill model.Bill) spend.Amount {
+func (s *search) billed(bill spend.Bill) spend.Amount {
 	prices := s.cfg.Agents.Prices
 	price := cmp.Or(prices[s.Reviser], prices[""])
 	if bill.CostUSD == nil && bill.Usage != nil && price != (record.Price{}) {
