@@ -22,22 +22,25 @@ func (p *Plan) JudgeName() string {
 	return name
 }
 
+// findJudge opens the judge if a task needs one. A judge that is not available is
+// only a warning here, so that a dry run can still show the plan.
 func (p *Plan) findJudge(ctx context.Context) error {
 	if !slices.ContainsFunc(p.suite.Tasks, needsJudge) {
 		return nil
 	}
-	skill, err := p.judgeSkill(ctx)
+	skill, err := findJudgeSkill(ctx, cmp.Or(p.cfg.Agents.JudgeSkill, p.suite.JudgeSkill))
 	if err != nil {
 		return err
 	}
-	if p.judge, p.noJudge = judge.New(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log); p.noJudge != nil {
+	p.judge, p.noJudge = judge.New(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log)
+	if p.noJudge != nil {
 		p.warnf("%v", p.noJudge)
 	}
 	return nil
 }
 
-func (p *Plan) judgeSkill(ctx context.Context) (*skill.Skill, error) {
-	source := cmp.Or(p.cfg.Agents.JudgeSkill, p.suite.JudgeSkill)
+// findJudgeSkill returns nil if source is empty.
+func findJudgeSkill(ctx context.Context, source string) (*skill.Skill, error) {
 	if source == "" {
 		return nil, nil
 	}
@@ -55,10 +58,11 @@ func needsJudge(task suites.Task) bool {
 	return slices.ContainsFunc(task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
 }
 
-// setCriteria takes from the judge what the transcript decides, now that the
-// header has the guidance. A suite may then need no judge at all.
+// setCriteria rewrites the criteria that ask about the guidance itself, which a judge
+// that is not told the condition cannot decide, as checks on the transcript. If no
+// criterion in prose is left, the plan drops its judge.
 func (p *Plan) setCriteria(e *record.Experiment) {
-	suite := *p.suite // it may be the caller's
+	suite := *p.suite // a copy, because the suite may be the caller's
 	suite.Tasks = slices.Clone(suite.Tasks)
 	for i := range e.Tasks {
 		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)

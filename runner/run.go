@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bench/bench/analyze"
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/attempt"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
@@ -19,6 +20,7 @@ import (
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
+	"github.com/bench/bench/suites"
 )
 
 // Run makes the plan's runs, and saves each as it ends. If it stops early, it
@@ -33,7 +35,7 @@ func (p *Plan) Run(ctx context.Context) (*replay.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, stopped := p.scheduler.Run(ctx, newWorker(ctx, p, results))
+	result, stopped := p.scheduler.Run(ctx, newWorker(p, results))
 	rec, err := closeResults(results, p.Experiment, result.Finished)
 	switch {
 	case stopped != nil:
@@ -61,15 +63,16 @@ func newScheduler(p *Plan) *schedule.Scheduler {
 	return schedule.New(cfg)
 }
 
-func newWorker(ctx context.Context, p *Plan, results *resultdir.Writer) *attempt.Worker {
-	passesUntouched := p.untouchedChecks(context.WithoutCancel(ctx))
+func newWorker(p *Plan, results *resultdir.Writer) *attempt.Worker {
 	w := &attempt.Worker{
 		Experiment: p.Experiment, Tasks: p.suite.Tasks, Results: results,
-		Open:            p.openJob,
-		PassesUntouched: func(task string) bool { return passesUntouched[task]() },
-		Scrubber:        p.scrubber,
-		Until:           p.cfg.Hooks.Until,
-		JudgeModel:      p.judge,
+		Open: p.openJob,
+		OpenPlain: func(ctx context.Context, task suites.Task) (*setup.Instance, error) {
+			return p.setup.Open(ctx, task, conditions.Plain(), workspace.Layout{})
+		},
+		Scrubber:   p.scrubber,
+		Until:      p.cfg.Hooks.Until,
+		JudgeModel: p.judge,
 		// A trigger experiment can tell without a judge whether a skill fires, and its
 		// default judge is the model under test, which may be too weak for the job.
 		JudgeOptional: p.Experiment.Kind == record.KindTrigger && p.cfg.Agents.Judge == "",

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,8 +40,8 @@ type Worker struct {
 	// Open sets up a job's task for its agent and condition. If it fails part of
 	// the way, it returns what it has made along with the error.
 	Open func(context.Context, schedule.Job) (*setup.Instance, error)
-	// PassesUntouched reports whether a task's checks pass when no work is done.
-	PassesUntouched func(task string) bool
+	// OpenPlain is Open for a task with no guidance, in which no agent will run.
+	OpenPlain func(context.Context, suites.Task) (*setup.Instance, error)
 	// Scrubber returns a scrubber for the secrets known now. They can change during
 	// a run, since an agent may refresh its login.
 	Scrubber func() *secret.Scrubber
@@ -57,6 +58,8 @@ type Worker struct {
 
 	// unanswered counts the runs in a row on which the judge gave no usable answer.
 	unanswered atomic.Int32
+	// untouched maps a task's name to the func() bool behind passesUntouched.
+	untouched sync.Map
 }
 
 // An attempt is the state of one call of Worker.Try.
@@ -72,6 +75,9 @@ type attempt struct {
 	run      *record.Run
 	cutoff   schedule.Cutoff
 	draft    *resultdir.Draft
+	// judgeSteps and answer are kept from the parse, so that the judge needs no other.
+	judgeSteps *judge.Steps
+	answer     string
 }
 
 // Try implements schedule.Worker.
@@ -110,7 +116,7 @@ func (w *Worker) Try(ctx context.Context, job schedule.Job, n int, m *schedule.M
 	}
 	return &schedule.Attempt{
 		Run: run, Cutoff: a.cutoff, SaveRun: a.saveRun, SaveFailed: a.saveFailed,
-		Judge: func(ctx context.Context) (spend.Amount, error) { return w.Judge(ctx, run) },
+		Judge: func(ctx context.Context) (spend.Amount, error) { return w.judge(ctx, run, a.judgeSteps, a.answer) },
 	}, nil
 }
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/bench/bench/internal/check/grader"
+	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
@@ -29,10 +29,15 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 		return err
 	}
 	defer trace.Close()
-	reading, err := a.measure(scrub, trace.Step)
+	a.judgeSteps = judge.NewSteps(a.worker.Experiment, a.run)
+	reading, err := a.measure(scrub, func(s transcript.Step) {
+		trace.Step(s)
+		a.judgeSteps.Add(s)
+	})
 	if err != nil || a.instance.Workspace == nil {
 		return err
 	}
+	a.answer = reading.Trace.Answer
 
 	removeCheckpoint := a.checkpoint(reading, scrub)
 	outcome, passesUntouched := a.checkWorkspace(ctx, trace, scrub)
@@ -65,11 +70,10 @@ func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, s
 		a.warnIf(outcome.Warning)
 	}
 	a.warnIf(work.Cleanup(ctx))
-	// PassesUntouched sets the task up again, and may need a port that this run's
+	// passesUntouched sets the task up again, and may need a port that this run's
 	// services still hold.
 	a.warnIf(a.instance.Close())
-	failed := slices.ContainsFunc(outcome.Checks, func(r record.CheckResult) bool { return !r.Passed })
-	return outcome, len(outcome.Checks) > 0 && !failed && a.worker.PassesUntouched(a.task.Name)
+	return outcome, len(outcome.Checks) > 0 && allPassed(outcome.Checks) && a.worker.passesUntouched(ctx, a.task)
 }
 
 // measure parses the stored transcript, which happens only once in an attempt, and

@@ -18,13 +18,22 @@ import (
 const maxUnanswered = 2
 
 // Judge implements schedule.Worker.
-func (w *Worker) Judge(ctx context.Context, run *record.Run) (spent spend.Amount, err error) {
+func (w *Worker) Judge(ctx context.Context, run *record.Run) (spend.Amount, error) {
+	return w.judge(ctx, run, nil, "")
+}
+
+// judge adds the judge's decisions to a saved run. See judge.StoredWork for steps and answer.
+func (w *Worker) judge(ctx context.Context, run *record.Run, steps *judge.Steps, answer string) (spent spend.Amount, err error) {
 	// On a full disk the answer could not be saved. A resume will ask for it.
 	if w.JudgeModel == nil || !run.Counts() || w.Results.Full() {
 		return spent, nil
 	}
+	work, err := judge.StoredWork(&replay.Recording{Dir: w.Results.Dir, Experiment: w.Experiment}, run, steps, answer)
+	if err != nil {
+		return spent, fmt.Errorf("cannot judge %s: %w", run.ID, err)
+	}
 	triedBefore := run.Judgement != nil
-	judgement, failure := w.JudgeModel.Grade(ctx, &replay.Recording{Dir: w.Results.Dir, Experiment: w.Experiment}, run)
+	judgement, failure := w.JudgeModel.Decide(ctx, w.Experiment, work)
 	if judgement != nil {
 		spent = spend.Of(judgement.Usage, judgement.CostUSD)
 		judge.KeepEarlier(run.Judgement, judgement)

@@ -1,33 +1,27 @@
-package runner
+package attempt
 
 import (
 	"context"
 	"slices"
 	"sync"
 
-	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/measure"
-	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
 
-// untouchedChecks returns, by task name, a function that reports whether the task's
-// checks pass when the agent does nothing. Such checks, like tests that must
-// keep passing, cannot tell finished work from giving up. Each function grades
-// one untouched workspace, when it is first called.
-func (p *Plan) untouchedChecks(ctx context.Context) map[string]func() bool {
-	passes := map[string]func() bool{}
-	for _, task := range p.suite.Tasks {
-		passes[task.Name] = sync.OnceValue(func() bool { return p.passesUntouched(ctx, task) })
-	}
-	return passes
+// passesUntouched reports whether a task's checks pass when the agent does nothing.
+// Such checks, like tests that must keep passing, cannot tell finished work from
+// giving up. Only the first call for a task grades a workspace to find out.
+func (w *Worker) passesUntouched(ctx context.Context, task suites.Task) bool {
+	passes, _ := w.untouched.LoadOrStore(task.Name, sync.OnceValue(func() bool { return w.gradeUntouched(ctx, task) }))
+	return passes.(func() bool)()
 }
 
-func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
+func (w *Worker) gradeUntouched(ctx context.Context, task suites.Task) bool {
 	needsAgent := func(c record.Check) bool {
-		return measure.Scored(p.Experiment, c) && c.Basis() != record.ByWorkspace && !c.Forbids()
+		return measure.Scored(w.Experiment, c) && c.Basis() != record.ByWorkspace && !c.Forbids()
 	}
 	if slices.ContainsFunc(task.Checks, needsAgent) {
 		return false
@@ -37,14 +31,14 @@ func (p *Plan) passesUntouched(ctx context.Context, task suites.Task) bool {
 		return false
 	}
 	defer trace.Close()
-	instance, err := p.setup.Open(ctx, task, conditions.Plain(), workspace.Layout{})
+	instance, err := w.OpenPlain(ctx, task)
 	defer instance.Close()
 	if err != nil {
 		return false
 	}
 	work := instance.Work()
 	results := work.Check(ctx, trace).Checks
-	_ = work.Cleanup(ctx) // the runs report a cleanup that fails
+	_ = work.Cleanup(ctx) // if cleanup fails, the real runs already warn of it
 	return allPassed(results)
 }
 

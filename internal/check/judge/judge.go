@@ -12,10 +12,9 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/ask"
-	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 )
@@ -52,10 +51,10 @@ func (j *Judge) Secrets() []string { return j.model.Secrets() }
 
 // Work is what an agent did in one run.
 type Work struct {
-	Run *record.Run
-	// Steps passes the run's steps to each, in order, and returns its final answer.
-	Steps func(each func(transcript.Step)) (answer string, err error)
-	Diff  workspace.Diff // of Run.Changes
+	Run    *record.Run
+	Steps  *Steps // nil if the run's task has no criteria
+	Answer string
+	Diff   workspace.Diff // of Run.Changes
 }
 
 // Decide judges a run of e on all its criteria with one question. It returns
@@ -63,18 +62,14 @@ type Work struct {
 // error may come with a judgement whose criteria are undecided.
 func (j *Judge) Decide(ctx context.Context, e *record.Experiment, work Work) (*record.Judgement, error) {
 	run := work.Run
-	i := slices.IndexFunc(e.Tasks, func(t record.Task) bool { return t.Name == run.Task })
-	if i < 0 || len(criteriaOf(e.Tasks[i])) == 0 {
+	if work.Steps == nil {
 		return nil, nil
 	}
-	task := e.Tasks[i]
+	task := work.Steps.task
 	if task.Trigger != nil && (run.SkillUsed == nil || !*run.SkillUsed) {
 		return j.unopened(run, task), nil
 	}
-	q, err := newQuestion(e, work, task)
-	if err != nil {
-		return nil, err
-	}
+	q := newQuestion(e, work, task)
 	// If a reply is well formed and has a quote that cannot be found, the judge is
 	// asked again. If no better reply comes, the criteria that have evidence still count.
 	var last *reply
@@ -115,8 +110,8 @@ func KeepEarlier(earlier, later *record.Judgement) {
 	}
 }
 
-func billOf(j *record.Judgement) model.Bill {
-	return model.Bill{Requests: len(j.Replies), Usage: j.Usage, CostUSD: j.CostUSD}
+func billOf(j *record.Judgement) spend.Bill {
+	return spend.Bill{Requests: len(j.Replies), Usage: j.Usage, CostUSD: j.CostUSD}
 }
 
 // unopened fails every criterion of a trigger run that never opened the skill. That needs no model.

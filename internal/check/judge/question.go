@@ -20,24 +20,26 @@ type question struct {
 	skill string
 }
 
-func newQuestion(e *record.Experiment, work Work, task record.Task) (q question, err error) {
-	q = question{task: task, criteria: criteriaOf(task), rated: e.Kind == record.KindTrigger}
-	var guidance []record.Guidance
-	for _, condition := range e.Conditions {
-		guidance = append(guidance, condition.Guidance...)
-	}
-	r := newRedactor(guidance, task, work.Run.Changes)
-	if q.rated {
-		r = nil
-		if i := slices.IndexFunc(guidance, func(g record.Guidance) bool { return task.Trigger != nil && g.Name == task.Trigger.Skill }); i >= 0 {
+func newQuestion(e *record.Experiment, work Work, task record.Task) question {
+	q := question{task: task, criteria: criteriaOf(task), sections: sectionsOf(work), rated: e.Kind == record.KindTrigger}
+	if q.rated && task.Trigger != nil {
+		guidance := guidanceOf(e)
+		if i := slices.IndexFunc(guidance, func(g record.Guidance) bool { return g.Name == task.Trigger.Skill }); i >= 0 {
 			q.skill = guidance[i].Text
 		}
 	}
-	q.sections, err = sectionsOf(work, r)
 	if len(q.sections) == 0 {
 		q.sections = []section{{"all of it", "The agent did and said nothing."}}
 	}
-	return q, err
+	return q
+}
+
+// guidanceOf returns the guidance of all of an experiment's conditions.
+func guidanceOf(e *record.Experiment) (guidance []record.Guidance) {
+	for _, condition := range e.Conditions {
+		guidance = append(guidance, condition.Guidance...)
+	}
+	return guidance
 }
 
 const judgeRole = `You are the judge of a coding agent's work. You get the task that it was given, a record of what it did, and numbered criteria.

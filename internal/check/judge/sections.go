@@ -22,28 +22,52 @@ const (
 // A section is one part of what the judge reads of a run: a step, a changed file or the answer.
 type section struct{ title, text string }
 
-// sectionsOf returns the run's steps as r redacts them, its changed files and its
-// answer. The answer is the work itself, and so is never reworded.
-func sectionsOf(work Work, r *redactor) ([]section, error) {
-	var steps excerpt
-	var lastShown string // the text of the last step that is shown, if that is a message
-	finalAnswer, err := work.Steps(func(s transcript.Step) {
-		if shown, ok := r.step(s); ok {
-			steps.add(stepSection(shown, steps.seen+1))
-			lastShown = s.Text
-		}
-	})
-	if err != nil {
-		return nil, err
+// Steps collects what a judge will read of a run's steps, while the transcript is
+// parsed. It keeps at most maxSections of them, each clipped.
+type Steps struct {
+	task      record.Task
+	redactor  *redactor // nil if the judge is to see the guidance
+	excerpt   excerpt
+	lastShown string // the text of the last step that is shown, if that is a message
+}
+
+// NewSteps starts to collect the steps of a run, whose Changes must be set. It
+// returns nil if the run's task has no criteria for a judge.
+func NewSteps(e *record.Experiment, run *record.Run) *Steps {
+	i := slices.IndexFunc(e.Tasks, func(t record.Task) bool { return t.Name == run.Task })
+	if i < 0 || len(criteriaOf(e.Tasks[i])) == 0 {
+		return nil
 	}
+	steps := &Steps{task: e.Tasks[i]}
+	if e.Kind != record.KindTrigger {
+		steps.redactor = newRedactor(guidanceOf(e), steps.task, run.Changes)
+	}
+	return steps
+}
+
+// Add takes the next step, with its marks. On a nil Steps it does nothing.
+func (steps *Steps) Add(s transcript.Step) {
+	if steps == nil {
+		return
+	}
+	if shown, ok := steps.redactor.step(s); ok {
+		steps.excerpt.add(stepSection(shown, steps.excerpt.seen+1))
+		steps.lastShown = s.Text
+	}
+}
+
+// sectionsOf returns the run's redacted steps, its changed files and its answer. The
+// answer is the work itself, and so is never reworded. It uses up work.Steps.
+func sectionsOf(work Work) []section {
+	steps := work.Steps
 	var answer []section
-	if text := strings.TrimSpace(finalAnswer); text != "" {
+	if text := strings.TrimSpace(work.Answer); text != "" {
 		answer = []section{{"the final answer", clip.Ends(text, answerSize)}}
-		if strings.TrimSpace(lastShown) == text {
-			steps.dropLast()
+		if strings.TrimSpace(steps.lastShown) == text {
+			steps.excerpt.dropLast()
 		}
 	}
-	return slices.Concat(steps.fit(stepsSize), changedFiles(work.Run.Changes, work.Diff, r), answer), nil
+	return slices.Concat(steps.excerpt.fit(stepsSize), changedFiles(work.Run.Changes, work.Diff, steps.redactor), answer)
 }
 
 func stepSection(s transcript.Step, number int) section {

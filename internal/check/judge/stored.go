@@ -1,32 +1,33 @@
 package judge
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/resultdir"
-	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
 
-// Grade is Decide for a run of a recording on disk.
-func (j *Judge) Grade(ctx context.Context, rec *replay.Recording, run *record.Run) (*record.Judgement, error) {
-	diff, err := readDiff(rec, run)
-	if err != nil {
-		return nil, err
-	}
-	steps := func(each func(transcript.Step)) (string, error) {
-		trace, err := readrun.Steps(rec.Experiment, run, rec.Transcript, each)
-		if run.Status == record.Limit {
-			err = nil // an agent that ran out of time may have printed nothing
+// StoredWork returns the work of a run that is on disk. If the run's steps were
+// collected when it was measured, steps and answer have them. If steps is nil, the
+// transcript is parsed for both.
+func StoredWork(rec *replay.Recording, run *record.Run, steps *Steps, answer string) (Work, error) {
+	if steps == nil {
+		steps = NewSteps(rec.Experiment, run)
+		if steps == nil {
+			return Work{Run: run}, nil
 		}
-		return trace.Answer, err
+		trace, err := readrun.Steps(rec.Experiment, run, rec.Transcript, steps.Add)
+		if err != nil && run.Status != record.Limit { // an agent that ran out of time may have printed nothing
+			return Work{}, err
+		}
+		answer = trace.Answer
 	}
-	return j.Decide(ctx, rec.Experiment, Work{Run: run, Steps: steps, Diff: diff})
+	diff, err := readDiff(rec, run)
+	return Work{Run: run, Steps: steps, Answer: answer, Diff: diff}, err
 }
 
 // readDiff returns the zero Diff for a run that changed nothing.
