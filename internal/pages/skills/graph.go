@@ -94,17 +94,33 @@ func writeMatrix(b *strings.Builder, names []string, out map[string][]skill.Edge
 	if len(names) == 0 || len(names) > maxMatrix {
 		return nil
 	}
-	b.WriteString("\n")
-	matrix := render.Table{Columns: render.Words("row refers to column")}
-	for i, from := range names {
-		matrix.Columns = append(matrix.Columns, render.Figures(strconv.Itoa(i+1))...)
-		row := append([]string{fmt.Sprintf("%d %s", i+1, from)}, make([]string, len(names))...)
-		for _, e := range out[from] {
-			row[1+slices.Index(names, e.To)] = "x"
-		}
-		matrix.Add(render.Texts(row...)...)
+	// A table that is too wide would have its names wrapped, so a large matrix is
+	// written in parts that each fit a terminal.
+	const heading, lineWidth, numberWidth = "row refers to column", 80, 4
+	nameWidth := len(heading)
+	for _, name := range names {
+		nameWidth = max(nameWidth, len(name)+numberWidth)
 	}
-	return writeTable(b, matrix)
+	for columns := range slices.Chunk(names, max(1, (lineWidth-nameWidth)/numberWidth)) {
+		part := render.Table{Columns: render.Words(heading)}
+		for _, to := range columns {
+			part.Columns = append(part.Columns, render.Figures(strconv.Itoa(slices.Index(names, to)+1))...)
+		}
+		for i, from := range names {
+			row := append([]string{fmt.Sprintf("%d %s", i+1, from)}, make([]string, len(columns))...)
+			for _, e := range out[from] {
+				if column := slices.Index(columns, e.To); column >= 0 {
+					row[1+column] = "x"
+				}
+			}
+			part.Add(render.Texts(row...)...)
+		}
+		b.WriteString("\n")
+		if err := writeTable(b, part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Mermaid writes g as a flowchart. Nodes are numbered, since a name such as
