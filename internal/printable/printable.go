@@ -17,13 +17,23 @@ func WithoutEscapes(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	// A sequence that is never closed would hide all the text after it, so
-	// each line is stripped by itself.
 	lines := strings.Split(strings.ToValidUTF8(text, "\uFFFD"), "\n")
 	for i, line := range lines {
-		lines[i] = ansi.Strip(line)
+		lines[i] = stripLine(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// stripLine strips one line. A sequence that carries text, such as a window's
+// title, may never be closed. It would hide the rest of the line, so only its two
+// opening bytes are dropped. It is detected by adding a line end, which it swallows.
+func stripLine(line string) string {
+	stripped, closed := strings.CutSuffix(ansi.Strip(line+"\n"), "\n")
+	start := strings.LastIndexByte(line, ansi.ESC)
+	if closed || start < 0 {
+		return stripped
+	}
+	return ansi.Strip(line[:start]) + line[min(start+2, len(line)):]
 }
 
 func keep(r rune) rune {
