@@ -18,6 +18,8 @@ func (s *Scheduler) runJob(ctx context.Context, job Job, agentWorks func()) {
 		s.haltIf(checkBudgetIsKept(s.cfg.Budget, a, s.progress.spent()))
 		s.haltIf(s.failures.note(job, a))
 	}
+	// An attempt can see ctx end a moment before s.running, which is derived from it, does.
+	s.haltIf(context.Cause(ctx))
 	agentWorks()
 	s.freeSlot()
 	if a == nil {

@@ -177,11 +177,11 @@ func TestStatus(t *testing.T) {
 			t.monitor.Spent(spend.Amount{Tokens: new(7.0)})
 			t.succeed()
 		}}
-		var got Status
-		time.AfterFunc(90*time.Second, func() { got = s.Status() })
+		got := make(chan Status, 1)
+		time.AfterFunc(90*time.Second, func() { got <- s.Status() })
 		began := time.Now()
 		_, _ = s.Run(t.Context(), w)
-		same(t, "status", got, Status{
+		same(t, "status", <-got, Status{
 			Done: 2, Total: 4, Spent: spend.Amount{Tokens: new(207.0)}, Left: 180 * time.Second,
 			Running: []Activity{{Run: w.tries[1].job.ID, Started: began.Add(runTime), Doing: "thinking"}},
 		})
