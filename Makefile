@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-LDFLAGS := -s -w -X github.com/bench/bench/runner.version=$(VERSION)
+LDFLAGS := -s -w -X github.com/bench/bench/internal/version.release=$(VERSION)
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
 TOOLS   := $(CURDIR)/.tools
 # Other people's programs run only where there is no network but loopback.

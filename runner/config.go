@@ -1,40 +1,16 @@
-// Package runner plans an experiment, runs its agents, grades them and saves
-// each run.
-//
-// The work has two halves. Prepare checks everything that can be checked for
-// free, and Plan.Run spends the money. Run saves a run before anything else can
-// fail it, and works out its figures with the code that replay uses, so that a
-// recording always replays to the report that was first printed.
 package runner
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"runtime"
-	"time"
-
 	"github.com/bench/bench/conditions"
-	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/engine"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/spec"
-	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
 
-// The values of settings that are left at zero.
-const (
-	DefaultRuns      = 5
-	DefaultMaxBlocks = 100
-	DefaultTimeout   = 900 * time.Second
-	DefaultSeed      = 1
-)
-
-// maxRuns bounds the agent runs of one experiment.
-const maxRuns = 1_000_000
-
-// A Config describes an experiment. Each field is the flag of the same name,
-// and its zero value is that flag's default.
+// A Config describes an experiment. Each field is a flag of bench run, and its zero
+// value is that flag's default.
 type Config struct {
 	Tasks    Tasks
 	Target   Target
@@ -51,33 +27,10 @@ type Config struct {
 	Env []string
 	// Shard is "I/N", or "auto/N" to take I from the cluster.
 	Shard string
-
-	// Replaced is as in setup.Options.
-	Replaced []*skill.Skill
-	// Spec is stored in the header, for --resume.
-	Spec record.Spec
 }
 
-// ConfigOf returns the experiment that s describes.
-func ConfigOf(s record.Spec) Config {
-	return Config{
-		Spec:   s,
-		Tasks:  Tasks{Suite: s.Suite, Prompts: s.Tasks, Questions: s.Questions, Only: s.Only},
-		Target: Target{Target: suites.Target{Repo: s.Repo, Ref: s.Branch, Build: s.Build, Bin: s.TargetBin}, NoBuild: s.NoBuild},
-		Guidance: Guidance{
-			Skills: s.Skills, Command: s.GuideCmd, Baseline: s.BaselineSkill,
-			Placebo: s.Placebo, AA: s.AA, InPrompt: s.Inject == "prompt",
-		},
-		Agents:  Agents{Names: s.Agents, Command: s.AgentCmd, Models: s.Models, Judge: s.Judge, JudgeSkill: s.JudgeSkill, Prices: s.Prices},
-		Design:  spec.Design(s),
-		Limits:  Limits{Jobs: s.Jobs, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens},
-		Output:  Output{Label: s.Label, KeepWorkspace: s.KeepWorkspace},
-		Sandbox: s.Sandbox, Image: s.Image, Env: s.Env,
-	}
-}
-
-// Tasks says what the agent is asked. With none of these it is the skill's own
-// evals, or else a general task about the target.
+// Tasks says what the agent is asked. If it is empty, the tasks are the
+// skill's own evals, or else a general task about the target.
 type Tasks struct {
 	Suite     string        // a built-in name or a path
 	Loaded    *suites.Suite // in place of Suite
@@ -93,16 +46,16 @@ type Target struct {
 	Fresh   bool
 }
 
-// Guidance says what the conditions are. With none of these the guidance is
+// Guidance says what the conditions are. If it is empty, the guidance is
 // the suite's, or else the target's own.
 type Guidance struct {
 	Skills   []string // sources; each makes a condition
-	Command  string   // a generator
+	Command  string   // a command that makes the guidance from the built target
 	Baseline string   // a source, or a git revision of the first skill
 	Placebo  bool
 	AA       bool
 	InPrompt bool
-	// Conditions stands in place of all the above but InPrompt. The first is the baseline.
+	// Conditions replaces all the fields above except InPrompt. The first is the baseline.
 	Conditions []conditions.Condition
 }
 
@@ -128,71 +81,57 @@ type Limits struct {
 // Output says where the results go.
 type Output struct {
 	Dir string // empty for results/<suite>-<time>
-	// Resume continues the experiment that Dir holds.
+	// Resume continues the experiment that Dir holds, which the rest of the Config
+	// must describe as it did before. It may ask for more runs.
 	Resume        bool
 	Label         string
 	KeepWorkspace bool
-	// Within is the folder of the improvement that the experiment is a stage of.
-	Within string
 }
 
-// Hooks let a caller watch an experiment, or build another kind on it. They
-// may be called from several goroutines at once.
+// Hooks let a caller watch an experiment and stop it.
 type Hooks struct {
-	// Log gets a line for each step of preparation, finished run and retry.
+	// Log gets a line for each step of preparation, finished run and retry. It may
+	// be called from several goroutines at once.
 	Log func(line string)
 	// Drain, once closed, lets the running agents finish and starts no more.
 	Drain <-chan struct{}
-
-	Kind record.Kind // empty for KindCompare
-	// Guidance returns what one run is given, in place of its condition's.
-	Guidance func(task suites.Task, own []conditions.Component, seed uint64) []conditions.Component
-	// Until ends a run, as completed, at the first step for which it is true.
-	Until func(task record.Task, step transcript.Step) bool
 }
 
-func (c *Config) logf(format string, args ...any) {
-	if c.Hooks.Log != nil {
-		c.Hooks.Log(fmt.Sprintf(format, args...))
+// spec returns the settings that flags could have given, so that "bench --resume"
+// can continue the experiment.
+func (c Config) spec() record.Spec {
+	t, g, a, d := c.Tasks, c.Guidance, c.Agents, c.Design
+	s := record.Spec{
+		Command: spec.Run,
+		Suite:   t.Suite, Tasks: t.Prompts, Questions: t.Questions, Only: t.Only,
+		Skills: g.Skills, GuideCmd: g.Command, BaselineSkill: g.Baseline, Placebo: g.Placebo, AA: g.AA,
+		Repo: c.Target.Repo, Branch: c.Target.Ref, TargetBin: c.Target.Bin, Build: c.Target.Build, NoBuild: c.Target.NoBuild,
+		Agents: a.Names, AgentCmd: a.Command, Models: a.Models, Judge: a.Judge, JudgeSkill: a.JudgeSkill, Prices: a.Prices,
+		Runs: d.Runs, Auto: d.Auto, MaxBlocks: d.MaxBlocks, Primary: d.Primary, MinEffect: d.MinEffect, Seed: d.Seed, Timeout: d.Timeout,
+		Jobs: c.Limits.Jobs, MaxCost: c.Limits.MaxCost, MaxTokens: c.Limits.MaxTokens,
+		Env: c.Env, Sandbox: c.Sandbox, Image: c.Image, Label: c.Output.Label, KeepWorkspace: c.Output.KeepWorkspace,
 	}
-}
-
-func (c *Config) setDefaults() {
-	d := &c.Design
-	if d.Auto {
-		d.Runs = 0 // MaxBlocks depends on the tasks, and is set once they are loaded
-	} else {
-		d.Runs, d.MaxBlocks = cmp.Or(d.Runs, DefaultRuns), 0
+	if t.Loaded != nil {
+		s.Suite = t.Loaded.Origin.Source
 	}
-	d.Seed = cmp.Or(d.Seed, DefaultSeed)
-	d.Primary = cmp.Or(d.Primary, record.Tokens)
-	d.MinEffect = cmp.Or(d.MinEffect, 0.2)
-	d.Timeout = cmp.Or(d.Timeout, DefaultTimeout.Seconds())
-	// Agents mostly wait for the model, but more than a few meet its rate limit.
-	c.Limits.Jobs = cmp.Or(c.Limits.Jobs, min(max(runtime.NumCPU(), 2), 4))
-	c.Sandbox = cmp.Or(c.Sandbox, "auto")
-	c.Spec.Command = cmp.Or(c.Spec.Command, spec.Run)
-	c.Hooks.Kind = cmp.Or(c.Hooks.Kind, record.KindCompare)
+	if g.InPrompt {
+		s.Inject = "prompt"
+	}
+	return s
 }
 
-func (c *Config) check() error {
-	d := c.Design
-	for _, rule := range []struct {
-		broken bool
-		text   string
-	}{
-		{d.Runs < 0 || d.Runs > maxRuns, fmt.Sprintf("--runs must be from 1 to %d, or auto", maxRuns)},
-		{d.MaxBlocks < 0 || d.MaxBlocks > maxRuns, fmt.Sprintf("--max-blocks must be from 1 to %d", maxRuns)},
-		{!(d.MinEffect > 0 && d.MinEffect < 1), "--min-effect must be between 0 and 100%, such as 20% or 0.2"},
-		{!(d.Timeout > 0), "--timeout must be more than 0"},
-		{c.Limits.Jobs < 0, "--jobs must be at least 1"},
-		{!(c.Limits.MaxCost >= 0), "--max-cost must be more than 0"},
-		{c.Limits.MaxTokens < 0, "--max-tokens must be more than 0"},
-		{d.Auto && c.Shard != "", "--runs auto needs all results to decide when to stop, so it cannot be sharded; give --runs a number"},
-	} {
-		if rule.broken {
-			return errors.New(rule.text)
+// engineConfig returns the Spec's experiment, with the fields that a Spec cannot hold.
+func (c Config) engineConfig() (engine.Config, error) {
+	cfg := engine.ConfigOf(c.spec())
+	cfg.Tasks.Loaded, cfg.Guidance.Conditions, cfg.Target = c.Tasks.Loaded, c.Guidance.Conditions, setup.Target(c.Target)
+	cfg.Output.Dir, cfg.Output.Resume, cfg.Shard = c.Output.Dir, c.Output.Resume, c.Shard
+	cfg.Hooks.Log, cfg.Hooks.Drain = c.Hooks.Log, c.Hooks.Drain
+	for _, custom := range c.Agents.Custom {
+		a, err := adoptAgent(custom)
+		if err != nil {
+			return cfg, err
 		}
+		cfg.Agents.Custom = append(cfg.Agents.Custom, a)
 	}
-	return d.Primary.CheckEffort()
+	return cfg, nil
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/bench/bench/internal/console"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/pages/outcome"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/workflow/improve"
-	"github.com/bench/bench/runner"
 )
 
 func newImproveCommand() *cobra.Command {
@@ -59,7 +59,7 @@ func (r *runFlags) revisingFlags(flags *pflag.FlagSet) {
 }
 
 // runImprove takes an improvement from its plan to its outcome and gates.
-func (r *runFlags) runImprove(cmd *cobra.Command, cfg runner.Config, progress *console.Progress) error {
+func (r *runFlags) runImprove(cmd *cobra.Command, cfg engine.Config, progress *console.Progress) error {
 	plan, err := improve.Prepare(cmd.Context(), cfg)
 	if err != nil {
 		return err

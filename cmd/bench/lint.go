@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/pages/skills"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -57,7 +57,7 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 	return cmd
 }
 
-func lint(ctx context.Context, sources []string, cfg runner.Config) (reviews skill.Reviews, err error) {
+func lint(ctx context.Context, sources []string, cfg engine.Config) (reviews skill.Reviews, err error) {
 	if cfg.Tasks.Suite != "" {
 		if cfg.Tasks.Loaded, err = suites.Load(cfg.Tasks.Suite); err != nil {
 			return nil, err

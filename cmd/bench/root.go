@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/bench/bench/runner"
+	"github.com/bench/bench/internal/version"
 )
 
 func subcommands() []*cobra.Command {
@@ -43,7 +43,7 @@ func newRootCommand() *cobra.Command {
 		}
 		return run(cmd, args)
 	}
-	root.Version = runner.Version()
+	root.Version = version.String()
 	root.SetVersionTemplate("bench {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bench/bench/internal/console"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/spec"
@@ -21,7 +22,6 @@ import (
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
-	"github.com/bench/bench/runner"
 )
 
 func newRunCommand() *cobra.Command {
@@ -84,8 +84,8 @@ func (r *runFlags) start(cmd *cobra.Command, command string) error {
 }
 
 // runExperiment takes an experiment from its plan to its report and gates.
-func (r *runFlags) runExperiment(cmd *cobra.Command, cfg runner.Config, progress *console.Progress) error {
-	plan, err := runner.Prepare(cmd.Context(), cfg)
+func (r *runFlags) runExperiment(cmd *cobra.Command, cfg engine.Config, progress *console.Progress) error {
+	plan, err := engine.Prepare(cmd.Context(), cfg)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/overwrite"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/workflow"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 )
 
 // resolve turns the flags of the named command into the Spec of the experiment.
@@ -62,8 +62,8 @@ func (r *runFlags) resolveResume(cmd *cobra.Command, typed spec.Typed) error {
 }
 
 // config joins the Spec with the flags that hold for this call alone.
-func (r *runFlags) config(log func(line string)) runner.Config {
-	cfg := runner.ConfigOf(r.spec)
+func (r *runFlags) config(log func(line string)) engine.Config {
+	cfg := engine.ConfigOf(r.spec)
 	cfg.Output.Dir, cfg.Output.Resume = r.out, r.resume != ""
 	cfg.Shard, cfg.Target.Fresh = r.shard, r.fresh
 	cfg.Hooks.Log = log

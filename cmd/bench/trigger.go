@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bench/bench/internal/console"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/workflow/trigger"
-	"github.com/bench/bench/runner"
 )
 
 func newTriggerCommand() *cobra.Command {
@@ -50,7 +50,7 @@ func (r *runFlags) promptFlags(f *pflag.FlagSet) {
 }
 
 // runTrigger has a model write any missing prompts, and then runs the experiment.
-func (r *runFlags) runTrigger(cmd *cobra.Command, cfg runner.Config, progress *console.Progress) error {
+func (r *runFlags) runTrigger(cmd *cobra.Command, cfg engine.Config, progress *console.Progress) error {
 	study, err := trigger.Load(cmd.Context(), cfg)
 	if err != nil {
 		return err

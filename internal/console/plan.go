@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 )
 
 // WritePlan says what a plan will do and what it can show.
-func WritePlan(w io.Writer, s runner.Summary) error {
+func WritePlan(w io.Writer, s engine.Summary) error {
 	var b strings.Builder
 	row := func(label, text string) {
 		if text != "" {
@@ -47,7 +47,7 @@ func WritePlan(w io.Writer, s runner.Summary) error {
 	return err
 }
 
-func size(s runner.Summary) string {
+func size(s engine.Summary) string {
 	text := fmt.Sprintf("%s: %s x %s", prose.Count(s.Runs, "agent run"), prose.Count(s.Tasks, "task"), prose.Count(len(s.Conditions), "condition"))
 	if len(s.Agents) > 1 {
 		text += fmt.Sprintf(" x %d agents and models", len(s.Agents))
@@ -66,7 +66,7 @@ func size(s runner.Summary) string {
 	return text + fmt.Sprintf("; %d at a time", s.Jobs)
 }
 
-func suite(s runner.Summary) string {
+func suite(s engine.Summary) string {
 	if s.Ungraded > 0 {
 		return fmt.Sprintf("%s (%s not graded)", s.Suite, prose.Count(s.Ungraded, "task"))
 	}
@@ -90,7 +90,7 @@ func condition(c record.Condition) string {
 	return c.Name + " (" + join(c.Guidance, func(g record.Guidance) string { return string(g.Kind) + " " + g.Name }) + ")"
 }
 
-func agents(s runner.Summary) string {
+func agents(s engine.Summary) string {
 	text := join(s.Agents, func(a record.Agent) string {
 		return strings.Join(strings.Fields(a.Name+" "+cmp.Or(a.Command, a.Version)+" "+a.Model), " ")
 	})
@@ -100,7 +100,7 @@ func agents(s runner.Summary) string {
 	return text
 }
 
-func cost(s runner.Summary) string {
+func cost(s engine.Summary) string {
 	o := s.Outlook
 	if s.Simulated || o.Runs == 0 {
 		return ""

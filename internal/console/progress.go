@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/printable"
-	"github.com/bench/bench/runner"
 )
 
 // maxShown keeps the live display shorter than any terminal.
@@ -21,7 +21,7 @@ type Progress struct {
 	out *os.File
 
 	mu     sync.Mutex
-	status func() runner.Status // nil while there is no display
+	status func() engine.Status // nil while there is no display
 	drawn  int                  // lines of the display on the screen
 }
 
@@ -32,7 +32,7 @@ func NewProgress(out *os.File) *Progress { return &Progress{out: out} }
 func (p *Progress) Log(line string) { p.draw(printable.Text(line) + "\n") }
 
 // Follow shows a plan's status until the function that it returns is called.
-func (p *Progress) Follow(status func() runner.Status) (stop func()) {
+func (p *Progress) Follow(status func() engine.Status) (stop func()) {
 	if !term.IsTerminal(int(p.out.Fd())) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
@@ -55,7 +55,7 @@ func (p *Progress) Follow(status func() runner.Status) (stop func()) {
 	}
 }
 
-func (p *Progress) setStatus(status func() runner.Status) {
+func (p *Progress) setStatus(status func() engine.Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.status = status
@@ -78,7 +78,7 @@ func (p *Progress) draw(text string) {
 	fmt.Fprint(p.out, text)
 }
 
-func display(s runner.Status) []string {
+func display(s engine.Status) []string {
 	const width = 20
 	filled := width * s.Done / max(s.Total, 1)
 	head := fmt.Sprintf("[%-*s] %d of %d runs", width, strings.Repeat("#", filled), s.Done, s.Total)

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/prose"
-	"github.com/bench/bench/runner"
 )
 
 // WriteTasks shows each task's prompt, inputs and checks. Their text keeps its
 // own lines, indented so that none can pass for a row of the plan.
-func WriteTasks(w io.Writer, tasks []runner.TaskSummary) error {
+func WriteTasks(w io.Writer, tasks []engine.TaskSummary) error {
 	var b strings.Builder
 	row := func(label, text string) {
 		for line := range strings.Lines(printable.Text(text)) {
@@ -44,14 +44,14 @@ func WriteTasks(w io.Writer, tasks []runner.TaskSummary) error {
 	return err
 }
 
-func input(in runner.InputSummary) string {
+func input(in engine.InputSummary) string {
 	if in.Missing {
 		return in.From + " (missing)"
 	}
 	return in.To + " from " + cmp.Or(in.From, "the suite's text")
 }
 
-func describeCheck(c runner.CheckSummary) string {
+func describeCheck(c engine.CheckSummary) string {
 	var weight, critical, unscored string
 	if c.Weight != 0 && c.Weight != 1 {
 		weight = fmt.Sprintf("weight %g", c.Weight)

@@ -19,10 +19,10 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/ask"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -46,26 +46,26 @@ type Plan struct {
 	// Runs is the most agent runs that are still to make.
 	Runs int `json:"runs"`
 	// Test is the plan of the held-out experiment.
-	Test runner.Summary `json:"test"`
+	Test engine.Summary `json:"test"`
 	// TrainingList describes the tasks of Training, as Test does the others.
-	TrainingList []runner.TaskSummary `json:"training_task_list"`
+	TrainingList []engine.TaskSummary `json:"training_task_list"`
 
-	cfg      runner.Config
+	cfg      engine.Config
 	suite    *suites.Suite
 	original *skill.Skill // nil for a draft
 	// preview is an experiment on every task that is never run. It has checked what
 	// the stages need, and lends the reviser its sandbox and its target.
-	preview   *runner.Plan
+	preview   *engine.Plan
 	reviser   *ask.Model
 	noReviser error
 	stageRuns int // of one training stage
-	running   atomic.Pointer[runner.Plan]
+	running   atomic.Pointer[engine.Plan]
 }
 
 // Prepare checks everything that can be checked for free. The design in cfg is that
 // of the held-out experiment, and its limits hold for all the stages together.
 // Close the Plan after use.
-func Prepare(ctx context.Context, cfg runner.Config) (*Plan, error) {
+func Prepare(ctx context.Context, cfg engine.Config) (*Plan, error) {
 	inputs, err := setup.Load(ctx, cfg.SetupOptions())
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func Prepare(ctx context.Context, cfg runner.Config) (*Plan, error) {
 	}
 	whole := p.stage("preview", nil, p.compared(p.original)...)
 	whole.Target.Fresh, whole.Output.Resume = cfg.Target.Fresh, false
-	if p.preview, err = runner.Prepare(ctx, whole); err != nil {
+	if p.preview, err = engine.Prepare(ctx, whole); err != nil {
 		return nil, err
 	}
 	p.summarize()
@@ -104,11 +104,11 @@ func (p *Plan) Ready() error { return cmp.Or(p.noReviser, p.preview.Ready()) }
 func (p *Plan) Consent() string { return p.preview.ConsentTo(p.Runs) }
 
 // Status reports on the stage that is running. It may be called while Run is.
-func (p *Plan) Status() runner.Status {
+func (p *Plan) Status() engine.Status {
 	if stage := p.running.Load(); stage != nil {
 		return stage.Status()
 	}
-	return runner.Status{}
+	return engine.Status{}
 }
 
 func (p *Plan) chooseSkill(guidance []*skill.Skill) error {

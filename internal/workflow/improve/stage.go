@@ -7,10 +7,11 @@ import (
 	"strconv"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/engine"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/runner"
 )
 
 // The names in an improvement's folder. Package resultdir has those that replay needs.
@@ -34,7 +35,7 @@ func (p *Plan) baseline() conditions.Condition {
 }
 
 // training is the experiment that measures revision n alone; 0 is the original.
-func (p *Plan) training(n int, version *skill.Skill) runner.Config {
+func (p *Plan) training(n int, version *skill.Skill) engine.Config {
 	condition := p.baseline()
 	if n > 0 {
 		condition = conditions.Of(revised, version)
@@ -54,9 +55,9 @@ func (p *Plan) compared(winner *skill.Skill) []conditions.Condition {
 }
 
 // stage returns the experiment in the named subfolder, on the named tasks.
-func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) runner.Config {
+func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) engine.Config {
 	cfg := p.cfg
-	cfg.Tasks = runner.Tasks{Loaded: p.suite, Only: tasks}
+	cfg.Tasks = setup.Tasks{Loaded: p.suite, Only: tasks}
 	cfg.Target.Fresh = false // Prepare has built it
 	cfg.Guidance.Conditions = arms
 	if p.original != nil {
@@ -69,10 +70,10 @@ func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) 
 
 // run makes the runs that a stage still lacks, within what is left of the budget.
 // whole is false if the budget ended the stage early.
-func (s *search) run(ctx context.Context, cfg runner.Config) (rec *replay.Recording, whole bool, err error) {
+func (s *search) run(ctx context.Context, cfg engine.Config) (rec *replay.Recording, whole bool, err error) {
 	left := s.budget().Less(s.spent)
 	cfg.Limits.MaxTokens, cfg.Limits.MaxCost = left.Tokens, left.CostUSD
-	stage, err := runner.Prepare(ctx, cfg)
+	stage, err := engine.Prepare(ctx, cfg)
 	if err != nil {
 		return nil, false, err
 	}

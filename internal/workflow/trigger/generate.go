@@ -13,10 +13,10 @@ import (
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -43,7 +43,7 @@ func (s *Study) Write(ctx context.Context, agree func(consent string) error) err
 	if err != nil {
 		return err
 	}
-	plan, err := runner.Prepare(ctx, cfg)
+	plan, err := engine.Prepare(ctx, cfg)
 	if err != nil {
 		return err
 	}

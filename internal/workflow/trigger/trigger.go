@@ -16,11 +16,12 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
+	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/runner"
 	"github.com/bench/bench/suites"
 )
 
@@ -39,7 +40,7 @@ const maxCount = 50
 type settings struct {
 	record.TriggerSpec
 	// Run gives the agents, limits and output. Its tasks and guidance are not used.
-	Run runner.Config
+	Run engine.Config
 }
 
 // A Study is the skills under test with their prompts and rivals.
@@ -58,7 +59,7 @@ type subject struct {
 }
 
 // Load finds the skills and their prompts. It calls no model.
-func Load(ctx context.Context, run runner.Config) (*Study, error) {
+func Load(ctx context.Context, run engine.Config) (*Study, error) {
 	cfg := settings{run.Spec.Trigger, run}
 	if err := cfg.check(); err != nil {
 		return nil, err
@@ -144,18 +145,18 @@ func (s *Study) logf(format string, args ...any) {
 	}
 }
 
-// Config returns the experiment, for the runner. While some prompts are Unwritten,
+// Config returns the experiment, for the engine. While some prompts are Unwritten,
 // it has placeholders for them, and is good for showing a plan but not for running.
-func (s *Study) Config() (runner.Config, error) {
+func (s *Study) Config() (engine.Config, error) {
 	cfg := s.cfg.Run
 	condition := conditions.Condition{Name: record.Guided}
 	for _, subject := range s.subjects {
 		condition.Components = append(condition.Components, subject.Skill)
 	}
 	suite, err := s.suite()
-	cfg.Tasks = runner.Tasks{Loaded: suite}
-	cfg.Guidance = runner.Guidance{Conditions: []conditions.Condition{condition}}
-	cfg.Hooks.Kind, cfg.Hooks.Guidance, cfg.Hooks.Until = record.KindTrigger, s.shuffled, answered
+	cfg.Tasks = setup.Tasks{Loaded: suite}
+	cfg.Guidance = setup.Guidance{Conditions: []conditions.Condition{condition}}
+	cfg.Hooks.Guidance, cfg.Hooks.Until = s.shuffled, answered
 	return cfg, err
 }
 

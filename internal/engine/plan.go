@@ -1,12 +1,15 @@
-package runner
+package engine
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check/judge"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
@@ -56,10 +59,10 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 
 // prepare takes the quick steps first, so that a typing slip does not wait for a build.
 func (p *Plan) prepare(ctx context.Context) error {
-	if err := p.chooseShard(ctx); err != nil {
+	if err := p.chooseShard(); err != nil {
 		return err
 	}
-	if err := p.checkFolder(ctx); err != nil {
+	if err := p.checkFolder(); err != nil {
 		return err
 	}
 	inputs, err := setup.Load(ctx, p.cfg.SetupOptions())
@@ -68,7 +71,7 @@ func (p *Plan) prepare(ctx context.Context) error {
 	}
 	p.suite = inputs.Suite
 	p.warn(inputs.Warnings)
-	if err := p.chooseAgents(ctx); err != nil {
+	if err := p.chooseAgents(); err != nil {
 		return err
 	}
 	if p.sandbox, err = p.openSandbox(ctx, inputs); err != nil {
@@ -85,24 +88,14 @@ func (p *Plan) prepare(ctx context.Context) error {
 	}
 	p.conditions = p.setup.Conditions
 	p.warn(p.setup.Warnings)
-	if err := p.describe(ctx); err != nil {
+	if err := p.describe(); err != nil {
 		return err
 	}
-	if err := p.chooseFolder(ctx); err != nil {
+	if err := p.chooseFolder(); err != nil {
 		return err
 	}
 	p.scheduler = newScheduler(p)
 	return nil
-}
-
-// Run prepares an experiment and runs it. See Plan.Run for its results.
-func Run(ctx context.Context, cfg Config) (*replay.Recording, error) {
-	p, err := Prepare(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	rec, err := p.Run(ctx)
-	return rec, errors.Join(err, p.Close())
 }
 
 // Close removes the plan's temporary files.
@@ -143,13 +136,13 @@ func (p *Plan) Setup() *setup.Setup { return p.setup }
 // SetupOptions returns the part of c that setting up takes.
 func (c Config) SetupOptions() setup.Options {
 	o := setup.Options{
-		Tasks: setup.Tasks(c.Tasks), Target: setup.Target(c.Target), Guidance: setup.Guidance(c.Guidance), Replaced: c.Replaced,
+		Tasks: c.Tasks, Target: c.Target, Guidance: c.Guidance, Replaced: c.Replaced,
 		Sandbox: c.Sandbox, Image: c.Image, Env: c.Env, Results: cmp.Or(c.Output.Within, c.Output.Dir), Log: c.Hooks.Log,
 	}
 	if !c.Output.Resume {
 		return o
 	}
-	e, err := Stored(c.Output.Dir)
+	e, err := resultdir.Header(c.Output.Dir)
 	if err != nil {
 		return o // chooseFolder reports a header that cannot be read
 	}
@@ -158,4 +151,10 @@ func (c Config) SetupOptions() setup.Options {
 		o.ResumedBaseline = skill.CommitOf(e.Conditions[0].Guidance[0].Origin)
 	}
 	return o
+}
+
+func (p *Plan) warnf(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
 }

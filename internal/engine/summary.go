@@ -1,4 +1,4 @@
-package runner
+package engine
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// askAbove is the number of paid runs that may start unasked.
+// askAbove is the number of paid runs above which the user must agree first.
 const askAbove = 50
 
 // A Summary tells the user what a plan will do, before it spends anything.
@@ -97,7 +97,7 @@ func (p *Plan) Consent() string {
 	return p.ConsentTo(status.Total - status.Done)
 }
 
-// ConsentTo is Consent for a larger work, of that many runs, that the plan is part of.
+// ConsentTo is like Consent, for a workflow that makes so many runs in all its stages.
 func (p *Plan) ConsentTo(runs int) string {
 	var reasons []string
 	if p.paid() && runs > askAbove {
@@ -116,7 +116,8 @@ func (p *Plan) paid() bool {
 	return slices.ContainsFunc(p.cells, func(c *cell) bool { return !c.agent.Simulated })
 }
 
-// maxNeighbours bounds the search for earlier results, which delays every start.
+// maxNeighbours is the number of other results folders after which earlierRuns takes
+// the best so far, because reading more would delay every start.
 const maxNeighbours = 20
 
 // earlierRuns returns runs that tell what this plan will cost: its own, or those
@@ -137,7 +138,7 @@ func (p *Plan) earlierRuns() []*record.Run {
 		if !disk.Exists(filepath.Join(path, resultdir.ExperimentFile)) {
 			continue
 		}
-		if e, err := Stored(path); err == nil && p.resembles(e) && (latest == nil || e.Created.After(latest.Created)) {
+		if e, err := resultdir.Header(path); err == nil && p.resembles(e) && (latest == nil || e.Created.After(latest.Created)) {
 			latest, dir = e, path
 		}
 		if opened++; latest != nil && opened >= maxNeighbours {

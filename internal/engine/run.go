@@ -1,4 +1,4 @@
-package runner
+package engine
 
 import (
 	"context"
@@ -16,6 +16,7 @@ import (
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/shell"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
@@ -187,9 +188,8 @@ func (p *Plan) resumeCommand() string {
 	if p.cfg.Output.Within != "" {
 		return "bench improve --resume " + shell.Quote(p.cfg.Output.Within)
 	}
-	command := "bench"
-	if p.cfg.Hooks.Kind != record.KindCompare {
-		command += " " + string(p.cfg.Hooks.Kind)
+	if p.cfg.Spec.Command == spec.Trigger {
+		return "bench trigger --resume " + shell.Quote(p.Dir)
 	}
-	return command + " --resume " + shell.Quote(p.Dir)
+	return "bench --resume " + shell.Quote(p.Dir)
 }

@@ -1,7 +1,6 @@
-package runner
+package engine
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 
 // chooseShard reads --shard. The members of a cluster job share one command
 // line, so there each gets a folder of its own under --out.
-func (p *Plan) chooseShard(context.Context) error {
+func (p *Plan) chooseShard() error {
 	if p.cfg.Shard == "" {
 		return nil
 	}

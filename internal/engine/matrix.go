@@ -1,4 +1,4 @@
-package runner
+package engine
 
 import (
 	"context"
@@ -27,18 +27,12 @@ func (c *cell) mayReportCost() bool {
 }
 
 // chooseAgents makes a cell for each pair of an agent and a model.
-func (p *Plan) chooseAgents(context.Context) error {
+func (p *Plan) chooseAgents() error {
 	chosen, err := p.namedAgents()
 	if err != nil {
 		return err
 	}
-	for _, custom := range p.cfg.Agents.Custom {
-		a, err := adoptAgent(custom)
-		if err != nil {
-			return err
-		}
-		chosen = append(chosen, a)
-	}
+	chosen = append(chosen, p.cfg.Agents.Custom...)
 	for _, a := range chosen {
 		models := p.cfg.Agents.Models
 		if len(models) == 0 && a.CallsProvider {
