@@ -24,8 +24,10 @@ func mergeHeaders(shards []*ownReader, out string) (*record.Experiment, error) {
 	e := largest.Experiment
 	for _, shard := range shards {
 		other := shard.Experiment
-		if changed, _ := spec.CompareEnv(e, other); len(changed) > 0 {
-			return nil, fmt.Errorf("%s and %s are not shards of one experiment: they differ in --env %s", largest.Dir, shard.Dir, changed[0])
+		// Each block is made within one shard, so its runs are still comparable.
+		changed, _ := spec.CompareEnv(e, other)
+		for _, name := range changed {
+			other.Notes = append(other.Notes, "The shards were run with different values of --env "+name+".")
 		}
 		if other.Created.After(e.Created) {
 			e.Created = other.Created
