@@ -33,7 +33,10 @@ func (p *Plan) describe() error {
 		e.OmittedTasks = p.setup.Omitted
 	}
 	e.Spec = spec.WithoutSecrets(p.cfg.Spec, scrub)
-	e.Args = spec.CommandLine(e.Spec)
+	// No command line repeats a Go program's own agents or conditions.
+	if len(p.cfg.Agents.Custom) == 0 && (p.cfg.Guidance.Conditions == nil || e.Spec.Command != spec.Run) {
+		e.Args = spec.CommandLine(e.Spec)
+	}
 	if p.setup.Target != nil {
 		e.Target = new(p.setup.Target.Target)
 		e.Target.Build = scrub.String(e.Target.Build)
