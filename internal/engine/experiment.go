@@ -14,7 +14,6 @@ import (
 
 // describe makes the experiment's header, with its secrets blanked.
 func (p *Plan) describe() error {
-	p.unblanked = p.names()
 	scrub := p.scrubber()
 	e := &record.Experiment{
 		Format:  record.Format,
@@ -63,7 +62,7 @@ func (p *Plan) describe() error {
 	}
 	e.ID = hashOf(identity(e))[len("sha256:"):][:16]
 	p.Experiment = e
-	switch runs := schedule.BlocksPerAgent(e) * len(p.cells) * len(p.conditions); {
+	switch runs := schedule.BlocksPerAgent(e) * len(p.cells) * len(p.setup.Conditions); {
 	case runs > maxRuns:
 		return fmt.Errorf("the plan has %d runs, past the limit of %d; lower --runs", runs, maxRuns)
 	case runs == 0:

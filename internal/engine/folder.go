@@ -15,6 +15,7 @@ import (
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/spec"
+	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
 
@@ -31,13 +32,12 @@ func used(dir string) (bool, error) {
 }
 
 // checkFolder refuses, before any build, to write over earlier results.
-func (p *Plan) checkFolder() error {
-	out := p.cfg.Output
+func checkFolder(out Output, shard *record.Shard) error {
 	if out.Dir == "" {
 		return nil
 	}
 	taken, err := used(out.Dir)
-	if err != nil || !taken || out.Resume || p.shard != nil {
+	if err != nil || !taken || out.Resume || shard != nil {
 		return err
 	}
 	return errTaken(out.Dir)

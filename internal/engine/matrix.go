@@ -10,8 +10,10 @@ import (
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
 	"github.com/bench/bench/internal/agent/command"
+	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/record"
+	"github.com/bench/bench/suites"
 )
 
 // A cell is one agent with one model.
@@ -26,17 +28,17 @@ func (c *cell) mayReportCost() bool {
 	return c.agent.ReportsCost != nil && c.agent.ReportsCost(c.Model)
 }
 
-// chooseAgents makes a cell for each pair of an agent and a model.
-func (p *Plan) chooseAgents() error {
-	chosen, err := p.namedAgents()
+// chooseAgents returns a cell for each pair of an agent and a model.
+func chooseAgents(cfg Config, suite *suites.Suite) (cells []*cell, err error) {
+	chosen, err := namedAgents(cfg, suite)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	chosen = append(chosen, p.cfg.Agents.Custom...)
+	chosen = append(chosen, cfg.Agents.Custom...)
 	for _, a := range chosen {
-		models := p.cfg.Agents.Models
+		models := cfg.Agents.Models
 		if len(models) == 0 && a.CallsProvider {
-			models = p.suite.Models
+			models = suite.Models
 		}
 		if len(models) == 0 {
 			models = []string{""}
@@ -44,23 +46,23 @@ func (p *Plan) chooseAgents() error {
 		for _, model := range models {
 			c := &cell{Agent: record.Agent{Name: a.Name, Model: model}, agent: a}
 			if a.TakesCommand {
-				c.Command = p.cfg.Agents.Command
+				c.Command = cfg.Agents.Command
 			}
-			if slices.ContainsFunc(p.cells, func(other *cell) bool { return other.Agent == c.Agent }) {
-				return fmt.Errorf("%s is named twice; name each agent and model once", c)
+			if slices.ContainsFunc(cells, func(other *cell) bool { return other.Agent == c.Agent }) {
+				return nil, fmt.Errorf("%s is named twice; name each agent and model once", c)
 			}
-			p.cells = append(p.cells, c)
+			cells = append(cells, c)
 		}
 	}
-	if p.cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, func(a *agent.Agent) bool { return a.TakesCommand }) {
-		return fmt.Errorf("%s is not started by --agent-cmd; leave out --agent, or use --agent acp", chosen[0].Name)
+	if cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, func(a *agent.Agent) bool { return a.TakesCommand }) {
+		return nil, fmt.Errorf("%s is not started by --agent-cmd; leave out --agent, or use --agent acp", chosen[0].Name)
 	}
-	return nil
+	return cells, nil
 }
 
 // namedAgents returns the built-in agents that the user asked for, or else a default.
-func (p *Plan) namedAgents() ([]*agent.Agent, error) {
-	a := p.cfg.Agents
+func namedAgents(cfg Config, suite *suites.Suite) ([]*agent.Agent, error) {
+	a := cfg.Agents
 	names := a.Names
 	switch {
 	case len(names) > 0:
@@ -68,14 +70,14 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 		names = []string{command.Name}
 	case len(a.Custom) > 0:
 		return nil, nil
-	case len(p.suite.Models) > 0 && len(a.Models) == 0:
+	case len(suite.Models) > 0 && len(a.Models) == 0:
 		names = []string{api.Name}
 	default:
 		first, err := agents.Installed()
 		if err != nil {
 			return nil, err
 		}
-		p.cfg.logf("Using %s, the first agent installed; --agent chooses another.", first.Name)
+		cfg.logf("Using %s, the first agent installed; --agent chooses another.", first.Name)
 		return []*agent.Agent{first}, nil
 	}
 	var chosen []*agent.Agent
@@ -90,20 +92,20 @@ func (p *Plan) namedAgents() ([]*agent.Agent, error) {
 }
 
 // checkAgents makes sure that each cell can run, and notes its agent's version.
-func (p *Plan) checkAgents(ctx context.Context) (err error) {
-	for _, c := range p.cells {
-		if p.cfg.Limits.MaxCost > 0 && !c.mayReportCost() && !p.hasPrice(c) {
+func checkAgents(ctx context.Context, cfg Config, cells []*cell, sb *sandbox.Sandbox) (err error) {
+	for _, c := range cells {
+		if cfg.Limits.MaxCost > 0 && !c.mayReportCost() && !hasPrice(cfg, c) {
 			return fmt.Errorf("%s reports no cost, so --max-cost needs prices: %s", c, schedule.PriceAdvice)
 		}
-		if c.Version, err = c.agent.Check(ctx, p.sandbox, c.Model); err != nil {
+		if c.Version, err = c.agent.Check(ctx, sb, c.Model); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) hasPrice(c *cell) bool {
-	_, general := p.cfg.Agents.Prices[""]
-	_, own := p.cfg.Agents.Prices[c.Model]
+func hasPrice(cfg Config, c *cell) bool {
+	_, general := cfg.Agents.Prices[""]
+	_, own := cfg.Agents.Prices[c.Model]
 	return general || own
 }

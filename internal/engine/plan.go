@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/sandbox"
@@ -30,12 +29,11 @@ type Plan struct {
 	shard *record.Shard
 	setup *setup.Setup
 	// suite is the setup's, less the criteria that turn out to need no judge.
-	suite      *suites.Suite
-	conditions []conditions.Condition
-	sandbox    *sandbox.Sandbox
-	cells      []*cell
-	unblanked  string // see names
-	judge      *judge.Judge
+	suite       *suites.Suite
+	sandbox     *sandbox.Sandbox
+	cells       []*cell
+	publicNames string // never blanked as secrets
+	judge       *judge.Judge
 	// noJudge is why the suite's judge is not to be had. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
 	noJudge   error
@@ -50,34 +48,40 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	p := &Plan{cfg: cfg}
-	if err := p.prepare(ctx); err != nil {
+	// The quick steps come first, so that a typing slip does not wait for a build.
+	shard, dir, err := chooseShard(cfg.Shard, cfg.Output)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Output.Dir = dir
+	if err := checkFolder(cfg.Output, shard); err != nil {
+		return nil, err
+	}
+	inputs, err := setup.Load(ctx, cfg.SetupOptions())
+	if err != nil {
+		return nil, err
+	}
+	cells, err := chooseAgents(cfg, inputs.Suite)
+	if err != nil {
+		return nil, err
+	}
+	sb, warnings, err := openSandbox(ctx, cfg, inputs, cells)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{cfg: cfg, shard: shard, suite: inputs.Suite, cells: cells, sandbox: sb}
+	p.warn(slices.Concat(inputs.Warnings, warnings))
+	if err := p.complete(ctx, inputs); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }
 
-// prepare takes the quick steps first, so that a typing slip does not wait for a build.
-func (p *Plan) prepare(ctx context.Context) error {
-	if err := p.chooseShard(); err != nil {
-		return err
-	}
-	if err := p.checkFolder(); err != nil {
-		return err
-	}
-	inputs, err := setup.Load(ctx, p.cfg.SetupOptions())
-	if err != nil {
-		return err
-	}
-	p.suite = inputs.Suite
-	p.warn(inputs.Warnings)
-	if err := p.chooseAgents(); err != nil {
-		return err
-	}
-	if p.sandbox, err = p.openSandbox(ctx, inputs); err != nil {
-		return err
-	}
-	if err := p.checkAgents(ctx); err != nil {
+// complete takes the steps that need the sandbox. The agents and the judge are
+// checked before the build, which may be long. The header describes what was built,
+// and the results folder is chosen last because a resumed one must match the header.
+func (p *Plan) complete(ctx context.Context, inputs *setup.Inputs) (err error) {
+	if err := checkAgents(ctx, p.cfg, p.cells, p.sandbox); err != nil {
 		return err
 	}
 	if err := p.findJudge(ctx); err != nil {
@@ -86,7 +90,7 @@ func (p *Plan) prepare(ctx context.Context) error {
 	if p.setup, err = inputs.Build(ctx, p.sandbox); err != nil {
 		return err
 	}
-	p.conditions = p.setup.Conditions
+	p.publicNames = publicNames(p.setup, p.cells)
 	p.warn(p.setup.Warnings)
 	if err := p.describe(); err != nil {
 		return err
@@ -114,14 +118,14 @@ func (p *Plan) Close() error {
 func (p *Plan) Ready() error { return cmp.Or(p.suite.Ready(), p.noJudge) }
 
 // openSandbox lets the built-in demo go without a sandbox on a machine that has none.
-func (p *Plan) openSandbox(ctx context.Context, inputs *setup.Inputs) (*sandbox.Sandbox, error) {
-	sb, err := inputs.OpenSandbox(ctx)
-	onlyDemo := inputs.OnlyDemo() && len(p.cells) == 1 && p.cells[0].agent.Name == "demo"
-	if err != nil && p.cfg.Sandbox == "auto" && onlyDemo {
-		p.warnf("no sandbox works here, so the demo, which runs only bench's own code, goes without one")
-		return sandbox.Open(ctx, sandbox.Options{Kind: "none"})
+func openSandbox(ctx context.Context, cfg Config, inputs *setup.Inputs, cells []*cell) (sb *sandbox.Sandbox, warnings []string, err error) {
+	sb, err = inputs.OpenSandbox(ctx)
+	onlyDemo := inputs.OnlyDemo() && len(cells) == 1 && cells[0].agent.Name == "demo"
+	if err != nil && cfg.Sandbox == "auto" && onlyDemo {
+		warnings = []string{"no sandbox works here, so the demo, which runs only bench's own code, goes without one"}
+		sb, err = sandbox.Open(ctx, sandbox.Options{Kind: "none"})
 	}
-	return sb, err
+	return sb, warnings, err
 }
 
 func (p *Plan) warn(warnings []string) {

@@ -88,7 +88,7 @@ func newWorker(p *Plan, results *resultdir.Writer) *attempt.Worker {
 
 // openJob opens a job's task for its condition, with the guidance where its agent looks for it.
 func (p *Plan) openJob(ctx context.Context, job schedule.Job) (*setup.Instance, error) {
-	task, condition, agent := p.suite.Tasks[job.Task], p.conditions[job.Condition], p.cells[job.Agent].agent
+	task, condition, agent := p.suite.Tasks[job.Task], p.setup.Conditions[job.Condition], p.cells[job.Agent].agent
 	if choose := p.cfg.Hooks.Guidance; choose != nil {
 		condition.Components = choose(task, condition.Components, job.Seed)
 	}

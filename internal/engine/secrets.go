@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/secret"
+	"github.com/bench/bench/internal/setup"
 )
 
 // scrubber blanks every secret that a run could have seen. It is made anew for
@@ -19,22 +20,23 @@ func (p *Plan) scrubber() *secret.Scrubber {
 	if p.judge != nil {
 		values = append(values, p.judge.Secrets()...)
 	}
-	return secret.New(slices.DeleteFunc(values, func(value string) bool { return strings.Contains(p.unblanked, value) })...)
+	return secret.New(slices.DeleteFunc(values, func(value string) bool { return strings.Contains(p.publicNames, value) })...)
 }
 
-// names is the text that the header stores as it is, and by which runs are
-// graded and audited. A password such as "postgres" that is part of it cannot be
-// kept secret, and blanking it in the transcripts would fail every run.
-func (p *Plan) names() string {
+// publicNames returns the names of the tasks, guidance and models, and the checks.
+// A secret that appears in them, such as the password "postgres", is not blanked:
+// the header stores them as they are, and a check that looks for that word in a
+// transcript would fail every run.
+func publicNames(s *setup.Setup, cells []*cell) string {
 	var names strings.Builder
-	for _, task := range p.suite.Tasks {
+	for _, task := range s.Suite.Tasks {
 		checks, _ := json.Marshal(task.Checks) // they always encode
 		fmt.Fprintln(&names, task.Name, string(checks))
 	}
-	for _, skill := range p.setup.UnderTest {
+	for _, skill := range s.UnderTest {
 		fmt.Fprintln(&names, skill.Name)
 	}
-	for _, c := range p.cells {
+	for _, c := range cells {
 		fmt.Fprintln(&names, c.Model)
 	}
 	return names.String()

@@ -10,14 +10,15 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// chooseShard reads --shard. The members of a cluster job share one command
-// line, so there each gets a folder of its own under --out.
-func (p *Plan) chooseShard() error {
-	if p.cfg.Shard == "" {
-		return nil
+// chooseShard reads --shard, and returns the shard, or nil, and its results folder.
+// The members of a cluster job share one command line, so there each gets a folder
+// of its own under --out.
+func chooseShard(text string, out Output) (*record.Shard, string, error) {
+	if text == "" {
+		return nil, out.Dir, nil
 	}
-	bad := fmt.Errorf("--shard %q: write I/N with I from 1 to N, or auto/N in a Kubernetes Indexed Job or a Slurm array", p.cfg.Shard)
-	indexText, countText, both := strings.Cut(p.cfg.Shard, "/")
+	bad := fmt.Errorf("--shard %q: write I/N with I from 1 to N, or auto/N in a Kubernetes Indexed Job or a Slurm array", text)
+	indexText, countText, both := strings.Cut(text, "/")
 	if !both {
 		indexText, countText = "auto", indexText
 	}
@@ -26,20 +27,19 @@ func (p *Plan) chooseShard() error {
 	}
 	count, err := strconv.Atoi(countText)
 	if err != nil {
-		return bad
+		return nil, "", bad
 	}
 	index, err := strconv.Atoi(indexText)
 	if indexText == "auto" || indexText == "" {
 		index, err = clusterIndex()
-		if out := &p.cfg.Output; out.Dir != "" && !out.Resume {
+		if out.Dir != "" && !out.Resume {
 			out.Dir = filepath.Join(out.Dir, "shard-"+strconv.Itoa(index))
 		}
 	}
 	if err != nil || index < 1 || index > count {
-		return bad
+		return nil, "", bad
 	}
-	p.shard = &record.Shard{Index: index, Count: count}
-	return nil
+	return &record.Shard{Index: index, Count: count}, out.Dir, nil
 }
 
 // clusterIndex is this process's place in its job, from 1. Kubernetes counts
