@@ -150,7 +150,8 @@ func (w *leakWatch) passage(a *action.Action, g record.Guidance) (string, bool) 
 		if strings.Contains(a.Output, line) {
 			shown = append(shown, line)
 		}
-		if tried++; tried == sample {
+		tried++
+		if tried == sample {
 			break
 		}
 	}
