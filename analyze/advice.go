@@ -74,7 +74,9 @@ func (c contrast) spread() float64 {
 }
 
 // canTell reports whether so many blocks could ever be significant.
-func canTell(b stats.Budget, tasks, blocks int) bool { return stats.LeastP(tasks, blocks) < b.Level }
+func canTell(b stats.Budget, tasks, blocks int) bool {
+	return stats.LeastP(tasks, blocks) < b.Threshold
+}
 
 // degreesOf returns the degrees of freedom that so many blocks leave for the noise.
 func degreesOf(tasks, blocks int) float64 { return float64(max(1, 2*blocks-min(tasks, blocks)-1)) }

@@ -37,7 +37,7 @@ func (m *comparer) general(these decision) General {
 // tasksNeeded is the fewest tasks that can be significant if each counts once.
 func tasksNeeded(b stats.Budget) int {
 	n := 2
-	for stats.LeastP(n, n) >= b.Level {
+	for stats.LeastP(n, n) >= b.Threshold {
 		n++
 	}
 	return n

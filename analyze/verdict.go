@@ -242,7 +242,8 @@ func (d decision) strictShare() float64 {
 	return math.Log1p(d.strictEffort.size()) / math.Log1p(d.effort.size())
 }
 
-// cheaperLoses is how much lower the score of the condition that took less effort is.
+// cheaperLoses returns the score of the condition that took more effort, less the score of the
+// one that took less.
 func (d decision) cheaperLoses(score outcome) float64 {
 	return score.size() * math.Copysign(1, d.effort.size())
 }

@@ -4,7 +4,7 @@
 // A Condition is only a name and a list of Components. It does not say how they
 // reach the agent, so one Condition serves every agent and every task. The
 // controls (Plain, Placebo, Repeat and AtRevision) are ordinary Conditions too,
-// and nothing after this package treats them specially.
+// and run like any other.
 package conditions
 
 import (

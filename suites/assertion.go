@@ -126,9 +126,10 @@ func (l *loader) exactCheck(v yamlfile.Value, negated bool) (check record.Check,
 			check.Tool, check.NotTool = "", check.Tool
 		}
 	case "command", "command_succeeds", "":
-		// A command that names one of the suite's own scripts cannot be a grader, because
-		// graders run in the workspace. Nor can one with a sentence and no type, which may
-		// be a command that the agent is expected to run.
+		// An assertion's command becomes a grader, except in two cases. If it names one of the suite's
+		// own scripts, it would not find that script, since graders run in the workspace. If the
+		// assertion has a description and no type, the command may be one that the agent is meant to
+		// run.
 		command, isGrader := v.Get("command").Text(), kind != "" || sentenceOf(v) == ""
 		if isGrader && !negated && !v.Get("expected", "expected_output", "pattern", "value").Exists() && !l.namesOwnFile(command) {
 			check.Run = command

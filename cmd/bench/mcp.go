@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,10 +53,10 @@ func tryMCP(cmd *cobra.Command, s *setup.Setup, args []string) error {
 		return fmt.Errorf("suite %s has no MCP servers", s.Suite.Name)
 	}
 	instance, err := s.Open(cmd.Context(), s.Suite.Tasks[i], s.Conditions[0], workspace.DefaultLayout())
-	defer instance.Close()
 	if err != nil {
-		return err
+		return errors.Join(err, instance.Close())
 	}
+	defer instance.Close()
 	var stdout, stderr strings.Builder
 	code, err := instance.Workspace.Box.Run(cmd.Context(), sandbox.Command{Args: append([]string{"mcp"}, args...), Stdout: &stdout, Stderr: &stderr})
 	if err != nil {

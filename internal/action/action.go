@@ -21,7 +21,7 @@ type Action struct {
 	*transcript.Step
 	Calls  []Call // empty for any tool but the shell
 	EndDir string // where its cd calls left the shell
-	Blank  bool   // the step printed nothing
+	Silent bool   // the step printed nothing
 }
 
 // A Call is one start of a program, and its outcome.
@@ -42,7 +42,7 @@ func (c *Call) DidWork() bool { return c.OK && !c.AsksHelp }
 // New reads a tool step, and sets its marks for help and errors.
 func New(s *transcript.Step) *Action {
 	output := strings.TrimSpace(s.Output)
-	a := &Action{Step: s, Blank: output == "" || output == "(no output)"}
+	a := &Action{Step: s, Silent: output == "" || output == "(no output)"}
 	if s.Tool != transcript.ToolBash {
 		s.Error = s.Outcome == record.Failed && !a.IsEmptySearch()
 		if s.Error {

@@ -79,11 +79,11 @@ func (a *Action) CallsWhere(keep func(*Call) bool) []*Call {
 // foundNothing reports whether the step's failure is only that of a search with no match.
 func (a *Action) foundNothing() bool {
 	const no, noThroughXargs = 1, 123
-	if code := a.ExitCode; code == nil && !a.Blank || code != nil && *code != no && *code != noThroughXargs {
+	if code := a.ExitCode; code == nil && !a.Silent || code != nil && *code != no && *code != noThroughXargs {
 		return false
 	}
 	return a.AnyCall(func(c *Call) bool { return c.SetsExitCode && c.Traits.Has(shell.ExitOneMeansNo) }) &&
-		(a.Blank || !a.AnyCall(func(c *Call) bool { return c.SetsExitCode && !c.Traits.Has(shell.ReadOnly) }))
+		(a.Silent || !a.AnyCall(func(c *Call) bool { return c.SetsExitCode && !c.Traits.Has(shell.ReadOnly) }))
 }
 
 // blameExit marks as failed the calls that a failing exit code may have come from, unless
@@ -119,7 +119,7 @@ func (a *Action) markWorked(proven func(*Call) bool, noMatch bool) {
 	// With its errors thrown away, a call that printed nothing may well have failed.
 	for i := range a.Calls {
 		c := &a.Calls[i]
-		c.OK = c.OK && (proven(c) || !c.Silenced || c.Captured || !a.Blank)
+		c.OK = c.OK && (proven(c) || !c.Silenced || c.Captured || !a.Silent)
 	}
 }
 
@@ -131,7 +131,7 @@ func (a *Action) reached(c *Call) (reached, sure bool) {
 	}
 	before := a.CallOf(c.After)
 	if before.Traits.Has(shell.ExitOneMeansNo) || before.Silenced {
-		return !a.Blank && (c.Fallback || before.OK), false // the earlier call can fail with no message
+		return !a.Silent && (c.Fallback || before.OK), false // the earlier call can fail with no message
 	}
 	return before.OK != c.Fallback, before.Certain || !before.OK
 }

@@ -32,10 +32,11 @@ func (w *Worker) gradeUntouched(ctx context.Context, task suites.Task) bool {
 	}
 	defer trace.Close()
 	instance, err := w.OpenPlain(ctx, task)
-	defer instance.Close()
 	if err != nil {
+		_ = instance.Close() // it holds what was made before the error
 		return false
 	}
+	defer instance.Close()
 	work := instance.Work()
 	results := work.Check(ctx, trace).Checks
 	_ = work.Cleanup(ctx) // if cleanup fails, the real runs already warn of it

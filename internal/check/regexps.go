@@ -71,8 +71,8 @@ func mustName(source string, accept func(word string) bool) bool {
 	return len(ways) > 0 && !slices.ContainsFunc(ways, func(way spelling) bool { return !slices.ContainsFunc(way.words, accept) })
 }
 
-// A spelling is one way to match a regexp: the text that the regexp spells
-// out, with a gap wherever it leaves a choice.
+// A spelling is one alternative of a regexp, written out as plain text. Each part that can
+// vary is replaced by a placeholder.
 type spelling struct {
 	text  string
 	words []string // the names and paths in text

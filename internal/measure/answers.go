@@ -83,7 +83,9 @@ func holdsText(whole, text string) bool {
 			return false
 		}
 		from += i
-		if !(inWord(text, 0) && inWord(whole, from-1)) && !(inWord(text, len(text)-1) && inWord(whole, from+len(text))) {
+		startsMidWord := inWord(text, 0) && inWord(whole, from-1)
+		endsMidWord := inWord(text, len(text)-1) && inWord(whole, from+len(text))
+		if !startsMidWord && !endsMidWord {
 			return true
 		}
 	}

@@ -35,8 +35,9 @@ func skillFileAt(g record.Guidance, name string) (string, bool) {
 		return "", false
 	}
 	for _, folder := range g.Folders() {
-		parent, rest, ok := strings.Cut("/"+name+"/", "/skills/"+folder+"/")
+		_, rest, ok := strings.Cut("/"+name+"/", "/skills/"+folder+"/")
 		if !ok {
+			var parent string
 			parent, rest, ok = strings.Cut("/"+name+"/", "/"+folder+"/")
 			// Outside a skills folder, a folder with the skill's name may be the project's own,
 			// so the path must also be one of the skill's files.
@@ -86,8 +87,8 @@ func (f *guidanceFilter) mayHold(name string) bool {
 
 var (
 	// agentFolder matches a folder in which skills or rules are installed, and inAgentFolder a path below one.
-	agentFolder   = regexp.MustCompile(`(?:^|/)(?:skills|\.(?:guides|agents|claude|codex|gemini|opencode))$`)
-	inAgentFolder = regexp.MustCompile(`(?:^|/)(?:skills|\.(?:guides|agents|claude|codex|gemini|opencode))/`)
+	agentFolder   = regexp.MustCompile(`(?:^|/)(?:skills|` + guidance.FolderPattern + `)$`)
+	inAgentFolder = regexp.MustCompile(`(?:^|/)(?:skills|` + guidance.FolderPattern + `)/`)
 	// somePath matches a word that may be the path of a page or in a folder.
 	somePath = regexp.MustCompile(`[\w.~-]*/[\w./*-]+|[\w-]+\.md\b`)
 )

@@ -39,7 +39,8 @@ const (
 func formOf(c *action.Call, files []string) form {
 	shown := asLines
 	oneFile := len(files) <= 1 && !slices.ContainsFunc(files, func(name string) bool { return !strings.Contains(strings.TrimLeft(path.Base(name), "."), ".") })
-	if c.Is("grep|egrep|fgrep|rg") && !oneFile && !c.Has("-h|--no-filename|--heading|-p", "efABCm") && !(c.Is("rg") && c.Has("-I", "efgtABCm")) {
+	omitsNames := c.Has("-h|--no-filename|--heading|-p", "efABCm") || c.Is("rg") && c.Has("-I", "efgtABCm")
+	if c.Is("grep|egrep|fgrep|rg") && !oneFile && !omitsNames {
 		shown = asHits
 	}
 	for next := c.Call; next != nil; next = next.Into {

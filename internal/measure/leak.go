@@ -80,7 +80,7 @@ func (w *leakWatch) finish(t transcript.Trace, prompt string) string {
 
 // readsSkill reports whether the action printed one of g's files from where skills are installed.
 func readsSkill(a *action.Action, at *location, g record.Guidance) bool {
-	if len(g.Files) == 0 || a.Blank || a.AnyCall(func(c *action.Call) bool { return c.QuotesFile() && !c.Certain }) {
+	if len(g.Files) == 0 || a.Silent || a.AnyCall(func(c *action.Call) bool { return c.QuotesFile() && !c.Certain }) {
 		return false
 	}
 	return slices.ContainsFunc(filesRead(a, at), func(name string) bool {
@@ -137,7 +137,7 @@ func listedDir(a *action.Action) (string, bool) {
 // since guidance is often made from a README or from --help, which any condition may read.
 func (w *leakWatch) passage(a *action.Action, g record.Guidance) (string, bool) {
 	const sample = 20
-	if g.Text == "" || a.Blank || a.Help || !a.Succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {
+	if g.Text == "" || a.Silent || a.Help || !a.Succeeded() || !namesGuidance(a.Command+" "+a.Path, g) {
 		return "", false
 	}
 	var shown []string

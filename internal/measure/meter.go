@@ -105,7 +105,7 @@ func (m *Meter) open(s *transcript.Step, names []string) {
 func (m *Meter) count(a *action.Action) {
 	if a.Outcome == record.Denied && m.denied == "" {
 		m.denied = a.Describe() + " was refused"
-		if !a.Blank {
+		if !a.Silent {
 			m.denied += ": " + evidence.Quote(a.Output)
 		}
 	}

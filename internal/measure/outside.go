@@ -77,7 +77,7 @@ func (w *outsideWatch) call(a *action.Action, c *action.Call) {
 		if dir != "" && c.Certain {
 			w.visit(a, "ran in", dir, ".", elsewhere)
 		}
-	case c.Traits.Has(shell.ShowsFileText|shell.ListsFiles) && c.Program != "ls" && c.Certain && !a.Blank:
+	case c.Traits.Has(shell.ShowsFileText|shell.ListsFiles) && c.Program != "ls" && c.Certain && !a.Silent:
 		if dir != "" && c.Join != "|" {
 			w.visit(a, "searched", dir, ".", elsewhere)
 		}

@@ -35,8 +35,9 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 		results[i] = ResultOf(check, run)
 	}
 	run.Checks = results
-	// A run with an undecided check has no score, even if another check has failed it.
-	// Scoring only those runs would keep the bad ones, drop the good ones, and bias the mean.
+	// A run with an undecided check gets no score, even if it has already failed another check.
+	// Otherwise such runs would count when they fail and be left out when they might pass, which
+	// would lower the mean.
 	if i := slices.IndexFunc(results, func(r record.CheckResult) bool { return r.Score == nil }); i >= 0 {
 		why := "the check " + evidence.Quote(results[i].Name) + " was not decided: " + evidence.Quote(results[i].Error)
 		run.Findings = append(run.Findings, record.Finding{Kind: record.BrokenCheck, Evidence: why})

@@ -28,7 +28,7 @@ func skillsOpened(a *action.Action, at *location) []string {
 		names = []string{strings.TrimPrefix(a.Skill, "/")}
 	case a.Tool == transcript.ToolRead && a.Succeeded():
 		names = skillsIn(at.resolve("", a.Path), a.Output)
-	case a.Tool == transcript.ToolBash && !a.Blank && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
+	case a.Tool == transcript.ToolBash && !a.Silent && strings.Contains(strings.ToUpper(a.Command), "SKILL"):
 		for _, c := range a.CallsWhere(func(c *action.Call) bool { return c.DidWork() && a.Shows(c) }) {
 			names = append(names, skillsShown(a, c, at)...)
 		}

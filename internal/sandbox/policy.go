@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/guidance"
 )
 
 // A policy says what of the host every command gets.
@@ -132,7 +133,7 @@ func (p *policy) mayShow(dir string) bool {
 		return true
 	}
 	mixed := []string{tmpPath, disk.Real(os.TempDir()), workPath}
-	for _, name := range []string{".local/share", ".config", ".cache", ".cargo", ".ssh", ".claude", ".codex", ".gemini", ".agents", ".opencode"} {
+	for _, name := range append([]string{".local/share", ".config", ".cache", ".cargo", ".ssh"}, guidance.AgentFolders...) {
 		mixed = append(mixed, filepath.Join(p.home, name))
 	}
 	return !slices.ContainsFunc(mixed, func(m string) bool { return disk.Within(dir, m) })

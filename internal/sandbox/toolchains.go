@@ -136,7 +136,8 @@ func (p *policy) showInstall(dir string) bool {
 	return true
 }
 
-// installOf returns the install that a folder of programs is part of, or "".
+// installOf returns the root folder of the toolchain whose programs are in dir, such as a
+// Node.js or Python installation. It returns "" if dir belongs to none.
 func installOf(dir string) string {
 	const modules = string(filepath.Separator) + "node_modules"
 	if before, _, ok := strings.Cut(dir+string(filepath.Separator), modules+string(filepath.Separator)); ok {

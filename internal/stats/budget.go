@@ -10,12 +10,12 @@ import (
 const Alpha = 0.05
 
 // A Budget is one test's share of Alpha (Bonferroni), spread over the looks
-// that the test gets. Every look has the same Level (Pocock 1977), and its
+// that the test gets. Every look has the same Threshold (Pocock 1977), and its
 // interval holds at all looks at once (Jennison and Turnbull 1989), whatever
 // makes the experiment stop.
 type Budget struct {
-	// Level is the unadjusted p below which a look is significant.
-	Level float64
+	// Threshold is the unadjusted p below which a look is significant.
+	Threshold float64
 
 	share float64
 	gaps  []float64 // between successive looks, in log sample size
@@ -24,14 +24,14 @@ type Budget struct {
 // NewBudget returns the budget of a test that may spend share times Alpha.
 // looks holds the rising sample sizes at which it is made, if more than one.
 func NewBudget(share float64, looks []int) Budget {
-	b := Budget{Level: share * Alpha, share: share}
+	b := Budget{Threshold: share * Alpha, share: share}
 	for i := 1; i < len(looks); i++ {
 		b.gaps = append(b.gaps, math.Log(float64(looks[i])/float64(looks[i-1])))
 	}
 	// adjust is nearly proportional to p, so this converges in a few steps.
 	for range 50 {
-		scale := Alpha / b.adjust(b.Level)
-		b.Level *= scale
+		scale := Alpha / b.adjust(b.Threshold)
+		b.Threshold *= scale
 		if math.Abs(scale-1) < tiny {
 			break
 		}
@@ -69,7 +69,7 @@ func overshoot(x float64) float64 {
 }
 
 // Critical is the effect, in standard errors, that is just significant.
-func (b Budget) Critical(df float64) float64 { return critical(b.Level, df) }
+func (b Budget) Critical(df float64) float64 { return critical(b.Threshold, df) }
 
 // Detectable is the effect, in standard errors, that is found 4 times in 5.
 func (b Budget) Detectable(df float64) float64 { return b.Critical(df) + student(df).Quantile(0.8) }

@@ -120,12 +120,12 @@ func TestOneValueTellsNoNoise(t *testing.T) {
 
 func TestLevelOfRepeatedLooks(t *testing.T) {
 	// multivariate_normal.cdf, solved for the level. The first two are in Pocock's table too.
-	near(t, "2 looks", NewBudget(1, []int{1, 2}).Level, 0.029368, 0.02)
-	near(t, "5 looks", NewBudget(1, []int{1, 2, 3, 4, 5}).Level, 0.015811, 0.03)
+	near(t, "2 looks", NewBudget(1, []int{1, 2}).Threshold, 0.029368, 0.02)
+	near(t, "5 looks", NewBudget(1, []int{1, 2, 3, 4, 5}).Threshold, 0.015811, 0.03)
 	looks := []int{8, 10, 12, 14, 16, 18, 21, 24, 28, 32, 37, 43, 49, 56, 64, 74, 85, 100}
 	b := NewBudget(0.45, looks)
-	near(t, "18 looks", b.Level, 0.0031457, 0.03)
-	near(t, "p at the level", b.adjust(b.Level), Alpha, 1e-9)
+	near(t, "18 looks", b.Threshold, 0.0031457, 0.03)
+	near(t, "p at the level", b.adjust(b.Threshold), Alpha, 1e-9)
 }
 
 func TestRateInterval(t *testing.T) {

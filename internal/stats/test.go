@@ -45,12 +45,12 @@ func (f Fit) Test(b Budget, outlier float64) Test {
 }
 
 // CanTell reports whether any values at all could be significant in this design.
-func (f Fit) CanTell(b Budget) bool { return f.DF > 0 && f.least < b.Level }
+func (f Fit) CanTell(b Budget) bool { return f.DF > 0 && f.least < b.Threshold }
 
 // CanUse reports whether these values could be significant, had they fallen
 // otherwise between the conditions. A test that cannot use its budget makes no
 // false claim, so another may have it (Tarone 1990).
-func (f Fit) CanUse(b Budget) bool { return f.DF > 0 && f.attainable < b.Level }
+func (f Fit) CanUse(b Budget) bool { return f.DF > 0 && f.attainable < b.Threshold }
 
 // se is Noise with an allowance for values that come in steps, such as pass or
 // fail. It plays the part of Agresti and Caffo's (2000) added observations.

@@ -52,8 +52,9 @@ func (c Comparison) unknownFigures() []string {
 	return notes
 }
 
-// Notes says which conditions could not be compared, and what the intervals allow
-// for beyond one comparison that is looked at once.
+// Notes returns the notes on an experiment as a whole. They name the conditions that have no
+// runs, and say how the intervals were widened for several comparisons or for earlier looks at
+// the result.
 func Notes(e *record.Experiment, r *analyze.Result) []string {
 	if r.Trigger != nil {
 		return nil

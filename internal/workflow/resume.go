@@ -56,8 +56,9 @@ func Resume(dir string, typed spec.Typed) (*Resumption, error) {
 	if risks := spec.Risks(inherited); len(risks) > 0 && !isOwn(headerDir, e) {
 		r.Consent = fmt.Sprintf("%s was begun elsewhere, and would go on with %s", dir, strings.Join(risks, " "))
 	}
-	// Two kinds of file are found from the working folder, and are no paths of the
-	// Spec: those that an agent's command names, and prompts that a model wrote.
+	// The files that --agent-cmd names, and the prompts that a model wrote for trigger, are
+	// relative to the folder where the experiment began. The Spec does not hold them as paths, so
+	// the resume runs from that folder.
 	from := filepath.Join(headerDir, filepath.FromSlash(e.From))
 	if (inherited.AgentCmd != "" || inherited.Trigger.Source != "") && disk.Exists(from) && disk.Real(from) != disk.Real(".") {
 		if r.Dir, err = filepath.Abs(headerDir); err != nil {

@@ -14,13 +14,13 @@ import (
 // end the process before they run, and a pipe into tail has the exit code of tail.
 // This file finds those cases.
 
-// pythonGuard is the file that makes an early exit fail a Python grader.
+// pythonExitHook is the file that makes an early exit fail a Python grader.
 //
 //go:embed sitecustomize.py
-var pythonGuard []byte
+var pythonExitHook []byte
 
-// pythonGuardDir is the folder of $RESULTS that holds pythonGuard.
-const pythonGuardDir = ".python"
+// pythonExitHookDir is the folder of $RESULTS that holds pythonExitHook.
+const pythonExitHookDir = ".python"
 
 // A runnerSummary is what a test runner prints once its tests have run.
 type runnerSummary struct{ command, summary *regexp.Regexp }
@@ -47,7 +47,7 @@ var exitRegexps = sync.OnceValue(func() exitPatterns {
 	}
 })
 
-// script returns the grader's command as the shell gets it, with the guards added.
+// script returns the grader's command as the shell gets it, with the checks for a hidden failure added.
 func (g grading) script() string {
 	command, re := g.sources[0].text, exitRegexps()
 	for _, call := range g.sources[0].calls {
@@ -57,7 +57,7 @@ func (g grading) script() string {
 	}
 	if re.python.MatchString(g.ownText()) {
 		command = re.setsPythonPath.ReplaceAllString(command, "${0}$$BENCH_PYTHON:")
-		command = `export BENCH_PYTHON="$RESULTS/` + pythonGuardDir + `"; export PYTHONPATH="$BENCH_PYTHON${PYTHONPATH:+:$PYTHONPATH}"; ` + command
+		command = `export BENCH_PYTHON="$RESULTS/` + pythonExitHookDir + `"; export PYTHONPATH="$BENCH_PYTHON${PYTHONPATH:+:$PYTHONPATH}"; ` + command
 	}
 	return command
 }

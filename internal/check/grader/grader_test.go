@@ -59,7 +59,7 @@ func TestWhoseFault(t *testing.T) {
 		"null.json":    `{"pass": null}`,
 		"bad.json":     "{oops", "bad.py": "def (\n", "bad.sh": "no-such-tool\n", "bad.js": "require('no-such-library')\n", "lib.py": "import no_such_library\n",
 	})
-	results := testenv.Files{pythonGuardDir + "/sitecustomize.py": string(pythonGuard)}.Write(t)
+	results := testenv.Files{pythonExitHookDir + "/sitecustomize.py": string(pythonExitHook)}.Write(t)
 	start := layers.Stack{writeFiles(t, map[string]string{"deleted.py": ""})}
 	for _, c := range []struct{ program, command, want string }{
 		{"sh", "true", "pass"},

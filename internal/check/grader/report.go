@@ -89,7 +89,8 @@ func (g grading) onlyRunsTests() bool {
 			// make, npm and the like run a recipe, which may print a report. So they count only
 			// through the calls of that recipe, which are in this list if it could be read.
 			runs = runs || !call.Is("make|just|rake|tox|nox|npm|pnpm|yarn")
-		case !call.Is("cd|test|[|set|export|true") && !(call.Is("grep") && call.Has("-q", "ef")):
+		case call.Is("cd|test|[|set|export|true"), call.Is("grep") && call.Has("-q", "ef"): // these print nothing
+		default:
 			return false
 		}
 	}

@@ -32,9 +32,7 @@ type redactor struct {
 }
 
 const (
-	never = `\z.`
-	// agentDir holds an agent's skills, as .claude and .agents do.
-	agentDir = `\.(?:claude|agents|codex|gemini|opencode|guides)`
+	never    = `\z.`
 	anySkill = `\b(?:the|my|this|your) skill\b|(?:the )?\bSKILL\.md`
 )
 
@@ -42,7 +40,7 @@ var (
 	namesRules = regexp.MustCompile(guidance.RulesPattern)
 	namesSkill = regexp.MustCompile(`(?i)\bskills?\b`)
 	// inAgentDir matches an agent's folder, and the folders in it that only hold guidance.
-	inAgentDir = regexp.MustCompile(`(?:^|/)` + agentDir + `(?:/skills|/rules)?/?$`)
+	inAgentDir = regexp.MustCompile(`(?:^|/)` + guidance.FolderPattern + `(?:/skills|/rules)?/?$`)
 	// listingLine matches a path by itself, or as ls -l and tree show it.
 	listingLine = regexp.MustCompile(`^(?:[-dl][-rwxsStT]{9}.* \d[\d:]+ |[│├└─|` + "`" + `\s\x{a0}-]*)([^\s:]+):?\s*$`)
 )
@@ -74,7 +72,7 @@ func newRedactor(tested []record.Guidance, task record.Task, changes []record.Ch
 	name := `(?:` + strings.Join(names, "|") + `)`
 	// A skill's name counts as its folder only at the start of a path: in csv/a.sh, but not in out.csv.
 	at := `(?:` + strings.Join(placed, "|") + `)`
-	r.folder = regexp.MustCompile(`(?m:[\w./~$-]*` + agentDir + `/(?:skills/)?` + name + `(?:/|$|([^\w.-]))|(^|[ \t"'=(` + "`" + `])(?:(?:/work|\.)/` + at + `\b/?|` + at + `/))`)
+	r.folder = regexp.MustCompile(`(?m:[\w./~$-]*` + guidance.FolderPattern + `/(?:skills/)?` + name + `(?:/|$|([^\w.-]))|(^|[ \t"'=(` + "`" + `])(?:(?:/work|\.)/` + at + `\b/?|` + at + `/))`)
 	guide := "(?i:(?:the |my |this |your )?[`*\"']*\\b" + name + "[`*\"']* skill\\b)"
 	if r.rules != nil && !r.rulesAreWork {
 		guide += `|` + guidance.RulesPattern

@@ -35,9 +35,8 @@ func (s *Study) Unwritten() bool {
 	return slices.ContainsFunc(s.subjects, func(s *subject) bool { return s.prompts == nil })
 }
 
-// Write has a model write the prompts that are lacking, and saves them. It pays
-// for none until the plan is known to be sound, and agree has accepted what the
-// plan needs consent for.
+// Write has a model write the prompts that are missing, and saves them. It calls the model
+// only after the plan has been checked and agree has approved its cost.
 func (s *Study) Write(ctx context.Context, agree func(consent string) error) error {
 	cfg, err := s.Config()
 	if err != nil {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -31,12 +32,13 @@ func (f *taskFailure) Error() string { return f.reason }
 // command, or that took none. The checks are decided by the code that grades runs.
 func try(ctx context.Context, s *setup.Setup, task suites.Task, command string) ([]record.CheckResult, error) {
 	instance, err := s.Open(ctx, task, s.Conditions[0], workspace.DefaultLayout())
-	defer instance.Close()
-	if fault.ExitCode(err) == fault.ExitUsage {
-		return nil, &taskFailure{"it cannot be set up", err.Error()}
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		if fault.ExitCode(err) == fault.ExitUsage {
+			err = &taskFailure{"it cannot be set up", err.Error()}
+		}
+		return nil, errors.Join(err, instance.Close())
 	}
+	defer instance.Close()
 	run := &record.Run{Task: task.Name, Condition: record.Guided, Observed: record.Observed{Workspace: instance.Workspace.Box.Work}}
 	trace, err := grader.NewTraceFile(task, run)
 	if err != nil {

@@ -1,0 +1,22 @@
+package guidance
+
+import (
+	"regexp"
+	"strings"
+)
+
+// AgentFolders are the folders in which agents keep their skills and settings, both
+// in a project and in the user's home. A test in package agents holds every agent to this list.
+var AgentFolders = []string{".agents", ".claude", ".codex", ".gemini", ".opencode"}
+
+// FolderPattern is a regular expression for the name of one of AgentFolders, or of
+// .guides, where skills go when they are given in the prompt.
+var FolderPattern = `(?:\.guides|` + strings.Join(quoteAll(AgentFolders), "|") + `)`
+
+func quoteAll(names []string) []string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = regexp.QuoteMeta(name)
+	}
+	return quoted
+}
