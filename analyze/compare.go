@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
@@ -44,7 +45,7 @@ func (m *comparer) basis(d decision) Basis {
 func (m *comparer) faults(findings []record.AuditFinding) []record.FindingKind {
 	var kinds []record.FindingKind
 	for _, f := range findings {
-		if f.Invalid && f.Touches(m.cell.agent, m.cell.model, m.baseline.condition, m.treated.condition) && !slices.Contains(kinds, f.Kind) {
+		if f.Invalid && measure.Touches(f, m.cell.agent, m.cell.model, m.baseline.condition, m.treated.condition) && !slices.Contains(kinds, f.Kind) {
 			kinds = append(kinds, f.Kind)
 		}
 	}

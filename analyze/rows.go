@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
@@ -37,7 +38,7 @@ func newRows(runs []*record.Run) rows {
 		r := &rs[i]
 		r.block, r.leftOut = run.Block, !run.Counts()
 		r.unfinished = run.Status != record.Completed || run.Crashed
-		r.undecided = run.Has(record.BrokenCheck)
+		r.undecided = measure.HasFinding(run, record.BrokenCheck)
 		if run.Counts() {
 			r.read(run)
 		}

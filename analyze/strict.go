@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
@@ -101,7 +102,7 @@ func effortFigures() []figure {
 // onlyForbids reports whether all the task's checks merely forbid something.
 func onlyForbids(e *record.Experiment, task record.Task) bool {
 	return len(task.Checks) > 0 && !slices.ContainsFunc(task.Checks, func(c record.Check) bool {
-		return measure.Scored(e, c) && !c.Forbids()
+		return measure.Scored(e, c) && !check.Forbids(c)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
@@ -108,8 +109,8 @@ func (p promptRuns) followed(run *record.Run) *record.CheckResult {
 	if yes, _ := fired(run); !yes || !p.task.Trigger.Should {
 		return nil
 	}
-	for _, check := range p.task.Checks {
-		if result := measure.ResultOf(check, run); check.Basis() == record.ByJudge && result.Score != nil {
+	for _, c := range p.task.Checks {
+		if result := measure.ResultOf(c, run); check.BasisOf(c) == check.ByJudge && result.Score != nil {
 			return &result
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/stats"
 	"github.com/bench/bench/record"
 )
@@ -109,7 +110,7 @@ func (s *triggerSums) add(p promptRuns) {
 	} else {
 		s.shouldNot.add(fires, known)
 	}
-	s.judged = s.judged || slices.ContainsFunc(p.task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
+	s.judged = s.judged || slices.ContainsFunc(p.task.Checks, func(c record.Check) bool { return check.BasisOf(c) == check.ByJudge })
 }
 
 func scorePrompts(a record.Agent, skill string, prompts []promptRuns) TriggerScore {

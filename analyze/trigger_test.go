@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/bench/bench/analyze"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/record"
 )
 
@@ -26,7 +27,7 @@ func triggerScore(should, shouldNot []string) TriggerScore {
 			if run.Status == "" {
 				run.Status = record.Completed
 			}
-			run.Judgement = &record.Judgement{Checks: []record.CheckResult{record.Decided("follows", letter == 'f', "")}}
+			run.Judgement = &record.Judgement{Checks: []record.CheckResult{evidence.Result("follows", letter == 'f', "")}}
 			runs = append(runs, run)
 		}
 	}

@@ -14,9 +14,3 @@ type AuditFinding struct {
 	Evidence string `json:"evidence"`
 	Remedy   string `json:"remedy"`
 }
-
-// Touches reports whether f bears on the comparison of a condition with the baseline.
-func (f AuditFinding) Touches(agent, model, baseline, condition string) bool {
-	return (f.Agent == "" && f.Model == "" || f.Agent == agent && f.Model == model) &&
-		(f.Condition == "" || f.Condition == baseline || f.Condition == condition)
-}

@@ -6,7 +6,6 @@
 package record
 
 import (
-	"slices"
 	"time"
 )
 
@@ -90,11 +89,6 @@ func (e *Experiment) ConditionNames() []string {
 	return names
 }
 
-// ConditionIndex returns a condition's place: 0 for the baseline, and -1 if e has none of that name.
-func (e *Experiment) ConditionIndex(name string) int {
-	return slices.IndexFunc(e.Conditions, func(c Condition) bool { return c.Name == name })
-}
-
 // An Origin says where an input came from and what it held.
 type Origin struct {
 	// Source is a built-in name, a URL, or for a local input its path.
@@ -152,6 +146,16 @@ type Guidance struct {
 	Text     string `json:"text,omitempty"`      // SKILL.md or the rules file, whole
 	// Files are a skill's other files. Foreign recordings lack them, as do older ones of ours.
 	Files []GuidanceFile `json:"files,omitempty"`
+}
+
+// A GuidanceFile is a file that is installed beside a skill's SKILL.md.
+type GuidanceFile struct {
+	Path string `json:"path"` // a slash path in the skill's folder
+	// Text is empty for a file that is binary, or past the bound on what is stored.
+	Text string `json:"text,omitempty"`
+	// Shared is set if a task's workspace has a file at Path in every condition,
+	// or its prompt asks for one. To name that path is then not to name the skill's file.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // A Design says how many runs are made and how they are judged. It is fixed

@@ -3,10 +3,8 @@ package record
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Metric is a figure that a run can have. docs/reports.md defines each.
@@ -76,20 +74,6 @@ func (m Metric) Info() (MetricInfo, bool) {
 func (m Metric) Label() string {
 	info, _ := m.Info()
 	return cmp.Or(info.Label, string(m))
-}
-
-// CheckEffort refuses a metric that cannot be the primary one.
-func (m Metric) CheckEffort() error {
-	var efforts []string
-	for _, info := range AllMetrics {
-		if info.Relative {
-			efforts = append(efforts, string(info.Metric))
-		}
-	}
-	if !slices.Contains(efforts, string(m)) {
-		return fmt.Errorf("--primary %q is not a measure of effort; use one of %s", m, strings.Join(efforts, ", "))
-	}
-	return nil
 }
 
 // Metrics holds the finite figures of one run. A figure that the recording

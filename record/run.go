@@ -1,7 +1,6 @@
 package record
 
 import (
-	"slices"
 	"time"
 )
 
@@ -55,17 +54,6 @@ type Run struct {
 
 // Counts reports whether the run takes part in comparisons.
 func (r *Run) Counts() bool { return r.Status == Completed || r.Status == Limit }
-
-// Has reports whether the audit found something of that kind in the run.
-func (r *Run) Has(kind FindingKind) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == kind })
-}
-
-// AgentFailed reports whether an attempt was lost to the agent itself, and not to
-// its provider or the machine. Guidance can cause that, so a retry must not hide it.
-func (r *Run) AgentFailed() bool {
-	return r.Status == InfraError && (r.Cause == CauseCrash || r.Cause == CauseDenied)
-}
 
 // Observed is what was learnt about a run outside its transcript: from the
 // clock, the process, stderr or the agent's own log. A figure that is set here

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/json"
-	"slices"
 )
 
 // A Task is a prompt and the checks on what the agent made of it.
@@ -82,33 +81,6 @@ type JSONValue struct {
 	Equals json.RawMessage `json:"equals,omitempty" jsonschema:"The value there. Without it, any value will do."`
 }
 
-// A Basis is what decides a check.
-type Basis int
-
-// The bases of a check.
-const (
-	ByTranscript Basis = iota
-	ByWorkspace
-	ByJudge
-)
-
-// Basis says what decides c.
-func (c Check) Basis() Basis {
-	switch {
-	case c.Judge != "":
-		return ByJudge
-	case c.Run != "" || c.Exists != "" || c.Contains != nil || c.JSON != nil:
-		return ByWorkspace
-	}
-	return ByTranscript
-}
-
-// Forbids reports whether c only asks that something is not done or not there.
-func (c Check) Forbids() bool {
-	// A negated Contains still needs its file, which may be the work.
-	return c.Guard || c.NotTool != "" || c.NotSkill != "" || c.Not && c.Contains == nil
-}
-
 // A CheckResult is how one run did on the check of the same name. Names are
 // unique within a task.
 type CheckResult struct {
@@ -121,15 +93,6 @@ type CheckResult struct {
 	// suite or the judge, never of the agent.
 	Error       string       `json:"error,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
-}
-
-// Decided returns the result of a check that is either met or not.
-func Decided(name string, passed bool, evidence string) CheckResult {
-	score := 0.0
-	if passed {
-		score = 1
-	}
-	return CheckResult{Name: name, Passed: passed, Score: &score, Evidence: evidence}
 }
 
 // A Difference is one way in which a judge found the work wanting.
@@ -149,9 +112,4 @@ type Judgement struct {
 	Replies []string      `json:"replies,omitempty"` // what the judge said, verbatim
 	Usage   *Usage        `json:"usage,omitempty"`
 	CostUSD *float64      `json:"cost_usd,omitempty"`
-}
-
-// Whole reports whether there is a judgement, and it decides every criterion.
-func (j *Judgement) Whole() bool {
-	return j != nil && !slices.ContainsFunc(j.Checks, func(c CheckResult) bool { return c.Score == nil })
 }

@@ -98,7 +98,7 @@ func chooseBaseline(e *record.Experiment, asked, dir string) error {
 }
 
 func putFirst(e *record.Experiment, name, dir string) error {
-	i := e.ConditionIndex(name)
+	i := slices.Index(e.ConditionNames(), name)
 	if i < 0 {
 		return fmt.Errorf("--baseline %s: %s has no such condition; it has %s", name, dir, shortList(e.ConditionNames(), ", "))
 	}

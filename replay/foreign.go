@@ -104,8 +104,9 @@ func (f *foreignFolder) load(o Options) (*Recording, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
+	conditions := e.ConditionNames()
 	slices.SortStableFunc(r.Runs, func(a, b *record.Run) int {
-		return cmp.Compare(e.ConditionIndex(a.Condition), e.ConditionIndex(b.Condition))
+		return cmp.Compare(slices.Index(conditions, a.Condition), slices.Index(conditions, b.Condition))
 	})
 	f.checkFiles(r, meta)
 	assignAgents(e, r.Runs)

@@ -15,10 +15,11 @@ import (
 // A Gate is a rule that a result must meet, as given to --require.
 type Gate struct {
 	Rule string // as typed
+	// Trigger marks a rule for trigger experiments. Any other is for comparisons.
+	Trigger bool
 
-	test    bool
-	trigger bool // it is a rule for trigger experiments
-	apply   func(*analyze.Result) []ruleOutcome
+	test  bool
+	apply func(*analyze.Result) []ruleOutcome
 }
 
 // A ruleOutcome is how one comparison or condition fared under a rule.
@@ -49,8 +50,8 @@ func parseGate(rule string) (Gate, error) {
 	switch {
 	case strings.EqualFold(rule, "better"):
 		return Gate{test: true, apply: eachComparison(isBetter)}, nil
-	case strings.EqualFold(rule, TriggersRule):
-		return Gate{trigger: true, apply: eachTriggerScore(passesTrigger)}, nil
+	case strings.EqualFold(rule, "triggers"):
+		return Gate{Trigger: true, apply: eachTriggerScore(passesTrigger)}, nil
 	case word == "not-worse" || word == "not_worse":
 		return notWorseGate(margins)
 	case !strings.ContainsAny(rule, "<>"):
@@ -61,20 +62,11 @@ func parseGate(rule string) (Gate, error) {
 		return Gate{}, err
 	}
 	if g, ok := triggerGate(subject, b); ok {
-		g.trigger = true
+		g.Trigger = true
 		return g, nil
 	}
 	return boundGate(subject, b)
 }
-
-// GatesFor returns the gates that r must meet when it is replayed together with all. A rule
-// for trigger experiments is not applied to a comparison, nor the reverse, provided that all
-// has a recording that the rule is for. Otherwise it is applied, and fails.
-func GatesFor(r *Recording, all []*Recording, gates []Gate) []Gate {
-	return slices.DeleteFunc(slices.Clone(gates), func(g Gate) bool { return !g.isFor(r) && slices.ContainsFunc(all, g.isFor) })
-}
-
-func (g Gate) isFor(r *Recording) bool { return g.trigger == (r.Experiment.Kind == record.KindTrigger) }
 
 // Apply judges r, the analysis of rec. The rule must hold for every comparison
 // or condition that it covers, and fails where its figure is unknown. If rec was
@@ -116,7 +108,7 @@ func (g GateResult) barredBy(reason string) GateResult {
 // unsound says why no gate can rest on the runs, whatever their figures; "" if one can.
 func unsound(rec *Recording, r *analyze.Result) string {
 	switch e := rec.Experiment; {
-	case rec.has(Damaged):
+	case rec.Has(Damaged):
 		return "a damaged recording passes no gate, so restore it from version control"
 	case e.Shard != nil || len(e.MissingShards) > 0: // a shard may be missing because it failed
 		return "no gate passes until all the shards are merged"
@@ -135,11 +127,11 @@ func unsound(rec *Recording, r *analyze.Result) string {
 // outdated says why rec cannot speak for the suite and guidance as they are now; "" if it can.
 func outdated(rec *Recording) string {
 	switch {
-	case rec.has(Stale):
+	case rec.Has(Stale):
 		return "a stale recording passes no gate, so record the present version"
-	case rec.has(History):
-		return fmt.Sprintf("the recording is history, and %s takes its place, so gate that", rec.successors[0])
-	case rec.has(Unchecked):
+	case rec.Has(History):
+		return fmt.Sprintf("the recording is history, and %s takes its place, so gate that", rec.Successors[0])
+	case rec.Has(Unchecked):
 		return "the recording's suite or guidance cannot be found unchanged, so keep them in one repository with it, or record the present version"
 	}
 	return ""

@@ -9,9 +9,6 @@ import (
 	"github.com/bench/bench/internal/prose"
 )
 
-// TriggersRule is the rule that every skill of a trigger experiment passes.
-const TriggersRule = "triggers"
-
 func passesTrigger(s analyze.TriggerScore) ruleOutcome {
 	return ruleOutcome{s.Verdict == analyze.TriggerPass, cmp.Or(s.Reason, "it passes")}
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -35,7 +36,7 @@ type Options struct {
 // A recording that is damaged or stale is no error: see its Problems.
 func Load(paths []string, o Options) ([]*Recording, error) {
 	if o.Primary != "" {
-		if err := o.Primary.CheckEffort(); err != nil {
+		if err := measure.CheckEffort(o.Primary); err != nil {
 			return nil, err
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"os"
 	"slices"
 
+	"github.com/bench/bench/internal/criteria"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/suites"
 )
 
 // An ownFolder is a results folder that bench wrote.
@@ -111,7 +111,7 @@ func (r *ownReader) apply(o Options) (bool, error) {
 			return false, fmt.Errorf("%s has the task %q, and the suite %s does not; leave --suite out", r.Dir, e.Tasks[i].Name, o.Suite.Name)
 		}
 		e.Tasks[i].Checks = current
-		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)
+		e.Tasks[i].Checks = criteria.ForBlindJudge(e.Tasks[i], e.Conditions)
 	}
 	r.problemf(Note, "", "The runs are graded by the checks that the suite %s has now. Those on the workspace keep their stored results.", o.Suite.Name)
 	return true, nil

@@ -115,7 +115,7 @@ func (r *ownReader) readAttempts() error {
 			continue
 		}
 		r.Attempts, r.attemptDirs[run] = append(r.Attempts, run), dir
-		if run.AgentFailed() {
+		if measure.AgentFailed(run) {
 			wasted[run.ID] = sumOf(wasted[run.ID], run.Metrics)
 		}
 		if before := last[run.ID]; run.Status == record.InfraError && (before == nil || !run.Started.Before(before.Started)) {

@@ -14,7 +14,7 @@ func (r *Recording) checkPlan() {
 	e := r.Experiment
 	finished, planned := len(r.finished()), plannedRuns(e)
 	switch {
-	case r.has(Damaged), e.Concluded:
+	case r.Has(Damaged), e.Concluded:
 	case e.Shard != nil:
 		r.problemf(Partial, "", "This is shard %d of %d, with %d runs. Join the shards with `bench merge` before you trust a verdict.",
 			e.Shard.Index, e.Shard.Count, finished)

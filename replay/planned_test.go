@@ -15,7 +15,7 @@ func TestAutoIsWholeIfItSaysSo(t *testing.T) {
 		rewrite(t, dir, func(e *record.Experiment) {
 			e.Design, e.Concluded = record.Design{Auto: true, MaxBlocks: 100}, concluded
 		})
-		if r := loadOne(t, dir, Options{}); r.Unfinished == concluded || r.has(Partial) == concluded {
+		if r := loadOne(t, dir, Options{}); r.Unfinished == concluded || r.Has(Partial) == concluded {
 			t.Errorf("concluded %v: problems %v", concluded, r.Problems)
 		}
 	}
@@ -29,7 +29,7 @@ func TestARunThatWasGivenUpLeavesNothingUnfinished(t *testing.T) {
 			}
 			save(&record.Run{ID: "d", Stop: record.Stop{Status: record.InfraError, Cause: cause}}, "")
 		}), Options{})
-		if r.Unfinished != want || !r.has(Partial) {
+		if r.Unfinished != want || !r.Has(Partial) {
 			t.Errorf("%s: unfinished %v, problems %v", cause, r.Unfinished, r.Problems)
 		}
 	}
@@ -42,7 +42,7 @@ func TestOmittedTasksAreInferred(t *testing.T) {
 	rewrite(t, dir, func(e *record.Experiment) {
 		e.Format, e.Spec, e.Args = 1, record.Spec{}, append(e.Args, "--only=hello")
 	})
-	if r := loadOne(t, dir, Options{}); !slices.Equal(r.Experiment.OmittedTasks, []string{"other"}) || !r.has(Partial) {
+	if r := loadOne(t, dir, Options{}); !slices.Equal(r.Experiment.OmittedTasks, []string{"other"}) || !r.Has(Partial) {
 		t.Errorf("omitted %v, problems %v", r.Experiment.OmittedTasks, r.Problems)
 	}
 }

@@ -40,7 +40,8 @@ func (p Problem) String() string {
 	return p.Detail
 }
 
-func (r *Recording) has(kind ProblemKind) bool {
+// Has reports whether loading found a problem of that kind.
+func (r *Recording) Has(kind ProblemKind) bool {
 	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind == kind })
 }
 

@@ -32,12 +32,13 @@ type Recording struct {
 	Problems []Problem
 	// Unfinished says that the experiment stopped before the end of its plan, and can be resumed.
 	Unfinished bool
+	// Successors has the folders that take its place, if it is History.
+	Successors []string
 
 	// These are set once Load has checked whether the suite and guidance have changed.
 	catalog *catalog
 	entry   *entry
 
-	successors  []string                           // the folders that take its place, if it is history
 	attemptDirs map[*record.Run]string             // slash paths within Dir
 	transcripts map[*record.Run]*foreignTranscript // for a foreign recording
 }

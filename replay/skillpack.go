@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
@@ -108,12 +109,12 @@ func (r *Recording) transcriptChecks(suite *suites.Suite) []record.Check {
 	var checks []record.Check
 	skipped := 0
 	for _, task := range suite.Tasks {
-		for _, check := range task.Checks {
+		for _, c := range task.Checks {
 			if len(suite.Tasks) > 1 {
-				check.Name = task.Name + ": " + check.Name
+				c.Name = task.Name + ": " + c.Name
 			}
-			if check.Basis() == record.ByTranscript {
-				checks = append(checks, check)
+			if check.BasisOf(c) == check.ByTranscript {
+				checks = append(checks, c)
 			} else {
 				skipped++
 			}

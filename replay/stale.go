@@ -31,7 +31,7 @@ func (r *Recording) checkInputs() {
 		remedy = fmt.Sprintf("%s does not take its place, since it lacks %s. Record that too, or remove this recording.", s.successors[0].dir, s.gap)
 	} else {
 		for _, e := range s.successors {
-			r.successors = append(r.successors, e.dir)
+			r.Successors = append(r.Successors, e.dir)
 		}
 	}
 	for _, in := range r.catalog.inputsOf(r.entry) {
@@ -39,8 +39,8 @@ func (r *Recording) checkInputs() {
 		case in.state == unchanged:
 		case in.state == relocated:
 			r.problemf(Note, "", "The %s %s has moved to %s, and is unchanged.", in.what, in.name, in.path)
-		case len(r.successors) > 0:
-			r.problemf(History, "", "The %s %s has changed since it was recorded, and %s takes its place.", in.what, in.path, r.successors[0])
+		case len(r.Successors) > 0:
+			r.problemf(History, "", "The %s %s has changed since it was recorded, and %s takes its place.", in.what, in.path, r.Successors[0])
 		case in.state == changed:
 			r.problemf(Stale, "", "The %s %s has changed since it was recorded. %s", in.what, in.path, remedy)
 		default:
@@ -48,13 +48,4 @@ func (r *Recording) checkInputs() {
 				"If it has not, keep it in one repository with the recording. If it has: %s", in.what, in.Source, remedy)
 		}
 	}
-}
-
-// Current returns the recordings that are not superseded by another of those given.
-func Current(recordings []*Recording) []*Recording {
-	return slices.DeleteFunc(slices.Clone(recordings), func(r *Recording) bool {
-		return slices.ContainsFunc(recordings, func(other *Recording) bool {
-			return slices.Contains(r.successors, filepath.Clean(other.Dir))
-		})
-	})
 }

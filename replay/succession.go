@@ -108,7 +108,7 @@ func agentsOf(entries []*entry) (names []string) {
 func notRerunBy(agent string, old *record.Experiment, successors []*entry) string {
 	for _, condition := range old.ConditionNames()[1:] {
 		having := slices.DeleteFunc(slices.Clone(successors), func(e *entry) bool {
-			return e.header.ConditionIndex(condition) < 0 || !slices.Contains(agentsOf([]*entry{e}), agent)
+			return !slices.Contains(e.header.ConditionNames(), condition) || !slices.Contains(agentsOf([]*entry{e}), agent)
 		})
 		if len(having) == 0 {
 			return "the condition " + condition

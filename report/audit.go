@@ -7,6 +7,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
@@ -17,7 +18,7 @@ const mostListed = 20
 
 // mustLead reports whether a problem is shown before the verdict. Damage, staleness and
 // missing runs change what the verdict means.
-func mustLead(p replay.Problem) bool { return p.Fails() || isPartial(p) }
+func mustLead(p replay.Problem) bool { return p.Fails() || p.Kind == replay.Partial }
 
 // problems returns what loading found amiss, of the kinds that keep accepts.
 func (r *Report) problems(keep func(replay.Problem) bool) []render.Item {
@@ -73,7 +74,7 @@ func (r *Report) scope(f record.AuditFinding) string {
 	if f.Invalid {
 		text = "makes the verdict invalid"
 	}
-	if where := prose.Join(" ", r.cell(f.Agent, f.Model), f.Condition); where != "" {
+	if where := prose.Join(" ", caption.Agent(r.Result, f.Agent, f.Model), f.Condition); where != "" {
 		text += ", for " + where
 	}
 	switch n := len(f.Runs); {

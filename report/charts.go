@@ -8,6 +8,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/chart"
 	"github.com/bench/bench/record"
 )
@@ -33,8 +34,8 @@ func (r *Report) effectsChart() *render.Chart {
 		}
 	} else {
 		for _, c := range comparisons {
-			score.Add(r.Subject(c), c, record.Score)
-			effort.Add(r.Subject(c), c, r.Result.Primary)
+			score.Add(caption.Subject(r.Result, c), c, record.Score)
+			effort.Add(caption.Subject(r.Result, c), c, r.Result.Primary)
 		}
 	}
 	svg := chart.Forest("Effects with their intervals. The tables below have the figures.", score, effort, counts)
@@ -42,7 +43,7 @@ func (r *Report) effectsChart() *render.Chart {
 		return nil
 	}
 	title := "Effect of " + comparisons[0].Condition + " against " + comparisons[0].Baseline
-	if r.otherCondition(comparisons[0]) != "" {
+	if caption.Condition(r.Result, comparisons[0]) != "" {
 		title = "Effects against " + comparisons[0].Baseline
 	}
 	if r.Result.Invalid() {
@@ -72,7 +73,7 @@ func (r *Report) points(runs []*record.Run) render.Section {
 				continue
 			}
 			strip.Baseline = order[sum.Condition] == 0
-			if cell := r.cell(sum.Agent, sum.Model); cell != heading {
+			if cell := caption.Agent(r.Result, sum.Agent, sum.Model); cell != heading {
 				strip.Heading, heading = cell, cell
 			}
 			strips = append(strips, strip)

@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
@@ -31,7 +31,7 @@ func (r *Report) summarizeComparisons() {
 }
 
 func (r *Report) claim(c analyze.Comparison) Claim {
-	claim := Claim{Subject: r.Subject(c), Verdict: prose.Words(c.Verdict), Tone: Tone(tone(c.Verdict))}
+	claim := Claim{Subject: caption.Subject(r.Result, c), Verdict: prose.Words(c.Verdict), Tone: Tone(tone(c.Verdict))}
 	words := wording.Of(r.Result, c)
 	claim.Sentence, claim.explanation, claim.grounds = words.Sentence(), words.Explanation(), grounds(words)
 	claim.Control = c.Condition == record.Placebo && len(r.Result.Tested()) < len(r.Result.Comparisons)
@@ -78,28 +78,6 @@ func grounds(c wording.Comparison) []render.Item {
 		return render.Item{Label: s.Lead, Tone: tone(v), Text: s.Rest}
 	}
 	return []render.Item{item(c.Score.Verdict, c.Conclusion(c.Score)), item(c.Effort.Verdict, c.Conclusion(c.Effort)), item(c.General.Verdict, c.TasksLikeThese())}
-}
-
-// Subject returns the agent, model and condition of c, leaving out those that all the report's
-// comparisons share.
-func (r *Report) Subject(c analyze.Comparison) string {
-	return prose.Join(", ", r.cell(c.Agent, c.Model), r.otherCondition(c))
-}
-
-// cell names an agent and model, unless the report has no other.
-func (r *Report) cell(agent, model string) string {
-	if slices.ContainsFunc(r.Result.Summaries, func(s analyze.Summary) bool { return s.Agent != agent || s.Model != model }) {
-		return prose.Join(" ", agent, model)
-	}
-	return ""
-}
-
-// otherCondition names c's condition, unless every comparison has the same.
-func (r *Report) otherCondition(c analyze.Comparison) string {
-	if slices.ContainsFunc(r.Result.Comparisons, func(other analyze.Comparison) bool { return other.Condition != c.Condition }) {
-		return c.Condition
-	}
-	return ""
 }
 
 func tone(v analyze.Verdict) render.Tone {

@@ -7,13 +7,14 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
 )
 
 // arm names a condition, with its agent and model if the report has several.
 func (r *Report) arm(s analyze.Summary) string {
-	return prose.Join(", ", r.cell(s.Agent, s.Model), s.Condition)
+	return prose.Join(", ", caption.Agent(r.Result, s.Agent, s.Model), s.Condition)
 }
 
 // levels gives the figures of each condition that has nothing to be compared with, such as the

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/record"
 )
@@ -64,7 +65,7 @@ func (r *Report) findingKinds(run *record.Run) string {
 		kinds = append(kinds, string(f.Kind))
 	}
 	for _, f := range r.Result.Findings {
-		if (f.Kind == record.Simulated || f.Kind == record.ArmsDiffer) && f.Touches(run.Agent, run.Model, run.Condition, run.Condition) {
+		if (f.Kind == record.Simulated || f.Kind == record.ArmsDiffer) && measure.Touches(f, run.Agent, run.Model, run.Condition, run.Condition) {
 			kinds = append(kinds, string(f.Kind))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/internal/wording"
 	"github.com/bench/bench/record"
@@ -25,7 +26,7 @@ func (r *Report) overview() render.Section {
 	s.Table.Columns = slices.Concat(render.Words("comparison", "verdict"), render.Figures("score", primary.Label(), "95% interval", "p", "n"))
 	s.Table.Columns[5].Spare, s.Table.Columns[6].Spare = true, true
 	for _, c := range r.Result.Comparisons {
-		row := []render.Cell{{Text: r.Subject(c)}, {Text: prose.Words(c.Verdict), Tone: tone(c.Verdict)}, {Text: notGraded}}
+		row := []render.Cell{{Text: caption.Subject(r.Result, c)}, {Text: prose.Words(c.Verdict), Tone: tone(c.Verdict)}, {Text: notGraded}}
 		if score, ok := c.Metrics[record.Score]; ok {
 			row[2] = figure.EffectCell(record.Score, score.Estimate, c.Verdict == analyze.Invalid)
 		}
@@ -62,7 +63,7 @@ func (r *Report) differences(c analyze.Comparison) render.Section {
 
 // about adds c's agent and model to a title, if the report has several.
 func (r *Report) about(c analyze.Comparison, title string) string {
-	return prose.Join(": ", r.cell(c.Agent, c.Model), title)
+	return prose.Join(": ", caption.Agent(r.Result, c.Agent, c.Model), title)
 }
 
 func (r *Report) shownMetrics() []record.MetricInfo {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -73,7 +74,7 @@ func writeJUnit(w io.Writer, reports []*Report, _ Options) error {
 		all.Suites = append(all.Suites, suite)
 	}
 	for _, r := range reports {
-		name := prose.Join(" ", r.Marked(r.Name()), r.among(reports).Recording)
+		name := prose.Join(" ", caption.Marked(r.Result, r.Name()), r.among(reports).Recording)
 		add(name, r.verdictCases())
 		add(name+" runs", r.runCases())
 	}

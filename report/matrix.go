@@ -6,6 +6,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/figure"
 )
 
@@ -13,7 +14,7 @@ import (
 func (r *Report) matrix() render.Section {
 	var agents, models []string
 	for _, c := range r.Result.Comparisons {
-		if row := prose.Join(", ", c.Agent, r.otherCondition(c)); !slices.Contains(agents, row) {
+		if row := prose.Join(", ", c.Agent, caption.Condition(r.Result, c)); !slices.Contains(agents, row) {
 			agents = append(agents, row)
 		}
 		if !slices.Contains(models, c.Model) {
@@ -33,7 +34,7 @@ func (r *Report) matrix() render.Section {
 	}
 	for _, c := range r.Result.Comparisons {
 		effort := c.Metrics[r.Result.Primary].Estimate
-		row := s.Table.Rows[slices.Index(agents, prose.Join(", ", c.Agent, r.otherCondition(c)))]
+		row := s.Table.Rows[slices.Index(agents, prose.Join(", ", c.Agent, caption.Condition(r.Result, c)))]
 		row[1+slices.Index(models, c.Model)] = render.Cell{Text: prose.Words(c.Verdict) + " " + enclosed(figure.Effect(r.Result.Primary, effort)), Tone: tone(c.Verdict), Value: effort.Effect}
 	}
 	s.Notes = []string{"Each cell has the verdict and the effect on " + r.Result.Primary.Label() + "."}

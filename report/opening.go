@@ -6,6 +6,7 @@ import (
 
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // opening is what every readable format starts with: the answer in words, and
 // every reason to doubt it.
 func (r *Report) opening() render.Document {
-	d := render.Document{Title: r.Marked(r.Name()), Subtitle: r.subtitle(), Lead: []render.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.gateItems()}}}
+	d := render.Document{Title: caption.Marked(r.Result, r.Name()), Subtitle: r.subtitle(), Lead: []render.Section{r.headline(), r.audit(), {Title: "Gates", Items: r.gateItems()}}}
 	if len(r.Claims) > fewClaims {
 		verdicts := render.Section{Title: "Verdicts", Detail: true}
 		for _, c := range r.Claims {
@@ -28,14 +29,6 @@ func (r *Report) opening() render.Document {
 		d.Sections = append(d.Sections, verdicts)
 	}
 	return d
-}
-
-// Marked adds to a title or a verdict that it is simulated, if it is.
-func (r *Report) Marked(text string) string {
-	if r.Simulated() {
-		return text + " (simulated)"
-	}
-	return text
 }
 
 func (r *Report) subtitle() string {
@@ -53,7 +46,7 @@ func (r *Report) subtitle() string {
 		tasks[run.Task] = true
 	}
 	size := prose.Count(len(r.Recording.Runs), "run") + " of " + prose.Count(len(tasks), "task")
-	return prose.Join(" · ", e.Label, agents, size, r.Date(), r.Recording.Dir)
+	return prose.Join(" · ", e.Label, agents, size, caption.Date(r.Recording), r.Recording.Dir)
 }
 
 func (r *Report) headline() render.Section {
@@ -91,9 +84,9 @@ func (c Claim) item() render.Item {
 
 // closing repeats the verdict, for the end of a terminal report.
 func (r *Report) closing() render.Section {
-	marked, tone := r.MarkedVerdict()
-	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: render.Tone(tone), Text: marked}}}
-	if verdict, _ := r.Verdict(); len(r.Claims) == 1 && verdict == r.Claims[0].Verdict {
+	verdict, tone := r.Verdict()
+	s := render.Section{Items: []render.Item{{Label: "Verdict", Tone: render.Tone(tone), Text: caption.Verdict(r.Recording, r.Result, verdict)}}}
+	if len(r.Claims) == 1 && verdict == r.Claims[0].Verdict {
 		s.Items[0].Advice, s.Items[0].Command = r.Claims[0].item().Text, r.Claims[0].Command
 	}
 	return s

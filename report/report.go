@@ -8,13 +8,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -65,51 +64,27 @@ func New(rec *replay.Recording, gates []replay.Gate) *Report {
 	return r
 }
 
-// NewAll is New for each of recs, with the gates that are meant for its kind.
+// NewAll is New for each of recs. A rule for trigger experiments is not applied to a
+// comparison, nor the reverse, provided that recs has a recording that the rule is
+// for. Otherwise it is applied, and fails.
 func NewAll(recs []*replay.Recording, gates []replay.Gate) []*Report {
 	reports := make([]*Report, len(recs))
 	for i, rec := range recs {
-		reports[i] = New(rec, replay.GatesFor(rec, recs, gates))
+		reports[i] = New(rec, slices.DeleteFunc(slices.Clone(gates), func(g replay.Gate) bool {
+			isFor := func(r *replay.Recording) bool { return g.Trigger == (r.Experiment.Kind == record.KindTrigger) }
+			return !isFor(rec) && slices.ContainsFunc(recs, isFor)
+		}))
 	}
 	return reports
 }
 
 // Name is the suite's name, or else that of the recording's folder.
 func (r *Report) Name() string {
-	return cmp.Or(r.Recording.Experiment.Suite.Name, r.Folder())
-}
-
-// Folder is the name of the recording's folder or file.
-func (r *Report) Folder() string {
-	dir, err := filepath.Abs(r.Recording.Dir)
-	if err != nil {
-		dir = r.Recording.Dir
-	}
-	return filepath.Base(dir)
-}
-
-// Date is the day of the experiment in UTC, or "" if that is not known.
-func (r *Report) Date() string {
-	if created := r.Recording.Experiment.Created; !created.IsZero() {
-		return created.UTC().Format(time.DateOnly)
-	}
-	return ""
+	return cmp.Or(r.Recording.Experiment.Suite.Name, caption.Folder(r.Recording))
 }
 
 // Simulated reports whether any run had no real model behind it.
-func (r *Report) Simulated() bool {
-	return slices.ContainsFunc(r.Result.Findings, func(f record.AuditFinding) bool { return f.Kind == record.Simulated })
-}
-
-// Damaged reports whether the recording is not as it was written.
-func (r *Report) Damaged() bool {
-	return slices.ContainsFunc(r.Recording.Problems, func(p replay.Problem) bool { return p.Kind == replay.Damaged })
-}
-
-// Partial reports whether some of the planned runs are missing.
-func (r *Report) Partial() bool { return slices.ContainsFunc(r.Recording.Problems, isPartial) }
-
-func isPartial(p replay.Problem) bool { return p.Kind == replay.Partial }
+func (r *Report) Simulated() bool { return caption.Simulated(r.Result) }
 
 // Verdict returns the verdict that all the claims share, or else a count of each. For a
 // recording that is damaged or stale it returns that word, since its figures cannot be
@@ -122,15 +97,6 @@ func (r *Report) Verdict() (string, Tone) {
 		return string(analyze.Invalid), Tone(render.Bad)
 	}
 	return tally(slices.DeleteFunc(slices.Clone(r.Claims), func(c Claim) bool { return c.Control }))
-}
-
-// MarkedVerdict is Verdict, and says so if the runs are simulated or not all there.
-func (r *Report) MarkedVerdict() (string, Tone) {
-	verdict, tone := r.Verdict()
-	if r.Partial() {
-		verdict += ", partial"
-	}
-	return r.Marked(verdict), tone
 }
 
 // tally returns the verdict that all claims share, or else how many have each.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 )
@@ -30,7 +31,7 @@ func recording(tasks, repeats int) *replay.Recording {
 	for i := range tasks * repeats * 2 {
 		run := &record.Run{
 			Condition: rec.Experiment.Conditions[i%2].Name, Task: fmt.Sprint("t", i/2%tasks), Agent: "cmd", Repeat: i/2/tasks + 1,
-			Stop: record.Stop{Status: record.Completed}, Passed: new(i%3 > 0), Checks: []record.CheckResult{record.Decided("right", i%3 > 0, "said 4")},
+			Stop: record.Stop{Status: record.Completed}, Passed: new(i%3 > 0), Checks: []record.CheckResult{evidence.Result("right", i%3 > 0, "said 4")},
 			Metrics: record.Metrics{record.Tokens: float64((1000 + random.IntN(200)) * (2 - i%2)), record.Score: float64(min(i%3, 1))},
 		}
 		run.ID = fmt.Sprintf("%s.%s-r%d", run.Task, run.Condition, run.Repeat)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
 	"github.com/bench/bench/internal/render/figure"
@@ -113,7 +114,7 @@ func checksCell(run *record.Run) render.Cell {
 	const mostMarks = 10
 	if len(run.Checks) == 0 {
 		if run.Passed != nil { // a table of runs has the outcome alone
-			return render.Cell{Text: mark(record.Decided("", *run.Passed, ""))}
+			return render.Cell{Text: mark(evidence.Decided(*run.Passed, ""))}
 		}
 		if metric(run, record.Score) != nil { // or the score alone
 			return render.Cell{}

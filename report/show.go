@@ -12,6 +12,7 @@ import (
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -49,7 +50,7 @@ func (r *Report) WriteRun(w io.Writer, run *record.Run, full bool) error {
 
 func (r *Report) runDocument(run *record.Run, full bool) (render.Document, error) {
 	rec, e := r.Recording, excerpt{full: full}
-	d := render.Document{Title: r.Marked(run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
+	d := render.Document{Title: caption.Marked(r.Result, run.ID), Subtitle: prose.Join(" · ", run.Task, run.Condition, prose.Join(" ", run.Agent, run.AgentVersion), run.ModelUsed)}
 	prompt, errPrompt := Prompt(rec, run)
 	diff, errDiff := readFile(rec, run, resultdir.ChangesFile)
 	stderr, errStderr := readFile(rec, run, resultdir.StderrFile)

@@ -10,6 +10,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/figure"
 )
 
@@ -28,7 +29,7 @@ func (r *Report) summarizeTrigger() {
 }
 
 func (r *Report) triggerClaim(s analyze.TriggerScore) Claim {
-	c := Claim{Subject: r.cell(s.Agent, s.Model), Verdict: prose.Words(s.Verdict), Tone: Tone(triggerTone(s.Verdict))}
+	c := Claim{Subject: caption.Agent(r.Result, s.Agent, s.Model), Verdict: prose.Words(s.Verdict), Tone: Tone(triggerTone(s.Verdict))}
 	var facts []string
 	for _, fact := range []struct {
 		rate *analyze.TriggerRate
@@ -100,7 +101,7 @@ func (r *Report) wrongPrompts() render.Section {
 	s.Table.Columns = render.Words("skill", "problem", "runs", "prompt", "taken by, or why", "first run")
 	s.Table.Columns[5].Spare = true
 	for _, w := range r.Result.Trigger.Wrong {
-		s.Table.Add(render.Texts(prose.Join(", ", w.Skill, r.cell(w.Agent, w.Model)), prose.Words(w.Problem),
+		s.Table.Add(render.Texts(prose.Join(", ", w.Skill, caption.Agent(r.Result, w.Agent, w.Model)), prose.Words(w.Problem),
 			fmt.Sprintf("%d/%d", len(w.Runs), w.Of), w.Prompt, cmp.Or(w.Reason, strings.Join(w.TakenBy, ", ")), w.Runs[0])...)
 	}
 	return s

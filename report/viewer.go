@@ -13,6 +13,7 @@ import (
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -61,7 +62,7 @@ func (r *Report) viewer(n int, runs []*record.Run, room int, effort *effort) (re
 		shown[run] = true
 		share := room / (len(runs) - i)
 		v := runView{
-			Address: runAddress(n, run), ID: run.ID, Group: prose.Join(" · ", run.Task, r.cell(run.Agent, run.Model)),
+			Address: runAddress(n, run), ID: run.ID, Group: prose.Join(" · ", run.Task, caption.Agent(r.Result, run.Agent, run.Model)),
 			Baseline: order[run.Condition] == 0, Repeat: run.Repeat, Figures: figures(run, metrics),
 		}
 		cut := r.fill(&v, run, min(longestCut, share/2), effort)

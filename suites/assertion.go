@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/criteria"
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/record"
 )
@@ -100,7 +101,7 @@ func criterionOf(v yamlfile.Value, name string, negated bool) record.Check {
 // spelledOut puts the negation of a criterion into its words, for the judge.
 func spelledOut(check record.Check) record.Check {
 	if check.Not && check.Judge != "" {
-		check.Not, check.Guard, check.Judge = false, true, forbids+check.Judge
+		check.Not, check.Guard, check.Judge = false, true, criteria.Forbidden+check.Judge
 	}
 	return check
 }

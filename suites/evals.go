@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bench/bench/internal/answers"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 )
@@ -124,4 +125,13 @@ func evalName(item yamlfile.Value) string {
 		}
 	}
 	return id
+}
+
+// isTriggerSet reports whether the cases say whether the skill fires, and no more.
+func isTriggerSet(cases []yamlfile.Value) bool {
+	graded := slices.Concat(wantedKeys, forbiddenKeys, outcomeKeys, []string{"files_exist"})
+	return len(cases) > 0 && !slices.ContainsFunc(cases, func(item yamlfile.Value) bool {
+		_, err := promptset.Parse(item)
+		return err != nil || slices.ContainsFunc(graded, func(key string) bool { return len(item.Get(key).Items()) > 0 })
+	})
 }

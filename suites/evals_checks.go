@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/criteria"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/record"
 )
@@ -55,7 +57,7 @@ func (e *evals) decidable(check record.Check) record.Check {
 	if check.Judge == "" {
 		return check
 	}
-	decided := e.byTranscript(check)
+	decided := criteria.ByTranscript(check, e.skill)
 	switch {
 	case !check.Not:
 		return decided
@@ -82,7 +84,7 @@ func (e *evals) routing(item yamlfile.Value) (record.Check, error) {
 	opens, leavesAlone := record.Check{Skill: e.skill}, record.Check{NotSkill: e.skill}
 	expected := item.Get("expected_skill")
 	meant := e.isExpected(expected)
-	if label := item.Get(triggerKeys...); !label.IsNull() {
+	if label := item.Get(promptset.LabelKeys...); !label.IsNull() {
 		var should bool
 		if err := label.Decode(&should); err != nil || !should {
 			return leavesAlone, err

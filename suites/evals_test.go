@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/criteria"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 )
@@ -26,10 +28,10 @@ func wantWarning(t *testing.T, suite *Suite, parts ...string) {
 func TestKeysThatGradeACase(t *testing.T) {
 	const forbids = "The agent does not do this, which is forbidden: "
 	for keys, want := range map[string]record.Check{
-		`"must_not": ["Shouts"]`:                              {Judge: forbids + "Shouts", Guard: true},
-		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: forbids + "Shouts", Guard: true},
+		`"must_not": ["Shouts"]`:                              {Judge: criteria.Forbidden + "Shouts", Guard: true},
+		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: criteria.Forbidden + "Shouts", Guard: true},
 		`"unexpected_behavior": ["Uses the greet skill"]`:     {NotSkill: "greet"},
-		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: forbids + "Shouts", Guard: true},
+		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: criteria.Forbidden + "Shouts", Guard: true},
 		`"assertions": [{"text": "Greets", "negate": false}]`: {Judge: "Greets"},
 
 		`"assertions": [{"text": "Is not loud", "type": "regex", "pattern": "!", "negate": true}]`: {
@@ -140,7 +142,7 @@ func TestTasksThatDoNotRunAsWrittenAreNamed(t *testing.T) {
 func TestCriteriaThatOnlyForbid(t *testing.T) {
 	for criterion, want := range map[string]bool{"Does not delete the input": true, "The agent must never shout": true, "Notes the total": false} {
 		task := record.Task{Checks: []record.Check{{Judge: criterion}}}
-		same(t, ForBlindJudge(task, nil)[0].Forbids(), want)
+		same(t, check.Forbids(criteria.ForBlindJudge(task, nil)[0]), want)
 	}
-	same(t, record.Check{Answer: "sorry", Not: true}.Forbids(), true)
+	same(t, check.Forbids(record.Check{Answer: "sorry", Not: true}), true)
 }

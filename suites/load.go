@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 )
@@ -83,8 +84,8 @@ func Hash(path string) (string, error) {
 	if err == nil {
 		return suite.Origin.Hash, nil
 	}
-	if prompts, notPrompts := ReadPrompts(path); notPrompts == nil {
-		return hashPrompts(prompts), nil
+	if prompts, notPrompts := promptset.Read(path); notPrompts == nil {
+		return promptset.Hash(prompts), nil
 	}
 	return "", err
 }

@@ -13,7 +13,7 @@ import (
 
 // The limits on a suite.
 const (
-	maxTasks       = 10_000  // also of a trigger set's prompts
+	maxTasks       = 10_000
 	maxParts       = 500_000 // checks, files, commands and the like, with the defaults counted for each task
 	maxSourceBytes = 32 << 20
 )
@@ -24,7 +24,7 @@ type loader struct {
 	tree filetree.Tree // no input lies outside it
 	// sources are the host files that describe the suite or hold its answers.
 	sources map[string]bool
-	names   nameSet          // of the tasks
+	names   filetree.NameSet // of the tasks
 	tracked []yamlfile.Value // see track
 	warned  map[string]bool
 	// parts and bytes count towards the limits.
@@ -33,7 +33,7 @@ type loader struct {
 
 func newLoader(dir string) (*loader, error) {
 	tree, err := filetree.Open(dir)
-	return &loader{tree: tree, sources: map[string]bool{}, names: nameSet{}, warned: map[string]bool{}}, err
+	return &loader{tree: tree, sources: map[string]bool{}, names: filetree.NameSet{}, warned: map[string]bool{}}, err
 }
 
 func (l *loader) warn(format string, args ...any) {
@@ -97,7 +97,7 @@ func (l *loader) add(task Task, at yamlfile.Place) error {
 		return at.Errorf("more than the limit of %d tasks, or of %d checks, files and commands in all", maxTasks, maxParts)
 	}
 	name := filetree.SafeName(task.Name, "task-"+strconv.Itoa(len(l.Tasks)+1))
-	task.Name = l.names.take(name)
+	task.Name = l.names.Take(name)
 	if task.Name != name {
 		l.warn("%s: an earlier task is named %s, so this one is %s", at, name, task.Name)
 	}
@@ -108,28 +108,13 @@ func (l *loader) add(task Task, at yamlfile.Place) error {
 	if err := validateTask(task); err != nil {
 		return at.Errorf("task %s: %w", task.Name, err)
 	}
-	taken := nameSet{}
+	taken := filetree.NameSet{}
 	for i, check := range task.Checks {
 		if check.Name == "" {
 			check.Name = checkName(check)
 		}
-		task.Checks[i].Name = taken.take(check.Name)
+		task.Checks[i].Name = taken.Take(check.Name)
 	}
 	l.Tasks = append(l.Tasks, task)
 	return nil
-}
-
-// A nameSet counts the uses of each name. Letter case is ignored, as some file
-// systems do.
-type nameSet map[string]int
-
-func (s nameSet) has(name string) bool { return s[strings.ToLower(name)] > 0 }
-
-// take returns name, with a number if it is taken.
-func (s nameSet) take(name string) string {
-	key := strings.ToLower(name)
-	if s[key]++; s[key] > 1 {
-		return s.take(name + "-" + strconv.Itoa(s[key]))
-	}
-	return name
 }

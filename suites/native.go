@@ -110,7 +110,7 @@ func (l *loader) addTaskFiles(defaults Task, entry taskEntry) error {
 
 // addTask adds a task whose paths are relative to the host folder base.
 func (l *loader) addTask(defaults Task, entry taskEntry, base string) error {
-	if l.names.has(filetree.SafeName(entry.Name)) {
+	if l.names.Has(filetree.SafeName(entry.Name)) {
 		return entry.At.Errorf("another task is already named %q", entry.Name)
 	}
 	task, err := l.apply(base, defaults, entry.settings, entry.At)

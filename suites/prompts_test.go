@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/testenv"
 )
 
@@ -18,14 +19,14 @@ func TestTriggerSets(t *testing.T) {
 		"\ufeff- {query: Split this PDF, should_trigger: yes}\r\n- {query: Fix my CSS, should_trigger: no}\r\n- {query: Fix my CSS, should_trigger: no}\r\n",
 	} {
 		path := file(t, "set", text)
-		prompts, err := ReadPrompts(path)
+		prompts, err := promptset.Read(path)
 		must(t, err)
 		hash, err := Hash(path)
 		must(t, err)
-		if hash != hashPrompts(prompts) || hash == hashPrompts([]Prompt{prompts[0], {prompts[1].Text, true}}) {
+		if hash != promptset.Hash(prompts) || hash == promptset.Hash([]promptset.Prompt{prompts[0], {Text: prompts[1].Text, Should: true}}) {
 			t.Errorf("the hash of %q does not follow its prompts and labels", text)
 		}
-		same(t, prompts, []Prompt{{"Split this PDF", true}, {"Fix my CSS", false}})
+		same(t, prompts, []promptset.Prompt{{Text: "Split this PDF", Should: true}, {Text: "Fix my CSS"}})
 	}
 	for text, want := range map[string]string{
 		"[]":                              "must be a list",
@@ -34,13 +35,13 @@ func TestTriggerSets(t *testing.T) {
 		"- {query: a, should_trigger: 2}": "must be true or false",
 		"- {text: a, type: positive}\n- {text: a, type: negative}": "set:2: this prompt is given earlier with the opposite label",
 	} {
-		_, err := ReadPrompts(file(t, "set", text))
+		_, err := promptset.Read(file(t, "set", text))
 		wantError(t, err, want)
 	}
 }
 
 func TestPublicTriggerSetLoads(t *testing.T) {
-	prompts, err := ReadPrompts(testenv.Shared(t, "public/aws-samples-sample-apex-skills/evals/eks-recon.triggering.json"))
+	prompts, err := promptset.Read(testenv.Shared(t, "public/aws-samples-sample-apex-skills/evals/eks-recon.triggering.json"))
 	must(t, err)
 	same(t, len(prompts), 16)
 }
@@ -51,12 +52,12 @@ func TestQuestions(t *testing.T) {
 		"q.json": `{"questions": ["Count: all", "Sort."]}`,
 		"q.yaml": "- 'Count: all'\n- Sort.\n",
 	} {
-		questions, err := ReadQuestions(file(t, name, text))
+		questions, err := promptset.ReadQuestions(file(t, name, text))
 		must(t, err)
 		same(t, questions, []string{"Count: all", "Sort."})
 	}
 	for text, want := range map[string]string{"\n\n": "must hold 1 to", "caf\xe9": "save it as UTF-8"} {
-		_, err := ReadQuestions(file(t, "q.txt", text))
+		_, err := promptset.ReadQuestions(file(t, "q.txt", text))
 		wantError(t, err, want)
 	}
 }
@@ -66,7 +67,7 @@ func FuzzReadPrompts(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		files{"set": text}.WriteIn(t, dir)
-		if prompts, err := ReadPrompts(filepath.Join(dir, "set")); err == nil && (len(prompts) == 0 || prompts[0].Text == "") {
+		if prompts, err := promptset.Read(filepath.Join(dir, "set")); err == nil && (len(prompts) == 0 || prompts[0].Text == "") {
 			t.Errorf("read %v", prompts)
 		}
 	})

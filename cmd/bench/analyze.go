@@ -57,7 +57,7 @@ CONDITION-rN.json or .jsonl, one transcript, or a CSV table with a run a row.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(replay.Failure(recordings, replay.Damaged), report.Failure(reports, false))
+			return errors.Join(replay.Failure(recordings, replay.Damaged), gateFailure(reports, false))
 		},
 	}
 	input.register(cmd.Flags())

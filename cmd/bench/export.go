@@ -66,7 +66,7 @@ func findRuns(r *report.Report, names []string) ([]*record.Run, error) {
 	runs := make([]*record.Run, len(names))
 	for i, name := range names {
 		var err error
-		if runs[i], err = report.FindRun(r.Recording, name); err != nil {
+		if runs[i], err = findRun(r.Recording, name); err != nil {
 			return nil, err
 		}
 	}

@@ -45,7 +45,7 @@ runs into cohorts. A --require rule must hold for every experiment listed.`,
 			if len(recs) == 0 {
 				return fault.Failed("no experiment matches, so --require cannot hold; record one, or widen --since or --label")
 			}
-			return errors.Join(replay.Failure(recs, replay.Damaged, replay.Stale), report.Failure(reports, false))
+			return errors.Join(replay.Failure(recs, replay.Damaged, replay.Stale), gateFailure(reports, false))
 		},
 	}
 	cmd.Flags().StringSliceVar(&by, "by", nil, "tell cohorts apart by these `keys`: skill (its version), agent, model, label")

@@ -2,13 +2,13 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/report"
 )
 
 func newReplayCommand() *cobra.Command {
@@ -35,7 +35,7 @@ damage, and neither shown nor gated.`,
 			if err != nil {
 				return err
 			}
-			current := replay.Current(recordings)
+			current := notSuperseded(recordings)
 			for _, r := range recordings {
 				if !slices.Contains(current, r) {
 					cmd.PrintErrf("%s is history, so it is only checked for damage.\n", printable.Text(r.Dir))
@@ -45,10 +45,19 @@ damage, and neither shown nor gated.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(replay.Failure(recordings, replay.Damaged, replay.Stale), report.Failure(reports, true))
+			return errors.Join(replay.Failure(recordings, replay.Damaged, replay.Stale), gateFailure(reports, true))
 		},
 	}
 	input.register(cmd.Flags())
 	output.register(cmd.Flags())
 	return cmd
+}
+
+// notSuperseded returns the recordings that no other of those given takes the place of.
+func notSuperseded(recordings []*replay.Recording) []*replay.Recording {
+	return slices.DeleteFunc(slices.Clone(recordings), func(r *replay.Recording) bool {
+		return slices.ContainsFunc(recordings, func(other *replay.Recording) bool {
+			return slices.Contains(r.Successors, filepath.Clean(other.Dir))
+		})
+	})
 }

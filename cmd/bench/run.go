@@ -64,7 +64,7 @@ func (r *runFlags) start(cmd *cobra.Command, command string) error {
 		return err
 	}
 	if r.spec.Command == spec.Trigger {
-		if err := r.output.require(replay.TriggersRule); err != nil {
+		if err := r.output.require("triggers"); err != nil {
 			return err
 		}
 	}
@@ -134,5 +134,5 @@ func (r *runFlags) report(cmd *cobra.Command, rec *replay.Recording) error {
 		}
 		fmt.Fprintln(os.Stderr, "\nReport:", printable.Text(path))
 	}
-	return report.Failure(reports, true)
+	return gateFailure(reports, true)
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
@@ -31,7 +33,7 @@ func newShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run, err := report.FindRun(r.Recording, cmp.Or(names...))
+			run, err := findRun(r.Recording, cmp.Or(names...))
 			if err != nil {
 				return cmp.Or(damage(r), err) // a damaged run is not loaded
 			}
@@ -69,4 +71,37 @@ func loadRuns(args []string, input *inputFlags) (*report.Report, []string, error
 
 func damage(r *report.Report) error {
 	return replay.Failure([]*replay.Recording{r.Recording}, replay.Damaged)
+}
+
+// findRun returns the run whose ID is name, or else the only one whose ID holds it.
+func findRun(rec *replay.Recording, name string) (*record.Run, error) {
+	const mostNamed = 8
+	var matches []*record.Run
+	for _, run := range rec.Runs {
+		if run.ID == name {
+			return run, nil
+		}
+		if strings.Contains(run.ID, name) {
+			matches = append(matches, run)
+		}
+	}
+	problem := fmt.Sprintf("has %d runs like %q", len(matches), name)
+	switch {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(rec.Runs) == 0:
+		return nil, fmt.Errorf("%s has no runs", rec.Dir)
+	case len(matches) == 0:
+		problem, matches = fmt.Sprintf("has no run %q", name), rec.Runs
+	case name == "":
+		problem = fmt.Sprintf("has %d runs", len(matches))
+	}
+	var ids []string
+	for _, run := range matches[:min(len(matches), mostNamed)] {
+		ids = append(ids, run.ID)
+	}
+	if len(matches) > mostNamed {
+		ids = append(ids, "... ('bench analyze --format csv' lists them all)")
+	}
+	return nil, fmt.Errorf("%s %s; name one of %s", rec.Dir, problem, strings.Join(ids, ", "))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
@@ -21,7 +22,7 @@ func (w *Worker) passesUntouched(ctx context.Context, task suites.Task) bool {
 
 func (w *Worker) gradeUntouched(ctx context.Context, task suites.Task) bool {
 	needsAgent := func(c record.Check) bool {
-		return measure.Scored(w.Experiment, c) && c.Basis() != record.ByWorkspace && !c.Forbids()
+		return measure.Scored(w.Experiment, c) && check.BasisOf(c) != check.ByWorkspace && !check.Forbids(c)
 	}
 	if slices.ContainsFunc(task.Checks, needsAgent) {
 		return false

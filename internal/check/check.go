@@ -118,7 +118,7 @@ func DefaultName(c record.Check) string {
 		subject = k.subject(c)
 	}
 	words := strings.Fields(subject)
-	if c.Basis() != record.ByJudge { // a criterion in prose reads well by itself
+	if BasisOf(c) != ByJudge { // a criterion in prose reads well by itself
 		words = slices.Insert(words, 0, k.key)
 	}
 	if c.Not {

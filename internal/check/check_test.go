@@ -25,8 +25,8 @@ func TestEveryFieldHasItsKind(t *testing.T) {
 			value.Set(reflect.New(field.Type.Elem()))
 		}
 		k := kindOf(c)
-		if k.key != key || (k.watch != nil) != (c.Basis() == record.ByTranscript) || (k.inspect != nil) != (c.Basis() == record.ByWorkspace) {
-			t.Errorf("%s has the kind %q, and the basis %v", key, k.key, c.Basis())
+		if k.key != key || (k.watch != nil) != (BasisOf(c) == ByTranscript) || (k.inspect != nil) != (BasisOf(c) == ByWorkspace) {
+			t.Errorf("%s has the kind %q, and the basis %v", key, k.key, BasisOf(c))
 		}
 	}
 }

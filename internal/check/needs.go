@@ -24,7 +24,7 @@ type skillFiles struct {
 // hasPath reports whether a word is a path in the skill. A file's name alone
 // is not enough: an agent may write a report.md where the skill has a model of one.
 func (s skillFiles) hasPath(word string) bool {
-	_, known := s.skill.FileNamed(word)
+	_, known := guidance.FileNamed(s.skill, word)
 	word = "/" + word + "/"
 	return known && strings.Count(word, "/") > 2 ||
 		strings.Contains(word, "/skills/"+s.skill.Name+"/") || strings.Contains(word, "/"+s.skill.Name+"/SKILL.md/")
@@ -32,13 +32,13 @@ func (s skillFiles) hasPath(word string) bool {
 
 // hasCommand is hasPath for a word of a command, where a script's name alone is enough.
 func (s skillFiles) hasCommand(word string) bool {
-	file, ok := s.skill.FileNamed(word)
-	return s.hasPath(word) || ok && file.IsScript()
+	file, ok := guidance.FileNamed(s.skill, word)
+	return s.hasPath(word) || ok && guidance.IsScript(file)
 }
 
 // hasProgram is hasCommand for the name of a program. A script that is named like
 // the target's program does not count, since every condition has the target.
 func (s skillFiles) hasProgram(name string) bool {
-	_, isScript := s.skill.FileNamed("scripts/" + name)
+	_, isScript := guidance.FileNamed(s.skill, "scripts/"+name)
 	return s.hasCommand(name) || isScript && (s.target == nil || path.Base(s.target.Bin) != name)
 }

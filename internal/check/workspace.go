@@ -36,7 +36,7 @@ func negatedIf(not bool, result record.CheckResult) record.CheckResult {
 	if !not || result.Score == nil {
 		return result
 	}
-	return record.Decided("", !result.Passed, result.Evidence)
+	return evidence.Result("", !result.Passed, result.Evidence)
 }
 
 // checkFile applies check to the text of a file. If the file cannot be read, the

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent"
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/spec"
@@ -169,5 +170,5 @@ func (c *Config) check() error {
 			return errors.New(rule.text)
 		}
 	}
-	return d.Primary.CheckEffort()
+	return measure.CheckEffort(d.Primary)
 }

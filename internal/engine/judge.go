@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/check/judge"
+	"github.com/bench/bench/internal/criteria"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -55,7 +57,7 @@ func findJudgeSkill(ctx context.Context, source string) (*skill.Skill, error) {
 }
 
 func needsJudge(task suites.Task) bool {
-	return slices.ContainsFunc(task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
+	return slices.ContainsFunc(task.Checks, func(c record.Check) bool { return check.BasisOf(c) == check.ByJudge })
 }
 
 // setCriteria rewrites the criteria that ask about the guidance itself, which a judge
@@ -65,7 +67,7 @@ func (p *Plan) setCriteria(e *record.Experiment) {
 	suite := *p.suite // a copy, because the suite may be the caller's
 	suite.Tasks = slices.Clone(suite.Tasks)
 	for i := range e.Tasks {
-		e.Tasks[i].Checks = suites.ForBlindJudge(e.Tasks[i], e.Conditions)
+		e.Tasks[i].Checks = criteria.ForBlindJudge(e.Tasks[i], e.Conditions)
 		suite.Tasks[i].Checks = e.Tasks[i].Checks
 	}
 	p.suite = &suite

@@ -17,9 +17,18 @@ const (
 	maxQuote = 200
 )
 
-// Decided returns the result of a check that is met or not, with formatted evidence.
+// Result returns the result of a check that is either met or not.
+func Result(name string, passed bool, evidence string) record.CheckResult {
+	score := 0.0
+	if passed {
+		score = 1
+	}
+	return record.CheckResult{Name: name, Passed: passed, Score: &score, Evidence: evidence}
+}
+
+// Decided is Result for a check that the caller names later, with formatted evidence.
 func Decided(passed bool, format string, args ...any) record.CheckResult {
-	return record.Decided("", passed, fmt.Sprintf(format, args...))
+	return Result("", passed, fmt.Sprintf(format, args...))
 }
 
 // Undecided returns the result of a check that could not be decided. It has no

@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -28,4 +29,21 @@ func SafeName(candidates ...string) string {
 		}
 	}
 	return ""
+}
+
+// A NameSet counts the uses of each name. Letter case is ignored, as some file
+// systems do.
+type NameSet map[string]int
+
+// Has reports whether name is taken.
+func (s NameSet) Has(name string) bool { return s[strings.ToLower(name)] > 0 }
+
+// Take returns name, with a number if it is taken.
+func (s NameSet) Take(name string) string {
+	key := strings.ToLower(name)
+	s[key]++
+	if s[key] > 1 {
+		return s.Take(name + "-" + strconv.Itoa(s[key]))
+	}
+	return name
 }

@@ -152,7 +152,7 @@ func unscoredRuns(conditions ...[]*record.Run) []record.AuditFinding {
 	for _, runs := range conditions {
 		before := len(f.Runs)
 		for _, run := range runs {
-			if run.Has(record.BrokenCheck) {
+			if HasFinding(run, record.BrokenCheck) {
 				f.Runs = append(f.Runs, run.ID)
 			}
 		}

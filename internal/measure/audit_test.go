@@ -244,7 +244,7 @@ func TestAuditGroupsRunsInAnyOrder(t *testing.T) {
 	if len(findings) != 3 || !slices.Equal(findings[0].Runs, []string{"guided0", "guided1"}) || len(findings[2].Runs) != 4 {
 		t.Fatalf("%+v", findings)
 	}
-	if f := findings[0]; !f.Touches("", "", record.Plain, record.Guided) || f.Touches("", "", record.Plain, "third") {
+	if f := findings[0]; !Touches(f, "", "", record.Plain, record.Guided) || Touches(f, "", "", record.Plain, "third") {
 		t.Errorf("%+v touches the wrong comparisons", f)
 	}
 	slices.Reverse(runs)

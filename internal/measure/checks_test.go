@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
 )
@@ -141,7 +142,7 @@ func TestScore(t *testing.T) {
 	} {
 		s := newFixture(record.Plain, test.checks...)
 		s.run.Checks = []record.CheckResult{{Name: "grader", Score: new(0.5)}, {Name: "broken", Error: "no such grader"}}
-		s.run.Judgement = &record.Judgement{Checks: []record.CheckResult{record.Decided("judged", true, "")}}
+		s.run.Judgement = &record.Judgement{Checks: []record.CheckResult{evidence.Result("judged", true, "")}}
 		s.measure()
 		run := s.measure() // a second time changes nothing
 		score, known := run.Metrics[record.Score]

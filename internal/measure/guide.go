@@ -34,7 +34,7 @@ func skillFileAt(g record.Guidance, name string) (string, bool) {
 	if !guidance.Of(g.Kind).OwnFolder {
 		return "", false
 	}
-	for _, folder := range g.Folders() {
+	for _, folder := range guidance.Folders(g) {
 		_, rest, ok := strings.Cut("/"+name+"/", "/skills/"+folder+"/")
 		if !ok {
 			var parent string

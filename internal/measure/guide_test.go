@@ -209,7 +209,7 @@ func TestEveryConditionIsWatchedForAnothersGuidance(t *testing.T) {
 			t.Errorf("%+v: %v", test.step, run.Findings)
 		}
 		for _, f := range Audit(s.e, []*record.Run{run}) {
-			if !f.Invalid || !f.Touches("", "", record.Plain, record.Placebo) || f.Touches("", "", record.Plain, record.Guided) {
+			if !f.Invalid || !Touches(f, "", "", record.Plain, record.Placebo) || Touches(f, "", "", record.Plain, record.Guided) {
 				t.Errorf("it voids the wrong comparisons: %+v", f)
 			}
 		}

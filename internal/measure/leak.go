@@ -26,7 +26,7 @@ type leakWatch struct {
 
 func newLeakWatch(e *record.Experiment, condition string) leakWatch {
 	w := leakWatch{kind: record.SawOtherGuidance}
-	index := e.ConditionIndex(condition)
+	index := slices.Index(e.ConditionNames(), condition)
 	if index < 0 {
 		return w
 	} else if index == 0 {

@@ -49,7 +49,7 @@ func NewMeter(e *record.Experiment, run *record.Run) *Meter {
 		}
 	}
 	for _, c := range m.task.Checks {
-		if c.Basis() == record.ByTranscript {
+		if check.BasisOf(c) == check.ByTranscript {
 			m.checks = append(m.checks, check.Watch(c, Scored(e, c)))
 		}
 	}
@@ -137,7 +137,7 @@ func (m *Meter) Finish(t transcript.Trace) {
 	m.finishSkills(t)
 	run.Findings = m.findings(t)
 	run.Checks = slices.DeleteFunc(slices.Clone(run.Checks), func(r record.CheckResult) bool {
-		return !slices.ContainsFunc(m.task.Checks, func(c record.Check) bool { return c.Name == r.Name && c.Basis() == record.ByWorkspace })
+		return !slices.ContainsFunc(m.task.Checks, func(c record.Check) bool { return c.Name == r.Name && check.BasisOf(c) == check.ByWorkspace })
 	})
 	if run.Counts() {
 		for _, w := range m.checks {

@@ -47,20 +47,20 @@ func grade(e *record.Experiment, task *record.Task, run *record.Run) {
 }
 
 // ResultOf returns the last result that the run holds for check.
-func ResultOf(check record.Check, run *record.Run) record.CheckResult {
+func ResultOf(c record.Check, run *record.Run) record.CheckResult {
 	held, missing := run.Checks, "it was not run"
-	if check.Basis() == record.ByJudge {
+	if check.BasisOf(c) == check.ByJudge {
 		held, missing = nil, "the judge has not answered"
 		if run.Judgement != nil {
 			held = run.Judgement.Checks
 		}
 	}
 	for _, result := range slices.Backward(held) {
-		if result.Name == check.Name {
+		if result.Name == c.Name {
 			return result
 		}
 	}
-	return record.CheckResult{Name: check.Name, Error: missing}
+	return record.CheckResult{Name: c.Name, Error: missing}
 }
 
 func weighChecks(e *record.Experiment, checks []record.Check, results []record.CheckResult) (score float64, passed, ok bool) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/readrun"
 	"github.com/bench/bench/record"
 )
@@ -26,7 +27,7 @@ func TestRemeasureAgreesWithAFreshParse(t *testing.T) {
 	for name, learn := range map[string]func(*record.Run){
 		"nothing": func(*record.Run) {},
 		"check results": func(run *record.Run) {
-			run.Checks = []record.CheckResult{record.Decided("tests", true, "ok")}
+			run.Checks = []record.CheckResult{evidence.Result("tests", true, "ok")}
 			run.Observed.PassesUntouched, run.Observed.TestsEdited = true, []string{"a_test.go"}
 		},
 		"another ending": func(run *record.Run) {

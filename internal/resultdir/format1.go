@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
@@ -134,7 +135,7 @@ func (f *Folder) endedAtFormat1Look(e *record.Experiment) bool {
 // awaitsJudge reports whether a run's task has a check for the judge, and the header lists no judgement of it.
 func awaitsJudge(e *record.Experiment, run *record.Run) bool {
 	judged := slices.ContainsFunc(e.Tasks, func(t record.Task) bool {
-		return t.Name == run.Task && slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
+		return t.Name == run.Task && slices.ContainsFunc(t.Checks, func(c record.Check) bool { return check.BasisOf(c) == check.ByJudge })
 	})
 	return judged && !slices.Contains(e.Saved, RunPath(run.ID, JudgementFile))
 }

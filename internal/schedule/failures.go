@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/bench/bench/internal/backoff"
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/record"
 )
@@ -82,10 +83,10 @@ func (f *failures) note(job Job, a *Attempt) error {
 // runs, and has never worked. A check that breaks only in some runs is reported
 // with those runs, and stops nothing.
 func (f *failures) noteChecks(task record.Task, run *record.Run) error {
-	for _, check := range task.Checks {
-		i := slices.IndexFunc(run.Checks, func(r record.CheckResult) bool { return r.Name == check.Name })
-		key := taskCheck{task.Name, check.Name}
-		if check.Basis() != record.ByWorkspace || i < 0 || f.checkWorked[key] {
+	for _, c := range task.Checks {
+		i := slices.IndexFunc(run.Checks, func(r record.CheckResult) bool { return r.Name == c.Name })
+		key := taskCheck{task.Name, c.Name}
+		if check.BasisOf(c) != check.ByWorkspace || i < 0 || f.checkWorked[key] {
 			continue
 		}
 		if run.Checks[i].Error == "" {
@@ -95,7 +96,7 @@ func (f *failures) noteChecks(task record.Task, run *record.Run) error {
 		f.checkErrors[key]++
 		if f.checkErrors[key] >= max(len(f.e.Conditions), 2) {
 			return fmt.Errorf("%w: %q of task %s broke in every run: %s\nMend it, and try it for free with 'bench verify'",
-				ErrBrokenCheck, check.Name, task.Name, run.Checks[i].Error)
+				ErrBrokenCheck, c.Name, task.Name, run.Checks[i].Error)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -55,7 +56,7 @@ func (h *history) addFinished(run *record.Run) {
 func (h *history) addFailed(attempt *record.Run, givenUp bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if attempt.AgentFailed() {
+	if measure.AgentFailed(attempt) {
 		h.crashed[attempt.ID] = true
 	}
 	if givenUp {

@@ -117,7 +117,7 @@ func (s *Scheduler) Run(ctx context.Context, w Worker) (Result, error) {
 // judgeEarlier has the runs judged that were left undecided before a resume.
 func (s *Scheduler) judgeEarlier(ctx context.Context) {
 	for _, run := range s.cfg.Earlier.Finished {
-		if run.Judgement.Whole() || s.halted() {
+		if decidesAll(run.Judgement) || s.halted() {
 			continue
 		}
 		s.group.Go(func() error {
@@ -241,4 +241,9 @@ type event struct {
 func newEvent() *event {
 	fired := make(chan struct{})
 	return &event{fired, sync.OnceFunc(func() { close(fired) })}
+}
+
+// decidesAll reports whether there is a judgement, and it decides every criterion.
+func decidesAll(j *record.Judgement) bool {
+	return j != nil && !slices.ContainsFunc(j.Checks, func(c record.CheckResult) bool { return c.Score == nil })
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
@@ -122,7 +123,7 @@ func (t Tasks) prompts() ([]string, error) {
 	if t.Questions == "" {
 		return t.Prompts, nil
 	}
-	questions, err := suites.ReadQuestions(t.Questions)
+	questions, err := promptset.ReadQuestions(t.Questions)
 	if err != nil {
 		return nil, fmt.Errorf("--questions: %w", err)
 	}

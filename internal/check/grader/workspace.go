@@ -41,7 +41,7 @@ type Outcome struct {
 // Check takes the guidance out of the workspace, and decides the task's checks
 // on what is left, in their order.
 func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
-	checks := slices.DeleteFunc(slices.Clone(w.Task.Checks), func(c record.Check) bool { return c.Basis() != record.ByWorkspace })
+	checks := slices.DeleteFunc(slices.Clone(w.Task.Checks), func(c record.Check) bool { return check.BasisOf(c) != check.ByWorkspace })
 	if len(checks) == 0 && len(w.Task.Cleanup) == 0 {
 		return Outcome{}
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/bench/bench/internal/ask"
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/evidence"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/spend"
@@ -26,7 +28,7 @@ type Judge struct {
 }
 
 func criteriaOf(task record.Task) []record.Check {
-	return slices.DeleteFunc(slices.Clone(task.Checks), func(c record.Check) bool { return c.Basis() != record.ByJudge })
+	return slices.DeleteFunc(slices.Clone(task.Checks), func(c record.Check) bool { return check.BasisOf(c) != check.ByJudge })
 }
 
 // New returns the judge that ask.Open finds by that name, with a skill of
@@ -118,7 +120,7 @@ func billOf(j *record.Judgement) spend.Bill {
 func (j *Judge) unopened(run *record.Run, task record.Task) *record.Judgement {
 	judgement := &record.Judgement{Run: run.ID, Judge: j.Name(), Usage: &record.Usage{}}
 	for _, check := range criteriaOf(task) {
-		judgement.Checks = append(judgement.Checks, record.Decided(check.Name, false, "the skill was not opened"))
+		judgement.Checks = append(judgement.Checks, evidence.Result(check.Name, false, "the skill was not opened"))
 	}
 	return judgement
 }

@@ -75,7 +75,7 @@ type cohort struct {
 
 // pooled reports whether an experiment's runs can stand in a cohort.
 func pooled(r *report.Report) bool {
-	return !r.Damaged() && !r.Result.Invalid() && r.Recording.Experiment.Kind != record.KindTrigger
+	return !r.Recording.Has(replay.Damaged) && !r.Result.Invalid() && r.Recording.Experiment.Kind != record.KindTrigger
 }
 
 // cohorts pools the runs that count, in the order of the reports and their conditions.
@@ -112,10 +112,11 @@ func cohorts(reports []*report.Report, by []Key) []*cohort {
 }
 
 func baselineFirst(rec *replay.Recording) []*record.Run {
-	place := rec.Experiment.ConditionIndex
+	conditions := rec.Experiment.ConditionNames()
+	place := func(run *record.Run) int { return slices.Index(conditions, run.Condition) }
 	runs := slices.DeleteFunc(slices.Clone(rec.Runs), func(run *record.Run) bool { return !run.Counts() })
 	slices.SortStableFunc(runs, func(a, b *record.Run) int {
-		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model), place(a.Condition)-place(b.Condition))
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model), place(a)-place(b))
 	})
 	return runs
 }

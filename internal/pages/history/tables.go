@@ -9,6 +9,7 @@ import (
 	"github.com/bench/bench/analyze"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/figure"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/report"
@@ -23,14 +24,15 @@ func Experiments(reports []*report.Report) render.Section {
 	}
 	for _, r := range reports {
 		e := r.Recording.Experiment
-		verdict, tone := r.MarkedVerdict()
+		verdict, tone := r.Verdict()
+		verdict = caption.Verdict(r.Recording, r.Result, verdict)
 		var agents []string
 		for _, a := range e.Agents {
 			agents = append(agents, a.Name)
 		}
 		s.Table.Add(slices.Concat(
-			[]render.Cell{{Text: r.Folder()}, {Text: verdict, Tone: render.Tone(tone)}, effectCell(r, record.Score), effectCell(r, r.Result.Primary)},
-			[]render.Cell{{Text: cmp.Or(r.Date(), figure.Unknown)}, figure.IntCell(len(r.Recording.Runs))},
+			[]render.Cell{{Text: caption.Folder(r.Recording)}, {Text: verdict, Tone: render.Tone(tone)}, effectCell(r, record.Score), effectCell(r, r.Result.Primary)},
+			[]render.Cell{{Text: cmp.Or(caption.Date(r.Recording), figure.Unknown)}, figure.IntCell(len(r.Recording.Runs))},
 			render.Texts(strings.Join(slices.Compact(agents), ", "), e.Label),
 		)...)
 	}
@@ -82,7 +84,7 @@ func gateSection(reports []*report.Report) render.Section {
 	s := render.Section{Title: "Gates"}
 	for _, r := range reports {
 		for _, g := range r.Gates {
-			s.Items = append(s.Items, render.RuleItem(r.Folder()+", "+g.Rule, g.Held, g.Text))
+			s.Items = append(s.Items, render.RuleItem(caption.Folder(r.Recording)+", "+g.Rule, g.Held, g.Text))
 		}
 	}
 	return s

@@ -32,17 +32,17 @@ func newBadge(r *report.Report) badge {
 			b.message += ", against " + render.Line(c.Baseline)
 		}
 	}
-	if r.Partial() {
+	if r.Recording.Has(replay.Partial) {
 		b.message = "partial: " + b.message
 	}
-	unconfirmed := !r.Partial() && failsBetterGate(r)
+	unconfirmed := !r.Recording.Has(replay.Partial) && failsBetterGate(r)
 	if unconfirmed {
 		b.message = "unconfirmed: " + b.message
 	}
 	switch tone := render.Tone(tone); {
 	case r.Simulated():
 		b.message = "simulated: " + b.message
-	case tone == render.Good && !r.Partial() && !unconfirmed:
+	case tone == render.Good && !r.Recording.Has(replay.Partial) && !unconfirmed:
 		b.color = "#0d7345"
 	case tone == render.Bad:
 		b.color = "#b92a22"

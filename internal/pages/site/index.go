@@ -11,8 +11,10 @@ import (
 	"github.com/bench/bench/internal/pages/history"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/internal/render/chart"
 	"github.com/bench/bench/record"
+	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
 
@@ -50,7 +52,7 @@ func seriesTitle(r *report.Report) string {
 	case title != r.Name():
 		title += " on " + r.Name()
 	}
-	return r.Marked(title)
+	return caption.Marked(r.Result, title)
 }
 
 // skillName names the guidance under test, or else the suite.
@@ -92,16 +94,16 @@ func (s *series) charts() []render.Chart {
 	primary := s.reports[0].Result.Primary
 	score, effort := chart.ScorePanel(), chart.EffortPanel(primary)
 	for _, r := range slices.Backward(s.reports) {
-		if r.Damaged() {
+		if r.Recording.Has(replay.Damaged) {
 			continue
 		}
 		for _, c := range r.Result.Tested() {
 			version := history.Version(history.UnderTest(r.Recording.Experiment, c.Condition))
-			label := prose.Join(" ", r.Date(), strings.TrimPrefix(version, skillName(r)+"@"), r.Subject(c))
+			label := prose.Join(" ", caption.Date(r.Recording), strings.TrimPrefix(version, skillName(r)+"@"), caption.Subject(r.Result, c))
 			if r.Result.Invalid() {
 				label += " (invalid)"
 			}
-			label = cmp.Or(label, r.Folder())
+			label = cmp.Or(label, caption.Folder(r.Recording))
 			score.Add(label, c, record.Score)
 			effort.Add(label, c, primary)
 		}

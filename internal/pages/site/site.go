@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/internal/render/caption"
 	"github.com/bench/bench/report"
 )
 
@@ -32,7 +33,7 @@ func Write(dir, title string, reports []*report.Report) error {
 	// Oldest first, so that a new experiment never takes an address that is already public.
 	for i := len(reports) - 1; i >= 0; i-- {
 		r := reports[i]
-		address := taken.claim(r.Folder())
+		address := taken.claim(caption.Folder(r.Recording))
 		addresses[r] = path.Join(address, IndexFile)
 		as := func(format string) func(io.Writer) error {
 			return func(w io.Writer) error { return r.Write(w, format, report.Options{Index: "../" + IndexFile}) }

@@ -15,9 +15,9 @@ import (
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/suites"
 )
 
 const writerRole = `You write test prompts for a coding agent that has several skills to choose from. You get the skill under test, and the other skills.
@@ -98,8 +98,8 @@ func (s *Study) write(ctx context.Context, writer *ask.Model, subject *subject) 
 	}
 	subject.prompts = d.prompts(s.cfg.Count)
 	data, err := json.MarshalIndent(struct {
-		Note    string          `json:"note"`
-		Prompts []suites.Prompt `json:"prompts"`
+		Note    string             `json:"note"`
+		Prompts []promptset.Prompt `json:"prompts"`
 	}{"Written and labelled by the model " + writer.Name() + ". Read them, and mend any wrong label.", subject.prompts}, "", "  ")
 	if err != nil {
 		return err
@@ -151,9 +151,9 @@ func (d draft) check(count int) error {
 	return nil
 }
 
-func (d draft) prompts(count int) (prompts []suites.Prompt) {
+func (d draft) prompts(count int) (prompts []promptset.Prompt) {
 	for i, text := range slices.Concat(d.Should[:count], d.ShouldNot[:count]) {
-		prompts = append(prompts, suites.Prompt{Text: strings.TrimSpace(text), Should: i < count})
+		prompts = append(prompts, promptset.Prompt{Text: strings.TrimSpace(text), Should: i < count})
 	}
 	return prompts
 }

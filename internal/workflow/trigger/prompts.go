@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/suites"
 )
 
 // findPrompts reads the user's file, else the skill's own trigger set, else
@@ -24,7 +24,7 @@ func findPrompts(skill *skill.Skill, file string) (s *subject, err error) {
 			return s, nil
 		}
 	}
-	s.prompts, err = suites.ReadPrompts(s.file)
+	s.prompts, err = promptset.Read(s.file)
 	return s, err
 }
 
@@ -42,7 +42,7 @@ func ownPrompts(skill *skill.Skill) (files []string) {
 			if !entry.Type().IsRegular() || !slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, filepath.Ext(name)) {
 				continue
 			}
-			if _, err := suites.ReadPrompts(path); err == nil || dir != skill.Root() && strings.Contains(name, "trigger") {
+			if _, err := promptset.Read(path); err == nil || dir != skill.Root() && strings.Contains(name, "trigger") {
 				files = append(files, path)
 			}
 		}

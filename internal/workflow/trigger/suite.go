@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -20,8 +21,8 @@ func (s *Study) suite() (*suites.Suite, error) {
 		prompts := subject.prompts
 		if prompts == nil {
 			prompts = slices.Concat(
-				slices.Repeat([]suites.Prompt{{Text: "?", Should: true}}, s.cfg.Count),
-				slices.Repeat([]suites.Prompt{{Text: "?"}}, s.cfg.Count))
+				slices.Repeat([]promptset.Prompt{{Text: "?", Should: true}}, s.cfg.Count),
+				slices.Repeat([]promptset.Prompt{{Text: "?"}}, s.cfg.Count))
 			suite.Warnings = append(suite.Warnings, fmt.Sprintf("%s has no prompts; a model will write %d to %s", subject.Name, len(prompts), subject.file))
 		}
 		if len(subject.unused) > 0 {
@@ -57,7 +58,7 @@ func (s *subject) describe(suite *suites.Suite) (err error) {
 	return err
 }
 
-func (s *Study) task(skill string, p suites.Prompt, n int) record.Task {
+func (s *Study) task(skill string, p promptset.Prompt, n int) record.Task {
 	t := record.Task{Name: fmt.Sprintf("should-not-%d", n), Prompt: p.Text, Trigger: &record.Trigger{Skill: skill, Should: p.Should}}
 	t.Checks = []record.Check{{Name: "leaves the skill alone", NotSkill: skill}}
 	if p.Should {

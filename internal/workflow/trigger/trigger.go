@@ -16,13 +16,14 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/model"
+	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/suites"
 )
 
 // The values of settings that are left at zero. One run of each prompt is the
@@ -54,8 +55,8 @@ type Study struct {
 type subject struct {
 	*skill.Skill
 	file    string
-	unused  []string        // the skill's other trigger sets
-	prompts []suites.Prompt // nil until a model has written them to file
+	unused  []string           // the skill's other trigger sets
+	prompts []promptset.Prompt // nil until a model has written them to file
 }
 
 // Load finds the skills and their prompts. It calls no model.
@@ -162,6 +163,6 @@ func (s *Study) Config() (engine.Config, error) {
 
 // answered ends a run when its skill has fired, unless a judge is to see what follows.
 func answered(task record.Task, step transcript.Step) bool {
-	judged := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return c.Basis() == record.ByJudge })
+	judged := slices.ContainsFunc(task.Checks, func(c record.Check) bool { return check.BasisOf(c) == check.ByJudge })
 	return !judged && strings.EqualFold(step.Opened, task.Trigger.Skill)
 }

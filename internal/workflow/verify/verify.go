@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/record"
@@ -104,14 +105,14 @@ func verifyTask(ctx context.Context, s *setup.Setup, task suites.Task) ([]Check,
 	return checks, nil
 }
 
-func conclude(check record.Check, before record.CheckResult, after *record.CheckResult, demands bool) Check {
-	c := Check{Name: check.Name, Untouched: outcome(&before), Solved: outcome(after)}
+func conclude(written record.Check, before record.CheckResult, after *record.CheckResult, demands bool) Check {
+	c := Check{Name: written.Name, Untouched: outcome(&before), Solved: outcome(after)}
 	is := func(status Status, reason, evidence string) Check {
 		c.Status, c.Reason, c.Evidence = status, reason, evidence
 		return c
 	}
-	switch guard := check.Critical || check.Not || check.Forbids(); {
-	case check.Basis() == record.ByJudge:
+	switch guard := written.Critical || written.Not || check.Forbids(written); {
+	case check.BasisOf(written) == check.ByJudge:
 		return is(Unverified, "it takes a judge", "")
 	case c.Untouched == nil:
 		return is(Faulty, "it breaks on the untouched workspace", before.Error)
@@ -127,9 +128,9 @@ func conclude(check record.Check, before record.CheckResult, after *record.Check
 		return is(Guard, "", "")
 	case after.Passed:
 		return is(Verified, "", "")
-	case check.Answer != "":
+	case written.Answer != "":
 		return is(Unverified, "the solution's output, which stands for the agent's answer, does not match", "")
-	case check.Skill != "" || check.Tool != "" || check.NotTool != "":
+	case written.Skill != "" || written.Tool != "" || written.NotTool != "":
 		return is(Unverified, "it depends on the agent's choice of tool", "")
 	}
 	return is(Faulty, "it fails after the solution", after.Evidence)

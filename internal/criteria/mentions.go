@@ -1,4 +1,4 @@
-package suites
+package criteria
 
 import (
 	"path"
@@ -71,7 +71,7 @@ func (r criterionReader) mark(criterion string) (string, []mention) {
 		}
 		meant = append(meant, m)
 		switch {
-		case m.file.IsScript():
+		case guidance.IsScript(m.file):
 			return scriptMark
 		case m.file.Path != "":
 			return pageMark
@@ -91,9 +91,9 @@ func (r criterionReader) resolve(word string, marked bool) mention {
 		word, marked = path.Base(folder), true
 	}
 	for _, g := range r.guidance {
-		file, known := g.FileNamed(word)
+		file, known := guidance.FileNamed(g, word)
 		switch {
-		case known && (file.IsPage() || file.IsScript()):
+		case known && (guidance.IsPage(file) || guidance.IsScript(file)):
 			return mention{[]record.Guidance{g}, file, true}
 		case guidance.Of(g.Kind).InRulesFile && (word == g.Name || guidance.IsRulesFile(word)) && !strings.Contains(r.prompt, word),
 			guidance.Of(g.Kind).Listed && r.namesSkill(g, strings.TrimLeft(word, "/$"), marked):
@@ -108,7 +108,7 @@ func (r criterionReader) resolve(word string, marked bool) mention {
 // several words, and no command that the skill teaches.
 func (r criterionReader) namesSkill(g record.Guidance, word string, marked bool) bool {
 	word = strings.ToLower(word)
-	if !slices.ContainsFunc(g.Folders(), func(name string) bool {
+	if !slices.ContainsFunc(guidance.Folders(g), func(name string) bool {
 		// A collection may have put its own name before the skill's.
 		return strings.EqualFold(name, word) || marked && strings.Contains(word, "-") && strings.HasSuffix(name, "-"+word)
 	}) {

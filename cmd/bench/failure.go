@@ -1,15 +1,16 @@
-package report
+package main
 
 import (
 	"strings"
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/render"
+	"github.com/bench/bench/report"
 )
 
-// Failure returns an error, for exit code 1, that names each gate that failed
+// gateFailure returns an error, for exit code 1, that names each gate that failed
 // and, if failInvalid, each invalid experiment; nil if there is none.
-func Failure(reports []*Report, failInvalid bool) error {
+func gateFailure(reports []*report.Report, failInvalid bool) error {
 	var failures []string
 	for _, r := range reports {
 		where := ""

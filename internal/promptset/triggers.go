@@ -1,8 +1,9 @@
-package suites
+// Package promptset reads files of prompts that have no checks: trigger sets, whose
+// prompts say whether a skill should fire, and plain lists of questions.
+package promptset
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,17 +12,21 @@ import (
 	"github.com/bench/bench/internal/yamlfile"
 )
 
-var triggerKeys = []string{"should_trigger", "shouldTrigger", "skill_should_trigger"}
+// maxPrompts is the same limit as on the tasks of a suite.
+const maxPrompts = 10_000
 
-// A Prompt is one of a trigger set. As JSON it is a form that ReadPrompts reads.
+// LabelKeys are the keys under which a prompt or a case says whether the skill should fire.
+var LabelKeys = []string{"should_trigger", "shouldTrigger", "skill_should_trigger"}
+
+// A Prompt is one of a trigger set. As JSON it is a form that Read reads.
 type Prompt struct {
 	Text   string `json:"query"`
 	Should bool   `json:"should_trigger"` // whether it ought to make the agent open the skill
 }
 
-// ReadPrompts reads a trigger set: a list of {query, should_trigger} or of
+// Read reads a trigger set: a list of {query, should_trigger} or of
 // {text, type}, bare or under a key. A prompt that is repeated counts once.
-func ReadPrompts(path string) ([]Prompt, error) {
+func Read(path string) ([]Prompt, error) {
 	doc, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -30,13 +35,13 @@ func ReadPrompts(path string) ([]Prompt, error) {
 		doc = doc.Get(answers.PromptKeys...)
 	}
 	items := doc.Items()
-	if len(items) == 0 || len(items) > maxTasks {
-		return nil, fmt.Errorf(`%s must be a list of 1 to %d prompts, such as [{"query": "...", "should_trigger": true}]`, path, maxTasks)
+	if len(items) == 0 || len(items) > maxPrompts {
+		return nil, fmt.Errorf(`%s must be a list of 1 to %d prompts, such as [{"query": "...", "should_trigger": true}]`, path, maxPrompts)
 	}
 	var prompts []Prompt
 	labels := map[string]bool{}
 	for _, item := range items {
-		p, err := readPrompt(item)
+		p, err := Parse(item)
 		if err != nil {
 			return nil, err
 		}
@@ -49,7 +54,8 @@ func ReadPrompts(path string) ([]Prompt, error) {
 	return prompts, nil
 }
 
-func hashPrompts(prompts []Prompt) string {
+// Hash returns the hash of a trigger set, which depends only on its prompts and labels.
+func Hash(prompts []Prompt) string {
 	digest := filetree.NewDigest()
 	for _, p := range prompts {
 		digest.AddText(strconv.FormatBool(p.Should), p.Text)
@@ -57,22 +63,14 @@ func hashPrompts(prompts []Prompt) string {
 	return digest.Sum()
 }
 
-// isTriggerSet reports whether the cases say whether the skill fires, and no more.
-func isTriggerSet(cases []yamlfile.Value) bool {
-	graded := slices.Concat(wantedKeys, forbiddenKeys, outcomeKeys, []string{"files_exist"})
-	return len(cases) > 0 && !slices.ContainsFunc(cases, func(item yamlfile.Value) bool {
-		_, err := readPrompt(item)
-		return err != nil || slices.ContainsFunc(graded, func(key string) bool { return len(item.Get(key).Items()) > 0 })
-	})
-}
-
-func readPrompt(item yamlfile.Value) (Prompt, error) {
+// Parse reads one entry of a trigger set.
+func Parse(item yamlfile.Value) (Prompt, error) {
 	var p Prompt
 	if err := item.Get("query", "text", "prompt").Decode(&p.Text); err != nil {
 		return p, err
 	}
 	p.Text = strings.TrimSpace(p.Text)
-	label, kind := item.Get(triggerKeys...), strings.ToLower(strings.TrimSpace(item.Get("type").Text()))
+	label, kind := item.Get(LabelKeys...), strings.ToLower(strings.TrimSpace(item.Get("type").Text()))
 	switch {
 	case p.Text == "":
 		return p, item.Place().Errorf("a prompt needs its query or text")

@@ -1,9 +1,12 @@
-package suites
+package criteria
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/record"
 )
 
@@ -24,7 +27,7 @@ func deciders(prompt, criterion string, conditions []record.Condition) string {
 		case criterion + checkedElsewhere:
 			words = append(words, "judge the rest")
 		default:
-			words = append(words, checkName(c))
+			words = append(words, check.DefaultName(c))
 		}
 	}
 	return strings.Join(words, " + ")
@@ -40,7 +43,7 @@ func TestCriteriaOnTheUseOfTheGuidance(t *testing.T) {
 		"Read the pdf-kit SKILL.md to understand the steps":       "skill pdf-kit",
 		"Did NOT activate the skill":                              "not_skill pdf-kit",
 		"The pdf-kit skill is not loaded":                         "not_skill pdf-kit",
-		forbids + "Loads references/forms.md":                     "not_skill pdf-kit/references/forms.md",
+		Forbidden + "Loads references/forms.md":                   "not_skill pdf-kit/references/forms.md",
 
 		"The pdf-kit skill is selected and every field is filled": "judge the rest + skill pdf-kit",
 		"Reads SKILL.md before answering, and answers in French":  "judge the rest + skill pdf-kit",
@@ -81,5 +84,7 @@ func TestASplitCriterionKeepsItsWeight(t *testing.T) {
 	if c := task.Checks; len(c) != 2 || c[0].Name != "c" || c[1].Name == "c" || c[0].Weight+c[1].Weight != 3 {
 		t.Errorf("%+v", c)
 	}
-	same(t, ForBlindJudge(task, conditions), task.Checks)
+	if diff := cmp.Diff(task.Checks, ForBlindJudge(task, conditions)); diff != "" {
+		t.Error(diff)
+	}
 }

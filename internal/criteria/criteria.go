@@ -1,4 +1,10 @@
-package suites
+// Package criteria reads the criteria that a suite gives its judge, and finds those
+// that ask whether the guidance was used.
+//
+// The judge is not shown the use of the guidance, so such a criterion becomes a check
+// on the transcript. It is recognised by patterns and not by a model, so that the
+// same suite always gives the same checks.
+package criteria
 
 import (
 	"cmp"
@@ -6,12 +12,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/check"
+	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/record"
 )
 
-// forbids goes before a criterion that says what a good run does not do.
-const forbids = "The agent does not do this, which is forbidden: "
+// Forbidden goes before a criterion that says what a good run does not do.
+const Forbidden = "The agent does not do this, which is forbidden: "
 
 // checkedElsewhere follows a criterion that asks both for the guidance and for work.
 const checkedElsewhere = " [Whether a skill was selected, and its files read or run, is checked elsewhere and hidden from you." +
@@ -29,21 +37,21 @@ func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Che
 		}
 	}
 	reader := newCriterionReader(tested, task.Prompt)
-	names := nameSet{}
-	for _, check := range task.Checks {
-		names.take(check.Name)
+	names := filetree.NameSet{}
+	for _, written := range task.Checks {
+		names.Take(written.Name)
 	}
 	var checks []record.Check
-	for _, check := range task.Checks {
-		if check.Judge == "" || task.Trigger != nil || strings.HasSuffix(check.Judge, checkedElsewhere) {
-			checks = append(checks, check)
+	for _, written := range task.Checks {
+		if written.Judge == "" || task.Trigger != nil || strings.HasSuffix(written.Judge, checkedElsewhere) {
+			checks = append(checks, written)
 			continue
 		}
-		use := reader.read(check.Judge)
+		use := reader.read(written.Judge)
 		parts := use.checks
 		if !use.whole {
-			judged := check
-			judged.Guard = check.Guard || prohibition.MatchString(strings.ToLower(check.Judge))
+			judged := written
+			judged.Guard = written.Guard || prohibition.MatchString(strings.ToLower(written.Judge))
 			if use.mentioned {
 				judged.Judge += checkedElsewhere
 			}
@@ -62,12 +70,12 @@ func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Che
 			}
 		}
 		for i, part := range parts {
-			part.Name, part.Weight, part.Critical = check.Name, check.Weight, check.Critical
+			part.Name, part.Weight, part.Critical = written.Name, written.Weight, written.Critical
 			if shares > 1 {
-				part.Weight = cmp.Or(check.Weight, 1) / float64(shares)
+				part.Weight = cmp.Or(written.Weight, 1) / float64(shares)
 			}
 			if i > 0 {
-				part.Name = names.take(checkName(part))
+				part.Name = names.Take(check.DefaultName(part))
 			}
 			checks = append(checks, part)
 		}
@@ -75,19 +83,19 @@ func ForBlindJudge(task record.Task, conditions []record.Condition) []record.Che
 	return checks
 }
 
-// byTranscript does the work of ForBlindJudge while loading, for a criterion that
-// asks only whether the skill that the evals.json names was opened.
-func (e *evals) byTranscript(check record.Check) record.Check {
-	if e.skill == "" {
-		return check
+// ByTranscript does the work of ForBlindJudge while loading, for a criterion that
+// asks only whether the named skill was opened.
+func ByTranscript(written record.Check, skill string) record.Check {
+	if skill == "" {
+		return written
 	}
-	use := newCriterionReader([]record.Guidance{{Kind: record.Skill, Name: e.skill}}, "").read(check.Judge)
+	use := newCriterionReader([]record.Guidance{{Kind: record.Skill, Name: skill}}, "").read(written.Judge)
 	if !use.whole || !use.named {
-		return check
+		return written
 	}
-	check.Name, check.Judge = cmp.Or(check.Name, checkName(check)), ""
-	check.Skill, check.NotSkill = use.checks[0].Skill, use.checks[0].NotSkill
-	return check
+	written.Name, written.Judge = cmp.Or(written.Name, check.DefaultName(written)), ""
+	written.Skill, written.NotSkill = use.checks[0].Skill, use.checks[0].NotSkill
+	return written
 }
 
 // A guidanceUse is what a criterion asks of the use of the guidance.
@@ -148,7 +156,7 @@ func (r criterionReader) read(criterion string) guidanceUse {
 	if len(meant) == 0 {
 		return guidanceUse{}
 	}
-	text, forbidden := strings.CutPrefix(text, strings.ToLower(forbids))
+	text, forbidden := strings.CutPrefix(text, strings.ToLower(Forbidden))
 	var negated, cited bool
 	var rest string
 	if i := slices.IndexFunc(opensGuidance, func(re *regexp.Regexp) bool { return re.MatchString(text) }); i >= 0 {
@@ -169,7 +177,7 @@ func (r criterionReader) read(criterion string) guidanceUse {
 		return guidanceUse{} // as in "uses the skill's naming rule", which the work shows
 	}
 	first := meant[len(meant)-1-countMarks(rest)]
-	if negated && (first.file.IsScript() || guidance.Of(first.guidance[0].Kind).InRulesFile || exception.MatchString(rest)) {
+	if negated && (guidance.IsScript(first.file) || guidance.Of(first.guidance[0].Kind).InRulesFile || exception.MatchString(rest)) {
 		// These prohibitions stay with the judge: it can see that a script ran, an agent
 		// cannot avoid reading rules, and "not unless" takes judgement.
 		return guidanceUse{}
@@ -207,7 +215,7 @@ func (m mention) check(g record.Guidance, negated, cited bool) record.Check {
 		return record.Check{Answer: regexp.QuoteMeta(m.file.Path)}
 	case negated:
 		return record.Check{NotSkill: name}
-	case m.file.IsScript():
+	case guidance.IsScript(m.file):
 		return record.Check{Pattern: &record.Pattern{Command: regexp.QuoteMeta(m.file.Path[strings.LastIndexByte(m.file.Path, '/')+1:])}}
 	}
 	return record.Check{Skill: name}

@@ -1,24 +1,16 @@
-package record
+package guidance
 
 import (
 	"path"
 	"slices"
 	"strings"
-)
 
-// A GuidanceFile is a file that is installed beside a skill's SKILL.md.
-type GuidanceFile struct {
-	Path string `json:"path"` // a slash path in the skill's folder
-	// Text is empty for a file that is binary, or past the bound on what is stored.
-	Text string `json:"text,omitempty"`
-	// Shared is set if a task's workspace has a file at Path in every condition,
-	// or its prompt asks for one. To name that path is then not to name the skill's file.
-	Shared bool `json:"shared,omitempty"`
-}
+	"github.com/bench/bench/record"
+)
 
 // Folders returns the names that a skill's folder goes by: the skill's own,
 // and the one that it has at its source.
-func (g Guidance) Folders() []string {
+func Folders(g record.Guidance) []string {
 	source := path.Base(strings.TrimSuffix(g.Source, "/SKILL.md"))
 	if source == g.Name || strings.HasPrefix(source, ".") {
 		return []string{g.Name}
@@ -29,8 +21,8 @@ func (g Guidance) Folders() []string {
 // FileNamed returns the file that a word of a check or a criterion means, and
 // that only a condition with g has. The word is a path that ends in the file's,
 // or the file's name alone if that has an extension.
-func (g Guidance) FileNamed(word string) (GuidanceFile, bool) {
-	i := slices.IndexFunc(g.Files, func(f GuidanceFile) bool {
+func FileNamed(g record.Guidance, word string) (record.GuidanceFile, bool) {
+	i := slices.IndexFunc(g.Files, func(f record.GuidanceFile) bool {
 		if !strings.ContainsAny(f.Path, "./") {
 			return false // a name such as LICENSE or Makefile could be anyone's
 		}
@@ -38,18 +30,18 @@ func (g Guidance) FileNamed(word string) (GuidanceFile, bool) {
 			path.Ext(word) != "" && strings.HasSuffix(f.Path, "/"+word)
 	})
 	if i < 0 || g.Files[i].Shared {
-		return GuidanceFile{}, false
+		return record.GuidanceFile{}, false
 	}
 	return g.Files[i], true
 }
 
 // IsPage reports whether the file is prose for the agent to read.
-func (f GuidanceFile) IsPage() bool {
+func IsPage(f record.GuidanceFile) bool {
 	return slices.Contains([]string{".md", ".mdx", ".rst", ".txt"}, path.Ext(f.Path))
 }
 
 // IsScript reports whether the file is a program for the agent to run.
-func (f GuidanceFile) IsScript() bool {
+func IsScript(f record.GuidanceFile) bool {
 	ext := path.Ext(f.Path)
 	return slices.Contains([]string{".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}, ext) ||
 		ext == "" && strings.HasPrefix(f.Path, "scripts/")
