@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
 )
 
@@ -64,7 +65,9 @@ func review(r readResult) *Review {
 		r.err = s.loadFiles()
 	}
 	if r.err != nil {
-		out.add(main, failure(1, "unreadable", "%v", r.err))
+		// A problem is shown after its file's name, so its message need not repeat the path.
+		host := filepath.Join(disk.Real(filepath.Dir(s.File)), main)
+		out.add(main, failure(1, "unreadable", "%s", strings.Replace(r.err.Error(), host+" is ", "the file is ", 1)))
 		return out
 	}
 	out.skill, out.Withheld = s, append(out.Withheld, s.Withheld...)
