@@ -47,7 +47,7 @@ func (m *Merged) String() string {
 	return text
 }
 
-// An shardRun is a run in the folder that it is copied from.
+// A shardRun is a run in the folder that it is copied from.
 type shardRun struct {
 	from *ownReader
 	run  *record.Run
@@ -111,7 +111,7 @@ func openShards(paths []string) ([]*ownReader, error) {
 		if err != nil {
 			return shards, err
 		}
-		r.depth = hashes
+		r.depth = allHashes
 		shards, recordings = append(shards, r), append(recordings, r.Recording)
 		first := shards[0]
 		same := r.Experiment.ID == first.Experiment.ID && r.Experiment.Judge == first.Experiment.Judge
@@ -200,7 +200,7 @@ func (o shardRun) draft(w *resultdir.Writer) (*resultdir.Draft, error) {
 		}
 		source := path.Join(o.from.runDir(o.run), name)
 		if err := draft.Add(name, func(to io.Writer) error {
-			return readHashed(o.from.root, source, hash, func(from io.Reader) error {
+			return readHashed(o.from.folder, source, hash, func(from io.Reader) error {
 				_, err := io.Copy(to, from)
 				return err
 			})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/bench/bench/internal/criteria"
@@ -21,7 +20,6 @@ type ownFolder string
 type ownReader struct {
 	*Recording
 	folder *resultdir.Folder
-	root   *os.Root
 	depth  depth
 }
 
@@ -29,9 +27,9 @@ type ownReader struct {
 type depth int
 
 const (
-	transcripts depth = iota // every file is verified, and the transcript is measured again
-	hashes                   // every file is verified, and the stored figures are kept
-	seals                    // only the files that carry their own hash are read
+	remeasured depth = iota // every file is verified, and the transcript is measured again
+	allHashes               // every file is verified, and the stored figures are kept
+	sealedOnly              // only the files that carry their own hash are read
 )
 
 func (dir ownFolder) load(o Options) (*Recording, error) {
@@ -41,7 +39,7 @@ func (dir ownFolder) load(o Options) (*Recording, error) {
 	}
 	defer r.close()
 	if o.Stored {
-		r.depth, o.Suite, o.Prices = seals, nil, nil
+		r.depth, o.Suite, o.Prices = sealedOnly, nil, nil
 	}
 	changed, err := r.apply(o)
 	if err != nil {
@@ -67,9 +65,6 @@ func openOwn(dir string) (*ownReader, error) {
 		return nil, err
 	}
 	r := &ownReader{Recording: &Recording{Dir: dir, attemptDirs: map[*record.Run]string{}}, folder: folder}
-	if r.root, err = os.OpenRoot(dir); err != nil {
-		return nil, errors.Join(err, folder.Close())
-	}
 	r.Experiment, err = folder.Experiment()
 	switch e := r.Experiment; {
 	case errors.Is(err, resultdir.ErrEdited) && !e.Foreign() && len(e.Conditions) > 0:
@@ -88,7 +83,7 @@ func openOwn(dir string) (*ownReader, error) {
 }
 
 func (r *ownReader) close() {
-	_, _ = r.folder.Close(), r.root.Close() // both were only read
+	_ = r.folder.Close() // it was only read
 }
 
 // apply replaces the recording's checks and prices with those in o, and reports

@@ -68,17 +68,17 @@ func (r *ownReader) readRun(id string, judged bool) loadedRun {
 	if err != nil && (judged || !errors.Is(err, fs.ErrNotExist)) {
 		return loadedRun{damage: describeDamage(resultdir.JudgementFile, err)}
 	}
-	if r.depth != hashes {
+	if r.depth != allHashes {
 		measure.AddCost(r.Experiment, run)
 		if run.Judgement != nil {
 			measure.Grade(r.Experiment, run)
 		}
 	}
-	if r.depth == seals {
+	if r.depth == sealedOnly {
 		return loadedRun{run: run}
 	}
 	before := *run
-	if damage := r.verify(run, path.Join(resultdir.RunsDir, id), r.depth == transcripts); damage != "" {
+	if damage := r.verify(run, path.Join(resultdir.RunsDir, id), r.depth == remeasured); damage != "" {
 		return loadedRun{damage: damage}
 	}
 	return loadedRun{run: run, moved: movedFigures(&before, run)}
@@ -107,7 +107,7 @@ func (r *ownReader) readAttempts() error {
 		damage := ""
 		if err != nil {
 			damage = describeDamage(resultdir.RunFile, err)
-		} else if r.depth != seals {
+		} else if r.depth != sealedOnly {
 			damage = r.verify(run, dir, false)
 		}
 		if damage != "" {

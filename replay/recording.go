@@ -8,13 +8,10 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
-	"syscall"
 
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/record"
@@ -71,22 +68,10 @@ func (r *Recording) runDir(run *record.Run) string {
 
 // openWithin opens a regular file that no link or ".." puts outside dir.
 func openWithin(dir, name string) (io.ReadCloser, error) {
-	root, err := os.OpenRoot(dir)
+	folder, err := resultdir.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
-	return openRegular(root, name)
-}
-
-// openRegular opens a file only if it is a regular one. Reading a pipe would block.
-func openRegular(root *os.Root, name string) (io.ReadCloser, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(errors.New("not a regular file"), err, file.Close())
-	}
-	return file, nil
+	defer folder.Close()
+	return folder.File(name)
 }

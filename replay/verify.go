@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/bench/bench/internal/checksum"
@@ -18,13 +17,13 @@ import (
 // verify checks the hashes of a run's files in dir, and describes the first damage
 // that it finds. If remeasure is set, it also measures the transcript as it reads it.
 func (r *ownReader) verify(run *record.Run, dir string, remeasure bool) string {
-	root, err := r.root.OpenRoot(dir)
+	folder, err := r.folder.Sub(dir)
 	if err != nil {
 		return describeDamage("its folder", err)
 	}
-	defer root.Close()
+	defer folder.Close()
 	for _, name := range slices.Sorted(maps.Keys(run.Files)) {
-		err := readHashed(root, name, run.Files[name], func(file io.Reader) error {
+		err := readHashed(folder, name, run.Files[name], func(file io.Reader) error {
 			if !remeasure || name != resultdir.TranscriptFile {
 				return nil
 			}
@@ -41,8 +40,8 @@ func (r *ownReader) verify(run *record.Run, dir string, remeasure bool) string {
 }
 
 // readHashed hands a file to use, and then checks the hash of all of it.
-func readHashed(root *os.Root, name, hash string, use func(io.Reader) error) error {
-	file, err := openRegular(root, name)
+func readHashed(folder *resultdir.Folder, name, hash string, use func(io.Reader) error) error {
+	file, err := folder.File(name)
 	if err != nil {
 		return err
 	}

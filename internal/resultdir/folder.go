@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"syscall"
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/record"
@@ -104,8 +105,27 @@ func (f *Folder) List(dir string) ([]string, error) {
 	return names, nil
 }
 
-// File opens the file at a slash path within the folder.
-func (f *Folder) File(name string) (*os.File, error) { return f.root.Open(name) }
+// File opens the file at a slash path within the folder. It refuses one that is not
+// regular, since reading a pipe would block.
+func (f *Folder) File(name string) (*os.File, error) {
+	file, err := f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(errors.New("not a regular file"), err, file.Close())
+	}
+	return file, nil
+}
+
+// Sub opens the folder at a slash path within f. No link leads out of that one either.
+func (f *Folder) Sub(name string) (*Folder, error) {
+	root, err := f.root.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{Dir: filepath.Join(f.Dir, name), root: root}, nil
+}
 
 func readSealed[T sealable](f *Folder, name string) (*T, error) {
 	fail := func(err error) error { return fmt.Errorf("%s: %w", filepath.Join(f.Dir, name), err) }
