@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/bench/bench/internal/known"
+	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/record"
 )
 
@@ -85,7 +85,7 @@ func projected(past [][]*arm, metric record.Metric, runs int) *float64 {
 		if len(values) == 0 {
 			return nil
 		}
-		total = known.Sum(total, new(stat.Mean(values, nil)*float64(runs)))
+		total = spend.Sum(total, new(stat.Mean(values, nil)*float64(runs)))
 	}
 	return total
 }

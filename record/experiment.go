@@ -60,7 +60,7 @@ type Experiment struct {
 	// OmittedTasks names the suite's tasks that --only left out.
 	OmittedTasks []string `json:"omitted_tasks,omitempty"`
 	Design       Design   `json:"design"`
-	// Concluded says that Design.Auto itself ended the experiment. It is stored
+	// Concluded says that the stopping rule of Design.Auto ended the experiment. It is stored
 	// because a later release may stop by other rules.
 	Concluded bool   `json:"concluded,omitempty"`
 	Judge     string `json:"judge,omitempty"`

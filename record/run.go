@@ -69,12 +69,13 @@ type Observed struct {
 	Rounds    *int     `json:"rounds,omitempty"`
 	Usage     *Usage   `json:"usage,omitempty"`
 	CostUSD   *float64 `json:"cost_usd,omitempty"`
-	Skills    []string `json:"skills,omitzero"` // as in Trace
-	// ExitCodes are those of shell commands, by Step.ID.
+	Skills    []string `json:"skills,omitzero"` // those that the agent was offered; nil if that is not known
+	// ExitCodes are those of shell commands, by the ID of the tool call.
 	ExitCodes map[string]int `json:"exit_codes,omitempty"`
-	// UsageInferred is as in Trace, and is about the Usage here.
+	// UsageInferred says that Usage is an estimate, since the agent gave no exact figure.
 	UsageInferred bool `json:"usage_inferred,omitempty"`
-	// Unshown is nil unless the agent's log was searched for such calls.
+	// Unshown has the tool calls that only the agent's log shows. It is nil if the
+	// log was not searched.
 	Unshown []UnshownCall `json:"unshown_calls,omitzero"`
 	// TestsEdited has the files, among the tests by which the run is checked, that
 	// the agent changed unasked. Graders saw them as they were before.

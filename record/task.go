@@ -26,7 +26,8 @@ type Check struct {
 	Weight   float64 `json:"weight,omitempty"` // 0 stands for 1
 	Critical bool    `json:"critical,omitempty" jsonschema:"A run that misses this check scores 0."`
 	Not      bool    `json:"not,omitempty" jsonschema:"Asks for the opposite of answer, exists or contains."`
-	// Guard is for a Judge or a Run, whose text does not show bench that an idle agent meets it.
+	// Guard marks a Judge or a Run that only forbids something, which bench cannot tell
+	// from its text. An agent that does nothing meets such a check.
 	Guard bool `json:"guard,omitempty" jsonschema:"The check only forbids something, so it does not show that the work was done."`
 
 	// These are decided by the transcript, so replay decides them again.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"os"
 	"slices"
 
 	"github.com/bench/bench/record"
@@ -10,7 +11,12 @@ import (
 type tableFile string
 
 func (path tableFile) load(o Options) (*Recording, error) {
-	e, runs, err := loadTable(string(path))
+	file, err := os.Open(string(path))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	e, runs, err := readTable(file, string(path))
 	if err != nil {
 		return nil, err
 	}

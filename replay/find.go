@@ -138,10 +138,7 @@ func sourceIn(dir string, entries []fs.DirEntry) source {
 	if folder := foreignIn(dir, entries); folder != nil && (!has(entries, resultdir.ExperimentFile) || !has(entries, resultdir.RunsDir)) {
 		return folder
 	}
-	if has(entries, resultdir.ExperimentFile) {
-		return ownFolder(dir)
-	}
-	if has(entries, resultdir.RunsDir) && holdsOurRun(dir) {
+	if has(entries, resultdir.ExperimentFile) || has(entries, resultdir.RunsDir) && holdsOurRun(dir) {
 		return ownFolder(dir)
 	}
 	return nil

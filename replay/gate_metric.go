@@ -75,7 +75,7 @@ func differenceIn(r *analyze.Result, c analyze.Comparison, metric record.Metric)
 	return d, tooOftenUnknown(metric, baseline, treated)
 }
 
-// strictly says how a figure was counted, where that is what failed a rule.
+// strictly goes before the text of a rule that holds as measured and fails by the strict count.
 const strictly = "with unfinished runs counted as failures and failed runs earning no saving, "
 
 // bothCounts applies a rule to a difference as measured, and then by the strict count.

@@ -36,7 +36,8 @@ func (g Gate) objection(rec *Recording) string {
 	return ""
 }
 
-// relatives returns the other recordings that a gate on e heeds. Shards count once they are merged.
+// relatives returns the other recordings that a gate on e takes into account. Shards count
+// only once they are merged.
 func (c *catalog) relatives(e *entry) []*entry {
 	return slices.DeleteFunc(c.others(e), func(other *entry) bool {
 		h := other.header
@@ -51,8 +52,9 @@ func (c *catalog) peers(e *entry) []*entry {
 	})
 }
 
-// sameVersion leaves out the target's commit, which in a skill's own repository
-// moves with each recording that is committed.
+// sameVersion reports whether two experiments have the same suite, target and baseline.
+// It ignores the target's commit, which in a skill's own repository moves with each
+// recording that is committed.
 func sameVersion(a, b *record.Experiment) bool {
 	target := func(e *record.Experiment) string {
 		if e.Target == nil {

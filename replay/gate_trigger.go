@@ -31,7 +31,7 @@ func triggerGate(subject string, b bound) (Gate, bool) {
 	case rateOf == nil || end != "" && end != "low" && end != "high":
 		return Gate{}, false
 	}
-	if !b.percent && b.value > 1 { // no rate is, so "false_triggers<=10" can only mean 10%
+	if !b.percent && b.value > 1 { // no rate is above 1, so "false_triggers<=10" can only mean 10%
 		b.amount = amount{value: b.value / 100, percent: true}
 	}
 	return Gate{test: end != "", apply: eachTriggerScore(func(s analyze.TriggerScore) ruleOutcome {

@@ -3,12 +3,12 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 )
@@ -134,10 +134,7 @@ func locator(dir, from string, inputs []*string) func(string) string {
 		return fromShard(path)
 	}
 	finds := func(locate func(string) string) bool {
-		return !slices.ContainsFunc(inputs, func(path *string) bool {
-			_, err := os.Stat(locate(*path))
-			return err != nil
-		})
+		return !slices.ContainsFunc(inputs, func(path *string) bool { return !disk.Exists(locate(*path)) })
 	}
 	if !finds(fromShard) && finds(fromCurrent) {
 		return fromCurrent

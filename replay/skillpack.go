@@ -72,7 +72,7 @@ func (f *foreignFolder) describe(r *Recording, o Options) (metadata, error) {
 	return meta, f.addGuidance(e, skillName(o.Skill))
 }
 
-// skillName also takes the skill's path, as bench run does.
+// skillName returns the name that --skill means. As with bench run, the user may give the skill's path.
 func skillName(given string) string {
 	if !strings.ContainsAny(given, `/\`) {
 		return given

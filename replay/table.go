@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,17 +23,6 @@ const (
 	maxTableArms = 2000
 )
 
-// loadTable reads a CSV file with one run a row. The experiment has the
-// conditions, tasks and agents in the order in which they appear.
-func loadTable(path string) (*record.Experiment, []*record.Run, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	return readTable(file, path)
-}
-
 // A table gathers the runs of a CSV file.
 type table struct {
 	header
@@ -50,6 +38,8 @@ type rowError struct {
 	error
 }
 
+// readTable reads CSV with one run a row. The experiment has the conditions, tasks and
+// agents in the order in which they appear.
 func readTable(r io.Reader, name string) (*record.Experiment, []*record.Run, error) {
 	t := &table{experiment: &record.Experiment{Kind: record.KindCompare}, names: newTableNames()}
 	err := t.read(bufio.NewReaderSize(textfile.NewReader(r), headerWindow))

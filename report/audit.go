@@ -59,7 +59,7 @@ func (r *Report) audit() render.Section {
 	}
 	items := firstItems(slices.Concat(voiding, warning))
 	for i := 1; i < len(items); i++ {
-		if items[i].Advice == items[i-1].Advice { // said once, after the last that it is for
+		if items[i].Advice == items[i-1].Advice { // findings with the same advice give it once, after the last of them
 			items[i-1].Advice = ""
 		}
 	}

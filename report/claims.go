@@ -54,7 +54,7 @@ func (r *Report) claim(c analyze.Comparison) Claim {
 	}
 	advice, size := "To add the runs:", ""
 	switch {
-	case unfinished: // a larger plan would spend the error budget for added runs
+	case unfinished: // raising the plan widens the intervals, so the planned runs come first
 		advice = "Finish the plan first, with a higher budget if one stopped it:"
 	case c.Settle.MaxBlocks > 0:
 		size = fmt.Sprint("--max-blocks ", c.Settle.MaxBlocks)

@@ -63,7 +63,7 @@ func (r *Report) passRates() render.Section {
 	s.Table.Columns = append(s.Table.Columns, render.Figures("skill used")...)
 	for _, sum := range r.Result.Summaries {
 		none := notGraded
-		if _, scored := sum.Metrics[record.Score]; scored { // by a table that does not say what passes
+		if _, scored := sum.Metrics[record.Score]; scored { // an imported CSV table may have scores, and not say which runs passed
 			none = figure.Unknown
 		}
 		row := append([]render.Cell{{Text: r.arm(sum)}, figure.IntCell(sum.Runs)}, figure.RateCells(sum.Pass, none)...)

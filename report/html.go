@@ -64,7 +64,7 @@ func (r *Report) page(n int, share float64) (render.Document, error) {
 		d.Lead[1].Items = []render.Item{{Text: r.auditedText()}}
 	}
 	d.Lead = append(d.Lead, r.matrix())
-	var folded []render.Section // after all that is open
+	var folded []render.Section // these go after the sections that are open
 	for _, s := range r.sections {
 		s.Shorten(max(textRows, room(pageRows)/max(1, len(r.Claims))))
 		s.Detail = s.Detail && len(r.Claims) > fewClaims

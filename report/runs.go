@@ -113,10 +113,10 @@ func runName(run *record.Run, wide bool) []render.Cell {
 func checksCell(run *record.Run) render.Cell {
 	const mostMarks = 10
 	if len(run.Checks) == 0 {
-		if run.Passed != nil { // a table of runs has the outcome alone
+		if run.Passed != nil { // an imported CSV table may say that a run passed, and have no checks
 			return render.Cell{Text: mark(evidence.Decided(*run.Passed, ""))}
 		}
-		if metric(run, record.Score) != nil { // or the score alone
+		if metric(run, record.Score) != nil { // or it may have only a score
 			return render.Cell{}
 		}
 		return render.Cell{Text: notGraded}

@@ -71,17 +71,19 @@ func triggerTable(title string, scores []analyze.TriggerScore) render.Section {
 	s.Table.Columns = slices.Concat(render.Words("tested"),
 		render.Figures("recall", "false triggers", "compliance", "overall", "left out"), render.Words("verdict"))
 	s.Table.Columns[5].Spare = true // the claims give it too
-	oneAgent := !slices.ContainsFunc(scores, func(t analyze.TriggerScore) bool { return t.Agent != scores[0].Agent })
-	oneSkill := !slices.ContainsFunc(scores, func(t analyze.TriggerScore) bool { return t.Skill != scores[0].Skill })
-	oneModel := !slices.ContainsFunc(scores, func(t analyze.TriggerScore) bool { return t.Model != scores[0].Model })
-	unless := func(same bool, name string) string { return map[bool]string{false: name}[same] }
+	names := func(t analyze.TriggerScore) []string { return []string{t.Skill, t.Agent, t.Model} }
 	for _, t := range scores {
-		name := prose.Join(" ", unless(oneSkill, t.Skill), unless(oneAgent, t.Agent), unless(oneModel, t.Model))
+		var differing []string
+		for i, name := range names(t) {
+			if slices.ContainsFunc(scores, func(other analyze.TriggerScore) bool { return names(other)[i] != name }) {
+				differing = append(differing, name)
+			}
+		}
 		overall := render.Cell{Text: figure.Unknown}
 		if t.Overall != nil {
 			overall = figure.IntCell(int(*t.Overall))
 		}
-		s.Table.Add(render.Cell{Text: cmp.Or(name, t.Skill, t.Model, t.Agent)},
+		s.Table.Add(render.Cell{Text: cmp.Or(prose.Join(" ", differing...), t.Skill, t.Model, t.Agent)},
 			triggerCell(t.Recall), triggerCell(t.FalseTriggers), triggerCell(t.Compliance), overall,
 			figure.IntCell(t.LeftOut), render.Cell{Text: prose.Words(t.Verdict), Tone: triggerTone(t.Verdict)})
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
@@ -102,7 +103,7 @@ func loadFolder(dir string) (*Suite, error) {
 		return nil, err
 	}
 	for _, name := range fileNames {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+		if !disk.Listed(filepath.Join(dir, name)) {
 			continue
 		}
 		if _, err := l.tree.Resolve(l.tree.Dir, name); err != nil {

@@ -1,10 +1,10 @@
 package suites
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/yamlfile"
 )
 
@@ -104,7 +104,7 @@ func loadOptimizerCase(file string, doc yamlfile.Value) (*Suite, error) {
 func optimizerRoot(dir string) string {
 	for _, up := range []string{".", "..", "../.."} {
 		for _, name := range []string{"suite.yml", "suite.yaml", "suite.json"} {
-			if _, err := os.Stat(filepath.Join(dir, up, name)); err == nil {
+			if disk.Exists(filepath.Join(dir, up, name)) {
 				return filepath.Join(dir, up)
 			}
 		}

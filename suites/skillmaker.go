@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/yamlfile"
 	"github.com/bench/bench/record"
@@ -77,9 +78,9 @@ func (l *loader) caseFolders(layout string) []string {
 	var names []string
 	for _, entry := range entries {
 		dir := filepath.Join(l.tree.Dir, layout, entry.Name())
-		if _, err := os.Lstat(filepath.Join(dir, "prompt.md")); err == nil {
+		if disk.Listed(filepath.Join(dir, "prompt.md")) {
 			names = append(names, entry.Name())
-		} else if _, err := os.Lstat(filepath.Join(dir, "case.json")); err == nil {
+		} else if disk.Listed(filepath.Join(dir, "case.json")) {
 			l.warn("%s/%s has no prompt.md, so the case is left out", layout, entry.Name())
 		}
 	}

@@ -35,7 +35,8 @@ func (l *loader) warnOfUnread() {
 	for _, doc := range l.tracked {
 		for _, entry := range doc.Unread(isMetadata) {
 			k := key{entry.Place.File, entry.Key}
-			if uses[k]++; uses[k] == 1 {
+			uses[k]++
+			if uses[k] == 1 {
 				firsts = append(firsts, entry)
 			}
 		}

@@ -65,7 +65,7 @@ func isData(name string) bool {
 // parseData reads a YAML or JSON file. To save time it parses only one that has a
 // word typical of suites, and returns an absent value for any other.
 func parseData(tree filetree.Tree, f filetree.File) (text string, doc yamlfile.Value) {
-	if !isData(f.Name) || f.Size > textfile.MaxSize || strings.Contains("/"+f.Name, "/node_modules/") {
+	if !isData(f.Name) || f.Size > textfile.MaxSize || filetree.InNodeModules(f.Name) {
 		return "", doc
 	}
 	if info, err := os.Lstat(filepath.Join(tree.Dir, f.Real)); err != nil || !info.Mode().IsRegular() {

@@ -30,7 +30,7 @@ type Project struct {
 // MayHoldAnswers tells by its path alone whether a file is worth giving to Answers.
 // Any skill in a folder above the file must be in Skills by then.
 func (p Project) MayHoldAnswers(name string) bool {
-	if !isData(name) && !isForeignSuiteName(name) || strings.Contains("/"+name, "/node_modules/") {
+	if !isData(name) && !isForeignSuiteName(name) || filetree.InNodeModules(name) {
 		return false
 	}
 	_, inSkill := p.Skills[path.Dir(name)]

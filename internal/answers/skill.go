@@ -65,7 +65,7 @@ var bundleFiles = []string{"bundle.json", "skill.json", "design.md", "dossier.md
 func newSkillFilter(tree filetree.Tree, text string, isPrivate func(string) bool) *skillFilter {
 	x := &skillFilter{tree: tree, text: text, paths: map[string]bool{}, isPrivate: isPrivate, private: map[string]bool{}}
 	names := []string{"evals", "results", ".results"}
-	if _, err := os.Lstat(filepath.Join(tree.Dir, adoptedMark)); err == nil {
+	if disk.Listed(filepath.Join(tree.Dir, adoptedMark)) {
 		names = slices.Concat(names, []string{adoptedMark}, bundleFiles)
 	}
 	if !strings.Contains(text, "evaluations/") {

@@ -42,6 +42,13 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Listed reports whether path's folder has an entry of that name. Unlike Exists, it
+// counts a link that leads nowhere.
+func Listed(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // Walk calls visit for every file, link and folder below dir, in the order of
 // their names, with its slash path from dir. As with fs.WalkDir, visit may return
 // fs.SkipDir. Walk stops at the first error, and follows no link but dir itself.

@@ -8,7 +8,6 @@ import (
 	"hash"
 	"io"
 	"runtime"
-	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -38,7 +37,7 @@ func (d Digest) add(name, sum string, executable bool) {
 func (d Digest) AddFiles(t Tree, files []File) error {
 	reader := bufio.NewReaderSize(nil, 32<<10)
 	for _, f := range files {
-		if strings.Contains("/"+f.Name, "/node_modules/") {
+		if InNodeModules(f.Name) {
 			continue
 		}
 		file, err := t.Open(f)

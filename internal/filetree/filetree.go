@@ -58,3 +58,6 @@ func (t Tree) Open(f File) (*os.File, error) { return os.OpenInRoot(t.Dir, f.Rea
 
 // Slash turns a path as typed on any system into a slash path.
 func Slash(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
+// InNodeModules reports whether a slash path lies in a folder of installed npm packages.
+func InNodeModules(name string) bool { return strings.Contains("/"+name, "/node_modules/") }

@@ -135,13 +135,18 @@ func (r ignores) withFile(file string) ignores {
 		return r
 	}
 	text, _ := textfile.Read(file)
-	r.patterns = slices.Clip(r.patterns)
+	r.patterns = append(slices.Clip(r.patterns), ParseIgnores(text, r.at)...)
+	return r
+}
+
+// ParseIgnores returns the patterns of a .gitignore in the folder whose path has the given parts.
+func ParseIgnores(text string, folder []string) (patterns []gitignore.Pattern) {
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.TrimSpace(line) != "" && line[0] != '#' {
-			r.patterns = append(r.patterns, gitignore.ParsePattern(line, slices.Clone(r.at)))
+			patterns = append(patterns, gitignore.ParsePattern(line, slices.Clone(folder)))
 		}
 	}
-	return r
+	return patterns
 }
 
 func (r ignores) match(name string, isDir bool) bool {

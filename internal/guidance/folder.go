@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bench/bench/internal/disk"
 )
 
 // SkillFile is the name under which agents look for a skill.
@@ -28,10 +30,7 @@ func SkillFileIn(dir string) string {
 // there is none. Such a bundle keeps the skill in output/, and its evals beside that.
 func BundleOf(dir string) string {
 	parent := filepath.Dir(dir)
-	inParent := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(parent, name))
-		return err == nil
-	}
+	inParent := func(name string) bool { return disk.Listed(filepath.Join(parent, name)) }
 	if filepath.Base(dir) == "output" && slices.ContainsFunc([]string{"bundle.json", "skill.json", "evals"}, inParent) {
 		return parent
 	}

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/internal/yamlfile"
@@ -18,7 +17,7 @@ func ReadQuestions(file string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	if !textfile.IsText(text) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", file)
 	}
 	var questions []string

@@ -28,7 +28,7 @@ func Line(text string) string {
 // Clip is Clean, cut to at most limit bytes and an ellipsis. It reads only the
 // start of a long text, and never shows the first half of a key.
 func Clip(text string, limit int) (clipped string, cut bool) {
-	const margin = 16 << 10 // a private key is known only by its last line
+	const margin = 16 << 10 // a private key is recognised only if its last line is in the window
 	if window := limit + 2*margin; len(text) > window {
 		text = Clean(text[:window])
 		limit = max(0, min(limit, len(text)-margin))

@@ -30,7 +30,7 @@ func fit(t Table) [][]textColumn {
 	}
 	columns := make([]textColumn, len(t.Columns))
 	for i := range columns {
-		columns[i] = newStrip(t, i)
+		columns[i] = newTextColumn(t, i)
 	}
 	for i := len(columns) - 1; i > 0; i-- {
 		if columns[i].Spare && span(columns, false) > width {
@@ -38,12 +38,12 @@ func fit(t Table) [][]textColumn {
 		}
 	}
 	parts := [][]textColumn{{columns[0]}}
-	for _, s := range columns[1:] {
+	for _, c := range columns[1:] {
 		last := len(parts) - 1
-		if span(parts[last], true)+gutter+s.floor <= width {
-			parts[last] = append(parts[last], s)
+		if span(parts[last], true)+gutter+c.floor <= width {
+			parts[last] = append(parts[last], c)
 		} else {
-			parts = append(parts, []textColumn{columns[0], s})
+			parts = append(parts, []textColumn{columns[0], c})
 		}
 	}
 	for _, part := range parts {
@@ -52,22 +52,22 @@ func fit(t Table) [][]textColumn {
 	return parts
 }
 
-func newStrip(t Table, i int) textColumn {
-	s := textColumn{Column: t.Columns[i]}
-	s.Name = Line(s.Name)
-	widest, word := 0, widestWord(s.Name)
+func newTextColumn(t Table, i int) textColumn {
+	c := textColumn{Column: t.Columns[i]}
+	c.Name = Line(c.Name)
+	widest, word := 0, widestWord(c.Name)
 	for _, row := range t.Rows {
 		cell := row[i]
 		cell.Text = Line(cell.Text)
-		s.cells = append(s.cells, cell)
+		c.cells = append(c.cells, cell)
 		widest, word = max(widest, displaywidth.String(cell.Text)), max(word, widestWord(cell.Text))
 	}
-	s.width = min(width, max(1, widest, displaywidth.String(s.Name)))
-	s.floor = max(1, min(word, longWord), s.width/4)
-	if s.Figures {
-		s.floor = min(max(1, widest, min(word, longHead)), width/2)
+	c.width = min(width, max(1, widest, displaywidth.String(c.Name)))
+	c.floor = max(1, min(word, longWord), c.width/4)
+	if c.Figures {
+		c.floor = min(max(1, widest, min(word, longHead)), width/2)
 	}
-	return s
+	return c
 }
 
 func widestWord(text string) int {
@@ -82,11 +82,11 @@ func widestWord(text string) int {
 // narrowest.
 func span(columns []textColumn, floors bool) int {
 	total := -gutter
-	for _, s := range columns {
+	for _, c := range columns {
 		if floors {
-			s.width = s.floor
+			c.width = c.floor
 		}
-		total += s.width + gutter
+		total += c.width + gutter
 	}
 	return total
 }
@@ -95,16 +95,16 @@ func span(columns []textColumn, floors bool) int {
 // adds one line to the table and not one to every row. Then it narrows whichever column has
 // the most room to spare.
 func squeeze(columns []textColumn) {
-	slack := func(s textColumn) int {
-		if s.Figures {
-			return (s.width - s.floor) * width
+	slack := func(c textColumn) int {
+		if c.Figures {
+			return (c.width - c.floor) * width
 		}
-		return s.width - s.floor
+		return c.width - c.floor
 	}
 	for excess := span(columns, false) - width; excess > 0; excess-- {
 		loosest := 0
-		for i, s := range columns {
-			if slack(s) > slack(columns[loosest]) {
+		for i, c := range columns {
+			if slack(c) > slack(columns[loosest]) {
 				loosest = i
 			}
 		}

@@ -33,7 +33,7 @@ func Unstarted(dir string) bool {
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		emptyStage := e.Name() == FirstTrainingDir && e.IsDir() && Unstarted(filepath.Join(dir, e.Name()))
-		return !Bookkeeping(e.Name()) && !emptyStage
+		emptyTraining := e.Name() == FirstTrainingDir && e.IsDir() && Unstarted(filepath.Join(dir, e.Name()))
+		return !Bookkeeping(e.Name()) && !emptyTraining
 	})
 }

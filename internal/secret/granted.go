@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/bench/bench/internal/disk"
 )
 
 // Granted returns the texts to blank for a variable that the user passes to the agent.
@@ -21,7 +23,7 @@ func Granted(name, value, public string) []string {
 		}
 	}
 	switch {
-	case len(value) < minPassword || isSettingWord(value) || strings.HasPrefix(value, "/") && exists(value):
+	case len(value) < minPassword || isSettingWord(value) || strings.HasPrefix(value, "/") && disk.Listed(value):
 	case namesSecret(name):
 		values = append(values, value)
 		if isNumber(value) || !isLongEnough(value) {
@@ -70,7 +72,7 @@ func InCommand(command string) []string {
 			break
 		}
 		name, value := strings.Join(m[1:5], ""), strings.Join(m[5:], "")
-		if namesSecret(name) && !exists(value) {
+		if namesSecret(name) && !disk.Listed(value) {
 			values = append(values, Granted(name, value, "")...)
 		}
 		// The value may hold another, as in --header "X-Key: 123".

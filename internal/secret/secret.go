@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/bench/bench/internal/disk"
 )
 
 // Blank stands where a secret was. It needs no escaping in JSON.
@@ -92,18 +94,13 @@ func Of(name, value string) []string {
 		return keysInHeaders(value)
 	}
 	number := strings.Trim(value, "0123456789") == "" && len(value) < 16
-	if number || strings.HasPrefix(value, "/") && exists(value) {
+	if number || strings.HasPrefix(value, "/") && disk.Listed(value) {
 		return nil
 	}
 	if mayNameSecret(name) || len(value) >= 16 && strings.ContainsAny(value, "0123456789") {
 		return []string{value}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // String returns text with its secrets blanked.

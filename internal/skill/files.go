@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bench/bench/internal/filetree"
+	"github.com/bench/bench/internal/textfile"
 	"github.com/bench/bench/record"
 )
 
@@ -21,7 +21,7 @@ func (s *Skill) Files() ([]record.GuidanceFile, error) {
 	var files []record.GuidanceFile
 	room := int64(maxStored)
 	for _, f := range slices.SortedStableFunc(slices.Values(s.files), bySize) {
-		if isPackage(f) {
+		if filetree.InNodeModules(f.Name) {
 			continue
 		}
 		var content strings.Builder
@@ -31,7 +31,7 @@ func (s *Skill) Files() ([]record.GuidanceFile, error) {
 			}
 		}
 		file := record.GuidanceFile{Path: f.Name}
-		if text := content.String(); utf8.ValidString(text) && !strings.ContainsRune(text, 0) {
+		if text := content.String(); textfile.IsText(text) {
 			file.Text = strings.ReplaceAll(text, "\r\n", "\n")
 			room -= int64(len(text))
 		}

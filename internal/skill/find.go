@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/record"
 )
 
@@ -82,7 +83,7 @@ func readSource(ctx context.Context, src source) (_ []readResult, err error) {
 		found[i] = readResult{s, err}
 		if home.repo != "" {
 			home.setOrigin(s)
-		} else if suite := filepath.Dir(s.Dir); s.Dir != "" && exists(filepath.Join(suite, BuiltinMark)) {
+		} else if suite := filepath.Dir(s.Dir); s.Dir != "" && disk.Listed(filepath.Join(suite, BuiltinMark)) {
 			s.Origin = record.Origin{Source: s.Name}
 		}
 	}

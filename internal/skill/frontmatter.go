@@ -60,11 +60,12 @@ func (f *frontMatter) parse(source string) {
 	value, err := yamlfile.Parse(FileName, source)
 	if err != nil {
 		quoted, line := quoteValues(source)
-		var still error
-		if value, still = yamlfile.Parse(FileName, quoted); still != nil || line == 0 {
+		mended, errQuoted := yamlfile.Parse(FileName, quoted)
+		if errQuoted != nil || line == 0 {
 			f.add(failure(1, "front-matter", "the front matter is not YAML, so agents drop the skill: %v", err))
 			return
 		}
+		value = mended
 		f.add(warning(line, "front-matter", "a value holds a colon or other YAML syntax without quotes, for which some agents drop a skill; put it in quotes"))
 	}
 	f.Value = value

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
@@ -122,7 +121,7 @@ func (im *importer) read(dir, name string, depth int) (*Import, error) {
 		return nil, fmt.Errorf("takes the rules past the limit of %d MiB", textfile.MaxSize>>20)
 	}
 	text, err := textfile.Read(host)
-	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	if err != nil || !textfile.IsText(text) {
 		return nil, errors.New("cannot be read as text")
 	}
 	im.seen[host], im.size = true, im.size+len(text)

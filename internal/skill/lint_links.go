@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/bench/bench/internal/disk"
 )
 
 // A linkChecker finds links that lead nowhere once the skill is installed. It
@@ -78,7 +80,7 @@ func (c linkChecker) fault(name string) string {
 	holds := func(held string) bool { return strings.HasPrefix(name+"/", held+"/") }
 	switch {
 	case !s.Properties().OwnFolder:
-		if filepath.IsLocal(name) && !exists(filepath.Join(filepath.Dir(s.File), name)) {
+		if filepath.IsLocal(name) && !disk.Listed(filepath.Join(filepath.Dir(s.File), name)) {
 			return "does not exist"
 		}
 		return ""

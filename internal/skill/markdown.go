@@ -21,7 +21,7 @@ func (s *Skill) pages() iter.Seq[page] {
 			return
 		}
 		for _, f := range s.files {
-			if !strings.EqualFold(path.Ext(f.Name), ".md") || isPackage(f) {
+			if !strings.EqualFold(path.Ext(f.Name), ".md") || filetree.InNodeModules(f.Name) {
 				continue
 			}
 			// A page too large to read is data, not guidance.
@@ -31,8 +31,6 @@ func (s *Skill) pages() iter.Seq[page] {
 		}
 	}
 }
-
-func isPackage(f filetree.File) bool { return strings.Contains("/"+f.Name, "/node_modules/") }
 
 // A span is a part of one line of a page.
 type span struct {

@@ -38,7 +38,7 @@ func (s *Skill) privateFiles() func(name string) bool {
 	// so being ignored does not mark a file as private.
 	useIgnores := !committed && !work.Ignores(filepath.Base(s.File), false)
 	return func(name string) bool {
-		if name == "." || strings.Contains("/"+name+"/", "/node_modules/") {
+		if name == "." || filetree.InNodeModules(name+"/") {
 			return false // the skill's scripts need their packages
 		}
 		info, err := os.Lstat(filepath.Join(s.Dir, name))

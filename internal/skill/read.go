@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bench/bench/internal/clip"
 	"github.com/bench/bench/internal/filetree"
@@ -52,7 +51,7 @@ func readText(file string) (text, oddity string, err error) {
 	if text, err = textfile.Read(file); err != nil {
 		return "", "", err
 	}
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	if !textfile.IsText(text) {
 		return "", "", fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", file)
 	}
 	if strings.TrimSpace(text) == "" {

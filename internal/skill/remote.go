@@ -38,12 +38,14 @@ const maxRefParts = 4
 func fetch(ctx context.Context, src source) (checkout, source, error) {
 	ref, rest, _ := strings.Cut(src.refPath, "/")
 	home, err := checkOut(ctx, src.repo, ref, true)
-	for failed, n := err, 1; failed != nil && rest != "" && n < maxRefParts && ctx.Err() == nil; n++ {
+	// The branch's name may have slashes, so longer names are tried in turn. If all fail,
+	// the error is that of the shortest.
+	for n := 1; err != nil && rest != "" && n < maxRefParts && ctx.Err() == nil; n++ {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
 		ref += "/" + part
-		if home, failed = checkOut(ctx, src.repo, ref, true); failed == nil {
-			err = nil
+		if found, failed := checkOut(ctx, src.repo, ref, true); failed == nil {
+			home, err = found, nil
 		}
 	}
 	if err != nil {

@@ -43,7 +43,8 @@ func Search(dir string) ([]string, error) {
 	var files []string
 	seen := 0
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch seen++; {
+		seen++
+		switch {
 		case seen > maxSearched:
 			return fmt.Errorf("%s holds more than %d files; name a folder closer to the skills", dir, maxSearched)
 		case err != nil || !entry.IsDir():
@@ -104,7 +105,7 @@ func filesAt(path, source string, local bool) ([]string, error) {
 		return files, err
 	}
 	for _, name := range guidance.MainRulesNames {
-		if exists(filepath.Join(tree.Dir, name)) {
+		if disk.Listed(filepath.Join(tree.Dir, name)) {
 			_, err := tree.Resolve(tree.Dir, name)
 			return []string{filepath.Join(tree.Dir, name)}, err
 		}
@@ -119,9 +120,4 @@ func NameAt(dir string) string {
 		return ""
 	}
 	return s.Name
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

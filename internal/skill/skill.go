@@ -50,7 +50,7 @@ type Skill struct {
 	checkout checkout        // where a fetched skill came from
 }
 
-// Properties returns those of the kind of guidance that s is.
+// Properties says how the kind of guidance that s is gets installed and found.
 func (s *Skill) Properties() guidance.Kind { return guidance.Of(s.Kind) }
 
 // Guidance describes s as a results folder stores it.

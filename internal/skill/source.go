@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/filetree"
 	"github.com/bench/bench/internal/guidance"
 	"github.com/bench/bench/internal/secret"
@@ -40,7 +41,7 @@ func parseSource(base, text string) (source, error) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(base, path)
 		}
-		return path, exists(path)
+		return path, disk.Listed(path)
 	}
 	if text == "" {
 		return source{}, fmt.Errorf("the skill's source is empty; %s", sourceForms)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/testenv"
 )
 
@@ -126,7 +127,7 @@ func FuzzSource(f *testing.F) {
 	f.Add("o/r@n")
 	base := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		if s, err := parseSource(base, text); err == nil && s.repo == "" && !exists(s.path) {
+		if s, err := parseSource(base, text); err == nil && s.repo == "" && !disk.Listed(s.path) {
 			t.Errorf("%q is %+v", text, s)
 		}
 	})

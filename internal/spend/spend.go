@@ -6,7 +6,8 @@
 package spend
 
 import (
-	"github.com/bench/bench/internal/known"
+	"cmp"
+
 	"github.com/bench/bench/record"
 )
 
@@ -38,7 +39,7 @@ func OfRun(run *record.Run) Amount {
 
 // Add adds other to a. A figure stays nil only if it is nil in both.
 func (a *Amount) Add(other Amount) {
-	a.Tokens, a.CostUSD = known.Sum(a.Tokens, other.Tokens), known.Sum(a.CostUSD, other.CostUSD)
+	a.Tokens, a.CostUSD = Sum(a.Tokens, other.Tokens), Sum(a.CostUSD, other.CostUSD)
 }
 
 // Times returns a with both figures multiplied by factor.
@@ -80,4 +81,12 @@ func (b Budget) Less(spent Amount) Budget {
 		b.Tokens = max(b.Tokens-int64(*spent.Tokens), 1)
 	}
 	return b
+}
+
+// Sum adds whichever of a and b are known. It is nil if neither is.
+func Sum(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(*a + *b)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -41,3 +42,6 @@ func ReadAll(r io.Reader, name string) (string, error) {
 	}
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
 }
+
+// IsText reports whether data is UTF-8 with no NUL byte, which would mark it as binary.
+func IsText(data string) bool { return utf8.ValidString(data) && !strings.ContainsRune(data, 0) }

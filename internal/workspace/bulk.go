@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/bench/bench/internal/gitrepo"
 	"github.com/bench/bench/internal/layers"
 	"github.com/bench/bench/record"
 )
@@ -59,12 +60,7 @@ func (x folderIndex) rules(dir string) folderRules {
 		r.bulk = record.Built
 	}
 	text, _ := readText(x.files, path.Join(dir, ".gitignore")) // most folders have none
-	r.ignores = slices.Clip(r.ignores)
-	for line := range strings.SplitSeq(text, "\n") {
-		if strings.TrimSpace(line) != "" && line[0] != '#' {
-			r.ignores = append(r.ignores, gitignore.ParsePattern(line, parts))
-		}
-	}
+	r.ignores = append(slices.Clip(r.ignores), gitrepo.ParseIgnores(text, parts)...)
 	x.folders[dir] = r
 	return r
 }

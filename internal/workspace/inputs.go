@@ -51,33 +51,33 @@ func (s *Template) copyInputs(files []suites.File) (in layer, err error) {
 			return in, err
 		}
 	}
-	c, err := findRemoval(in.dir, s.underTest, removal{})
+	removed, err := findRemoval(in.dir, s.underTest, removal{})
 	if err != nil {
 		return in, err
 	}
-	in.files, in.skills = c.files, c.skills
-	for _, note := range c.notes("a task's files") {
+	in.files, in.skills = removed.files, removed.skills
+	for _, note := range removed.notes("a task's files") {
 		if !slices.Contains(s.Notes, note) {
 			s.Notes = append(s.Notes, note)
 		}
 	}
-	if err := c.apply(in.dir); err != nil {
+	if err := removed.apply(in.dir); err != nil {
 		return in, err
 	}
-	return in, s.dropHistories(in.dir, c)
+	return in, s.dropHistories(in.dir, removed)
 }
 
 // dropHistories replaces the history of each git repository among a task's files
 // from which something was removed, since old commits would still hold it. Other
 // repositories keep their history, which the task may be about.
-func (s *Template) dropHistories(root string, c *removal) error {
+func (s *Template) dropHistories(root string, removed *removal) error {
 	if s.base.dir != "" { // the target's .git is the workspace's, and must not be overlaid
 		if err := disk.Remove(filepath.Join(root, ".git")); err != nil {
 			return err
 		}
 	}
 	done := map[string]bool{}
-	for _, name := range c.paths() {
+	for _, name := range removed.paths() {
 		for dir := name; dir != "."; {
 			dir = path.Dir(dir)
 			history, ok := layers.Stack{root}.Lstat(path.Join(dir, ".git"))
@@ -95,30 +95,28 @@ func (s *Template) dropHistories(root string, c *removal) error {
 
 func (s *Template) copyInput(root string, f suites.File) error {
 	files := s.under(root)
-	if f.Text == nil {
-		info, err := os.Stat(f.From)
+	if f.Text != nil {
+		to, err := clearFile(files, f.To)
 		if err != nil {
 			return err
 		}
-		if info.IsDir() {
-			to, err := makeFolder(files, f.To)
-			if err != nil {
-				return err
-			}
-			return disk.Copy(to, f.From, disk.CopyOptions{Skip: isGitLink})
-		}
-		if path.Clean(f.To) == "." {
-			f.To = filepath.Base(f.From)
-		}
-	}
-	to, err := clearFile(files, f.To)
-	if err != nil {
-		return err
-	}
-	if f.Text != nil {
 		return os.WriteFile(to, []byte(*f.Text), textMode(*f.Text))
 	}
 	info, err := os.Stat(f.From)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		to, err := makeFolder(files, f.To)
+		if err != nil {
+			return err
+		}
+		return disk.Copy(to, f.From, disk.CopyOptions{Skip: isGitLink})
+	}
+	if path.Clean(f.To) == "." {
+		f.To = filepath.Base(f.From)
+	}
+	to, err := clearFile(files, f.To)
 	if err != nil {
 		return err
 	}

@@ -82,23 +82,23 @@ func taskAnswers(tasks []suites.Task) []string {
 
 func (s *Template) setTarget(t *Target, private []string) error {
 	known := t.knownRemoval(s.underTest, private)
-	c, err := findRemoval(t.source, s.underTest, known)
+	removed, err := findRemoval(t.source, s.underTest, known)
 	if err != nil {
 		return err
 	}
-	s.Notes = append(t.notes(known), c.notes("the target")...)
-	s.base.files = c.files
-	if s.base.dir, err = cachedCopyWithout(basesCache, t.source, c, gitrepo.InitFrom); err != nil || len(t.programs) == 0 {
+	s.Notes = append(t.notes(known), removed.notes("the target")...)
+	s.base.files = removed.files
+	if s.base.dir, err = cachedCopyWithout(basesCache, t.source, removed, gitrepo.InitFrom); err != nil || len(t.programs) == 0 {
 		return err
 	}
 	built := t.built
 	if built != t.source {
-		if c, err = findRemoval(built, s.underTest, known); err != nil {
+		if removed, err = findRemoval(built, s.underTest, known); err != nil {
 			return err
 		}
 	}
-	if len(c.paths()) > 0 {
-		if built, err = cachedCopyWithout("cuts", built, c, func(string) error { return nil }); err != nil {
+	if len(removed.paths()) > 0 {
+		if built, err = cachedCopyWithout("cuts", built, removed, func(string) error { return nil }); err != nil {
 			return err
 		}
 	}
@@ -115,9 +115,9 @@ func cacheIdentity(dir string) string {
 	return dir
 }
 
-// cachedCopyWithout returns a cached copy of the cached folder from, with c applied.
-func cachedCopyWithout(name, from string, c *removal, finish func(dir string) error) (string, error) {
-	key, err := json.Marshal(c)
+// cachedCopyWithout returns a cached copy of the cached folder from, with r applied.
+func cachedCopyWithout(name, from string, r *removal, finish func(dir string) error) (string, error) {
+	key, err := json.Marshal(r)
 	if err != nil {
 		return "", err
 	}
@@ -125,7 +125,7 @@ func cachedCopyWithout(name, from string, c *removal, finish func(dir string) er
 		if err := disk.Copy(dir, from, disk.CopyOptions{Link: true}); err != nil {
 			return err
 		}
-		if err := c.apply(dir); err != nil {
+		if err := r.apply(dir); err != nil {
 			return err
 		}
 		return finish(dir)

@@ -40,7 +40,7 @@ func (s *Template) Workspace(ctx context.Context, task suites.Task, l Layout) (*
 	}
 	c := sandbox.Contents{
 		Layers: s.under(dir),
-		Files:  s.base.files + in.files, // not the guidance's: that must not decide between copy and overlay
+		Files:  s.base.files + in.files, // without the guidance's, so that every condition gets a copy, or every one an overlay
 		Shared: slices.ContainsFunc(task.MCP, func(m suites.MCPServer) bool { return m.Command != "" }),
 		Mounts: slices.Concat(s.programs.Mounts, l.Mounts),
 		Path:   slices.Concat(s.programs.Path, l.Path),

@@ -35,7 +35,7 @@ func EffortPanel(m record.Metric) Panel {
 // Add adds c's effect on m, if it has one.
 func (p *Panel) Add(label string, c analyze.Comparison, m record.Metric) {
 	if d, ok := c.Metrics[m]; ok {
-		p.Rows = append(p.Rows, Effect{Label: label, Metric: m, Estimate: d.Estimate, Void: c.Verdict == analyze.Invalid})
+		p.Rows = append(p.Rows, Effect{Label: label, Metric: m, Estimate: d.Estimate, Invalid: c.Verdict == analyze.Invalid})
 	}
 }
 
@@ -44,8 +44,8 @@ type Effect struct {
 	Label  string
 	Metric record.Metric
 	analyze.Estimate
-	// Void marks an effect of an invalid experiment, which claims nothing.
-	Void bool
+	// Invalid marks an effect of an invalid experiment, which claims nothing.
+	Invalid bool
 }
 
 const (
@@ -106,7 +106,7 @@ func (p Panel) draw(c draw.Canvas, margin vg.Length) {
 
 // draw draws e at height y. at places a value, and says whether the axis reaches it.
 func (e Effect) draw(c draw.Canvas, y vg.Length, at func(float64) (vg.Length, bool)) {
-	cell := figure.EffectCell(e.Metric, e.Estimate, e.Void)
+	cell := figure.EffectCell(e.Metric, e.Estimate, e.Invalid)
 	color := muted
 	switch cell.Tone {
 	case render.Good:

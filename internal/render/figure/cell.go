@@ -20,11 +20,11 @@ func Cell(m record.Metric, v *float64) render.Cell {
 	return render.Figure(Value(m, *v), *v)
 }
 
-// EffectCell shows an effect. Unless the comparison is void, a detected
+// EffectCell shows an effect. Unless the comparison is invalid, a detected
 // difference has the tone of its direction.
-func EffectCell(m record.Metric, e analyze.Estimate, void bool) render.Cell {
+func EffectCell(m record.Metric, e analyze.Estimate, invalid bool) render.Cell {
 	cell := render.Cell{Text: Effect(m, e), Value: e.Effect}
-	if !void && e.Significant() && e.Effect != nil {
+	if !invalid && e.Significant() && e.Effect != nil {
 		cell.Tone = render.Bad
 		if info, _ := m.Info(); info.HigherBetter == (*e.Effect > 0) {
 			cell.Tone = render.Good

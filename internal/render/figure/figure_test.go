@@ -43,7 +43,7 @@ func TestEffectCell(t *testing.T) {
 	for _, c := range []struct {
 		metric    record.Metric
 		effect, p *float64
-		void      bool
+		invalid   bool
 		want      string
 		tone      render.Tone
 	}{
@@ -55,7 +55,7 @@ func TestEffectCell(t *testing.T) {
 		{record.Tokens, new(-0.31), nil, false, "~ -31%", ""},
 		{record.Tokens, nil, nil, false, "?", ""},
 	} {
-		if got := EffectCell(c.metric, analyze.Estimate{Effect: c.effect, P: c.p}, c.void); got.Text != c.want || got.Tone != c.tone {
+		if got := EffectCell(c.metric, analyze.Estimate{Effect: c.effect, P: c.p}, c.invalid); got.Text != c.want || got.Tone != c.tone {
 			t.Errorf("%s: got %q in %q, want %q in %q", c.metric, got.Text, got.Tone, c.want, c.tone)
 		}
 	}
