@@ -3,7 +3,6 @@ package runner
 import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/engine"
-	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
@@ -123,15 +122,15 @@ func (c Config) spec() record.Spec {
 // engineConfig returns the Spec's experiment, with the fields that a Spec cannot hold.
 func (c Config) engineConfig() (engine.Config, error) {
 	cfg := engine.ConfigOf(c.spec())
-	cfg.Tasks.Loaded, cfg.Guidance.Conditions, cfg.Target = c.Tasks.Loaded, c.Guidance.Conditions, setup.Target(c.Target)
-	cfg.Output.Dir, cfg.Output.Resume, cfg.Shard = c.Output.Dir, c.Output.Resume, c.Shard
-	cfg.Hooks.Log, cfg.Hooks.Drain = c.Hooks.Log, c.Hooks.Drain
+	cfg.Loaded, cfg.Conditions, cfg.Fresh = c.Tasks.Loaded, c.Guidance.Conditions, c.Target.Fresh
+	cfg.Dir, cfg.Resume, cfg.Shard = c.Output.Dir, c.Output.Resume, c.Shard
+	cfg.Log, cfg.Drain = c.Hooks.Log, c.Hooks.Drain
 	for _, custom := range c.Agents.Custom {
 		a, err := adoptAgent(custom)
 		if err != nil {
 			return cfg, err
 		}
-		cfg.Agents.Custom = append(cfg.Agents.Custom, a)
+		cfg.CustomAgents = append(cfg.CustomAgents, a)
 	}
 	return cfg, nil
 }

@@ -36,7 +36,7 @@ func TestAnExperimentBegunFromGoCanBeResumed(t *testing.T) {
 		t.Fatalf("from the Spec: %+v, %v", resumed, err)
 	}
 	again := engine.ConfigOf(resumed.Spec)
-	again.Output.Dir, again.Output.Resume = resumed.Dir, true
+	again.Dir, again.Resume = resumed.Dir, true
 	plan, err := engine.Prepare(t.Context(), again)
 	if err != nil {
 		t.Fatal(err)

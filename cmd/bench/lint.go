@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/pages/skills"
 	"github.com/bench/bench/internal/setup"
@@ -30,7 +29,7 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
   bench lint ./my-skill --repo . --target-bin mytool
   bench lint --suite fd`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			reviews, err := lint(cmd.Context(), sources, r.config(logToStderr))
+			reviews, err := lint(cmd.Context(), sources, r.config(logToStderr).Options)
 			if err != nil {
 				return err
 			}
@@ -57,13 +56,13 @@ It exits 1 only for errors: faults for which a skill is dropped or cannot be rea
 	return cmd
 }
 
-func lint(ctx context.Context, sources []string, cfg engine.Config) (reviews skill.Reviews, err error) {
-	if cfg.Tasks.Suite != "" {
-		if cfg.Tasks.Loaded, err = suites.Load(cfg.Tasks.Suite); err != nil {
+func lint(ctx context.Context, sources []string, cfg setup.Options) (reviews skill.Reviews, err error) {
+	if cfg.Suite != "" {
+		if cfg.Loaded, err = suites.Load(cfg.Suite); err != nil {
 			return nil, err
 		}
 		if len(sources) == 0 {
-			sources = cfg.Tasks.Loaded.Skills
+			sources = cfg.Loaded.Skills
 		}
 	}
 	if len(sources) == 0 {
@@ -72,7 +71,7 @@ func lint(ctx context.Context, sources []string, cfg engine.Config) (reviews ski
 	if reviews, err = skill.Lint(ctx, sources...); err != nil {
 		return nil, err
 	}
-	tool, err := setup.BuildTool(ctx, cfg.SetupOptions())
+	tool, err := setup.BuildTool(ctx, cfg)
 	if tool != nil && err == nil {
 		reviews.CheckFlags(*tool)
 	}

@@ -73,7 +73,7 @@ func (r *runFlags) start(cmd *cobra.Command, command string) error {
 	}
 	progress := console.NewProgress(os.Stderr)
 	cfg := r.config(progress.Log)
-	cfg.Hooks.Drain = interruptsOf(cmd.Context()).drain
+	cfg.Drain = interruptsOf(cmd.Context()).drain
 	switch r.spec.Command {
 	case spec.Trigger:
 		return r.runTrigger(cmd, cfg, progress)

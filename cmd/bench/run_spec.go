@@ -64,8 +64,8 @@ func (r *runFlags) resolveResume(cmd *cobra.Command, typed spec.Typed) error {
 // config joins the Spec with the flags that hold for this call alone.
 func (r *runFlags) config(log func(line string)) engine.Config {
 	cfg := engine.ConfigOf(r.spec)
-	cfg.Output.Dir, cfg.Output.Resume = r.out, r.resume != ""
-	cfg.Shard, cfg.Target.Fresh = r.shard, r.fresh
-	cfg.Hooks.Log = log
+	cfg.Dir, cfg.Resume = r.out, r.resume != ""
+	cfg.Shard, cfg.Fresh = r.shard, r.fresh
+	cfg.Log = log
 	return cfg
 }

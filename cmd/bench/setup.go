@@ -33,7 +33,7 @@ func (r *runFlags) setUp(cmd *cobra.Command) (*setup.Setup, error) {
 	if r.spec.Suite == "" && len(r.spec.Skills) == 0 {
 		return nil, fmt.Errorf("name a suite; see '%s --help'", cmd.CommandPath())
 	}
-	return setup.WithoutAgent(cmd.Context(), r.config(logToStderr).SetupOptions())
+	return setup.WithoutAgent(cmd.Context(), r.config(logToStderr).Options)
 }
 
 func logToStderr(line string) { fmt.Fprintln(os.Stderr, printable.Text(line)) }

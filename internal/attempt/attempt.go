@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/check/judge"
 	"github.com/bench/bench/internal/fault"
@@ -25,6 +26,7 @@ import (
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -32,21 +34,15 @@ import (
 // A Worker makes the attempts of one experiment. It is a schedule.Worker.
 type Worker struct {
 	Experiment *record.Experiment
-	// Tasks and Agents are in the same order as the experiment's.
-	Tasks   []suites.Task
+	// The tasks and conditions of Setup, and Agents, are in the same order as the experiment's.
+	Setup   *setup.Setup
 	Agents  []*agent.Agent
 	Results *resultdir.Writer
+	Hooks   Hooks
 
-	// Open sets up a job's task for its agent and condition. If it fails part of
-	// the way, it returns what it has made along with the error.
-	Open func(context.Context, schedule.Job) (*setup.Instance, error)
-	// OpenPlain is Open for a task with no guidance, in which no agent will run.
-	OpenPlain func(context.Context, suites.Task) (*setup.Instance, error)
 	// Scrubber returns a scrubber for the secrets known now. They can change during
 	// a run, since an agent may refresh its login.
 	Scrubber func() *secret.Scrubber
-	// Until, if set, ends a run as completed at the first step for which it is true.
-	Until func(record.Task, transcript.Step) bool
 
 	// JudgeModel is nil if no task needs one.
 	JudgeModel *judge.Judge
@@ -60,6 +56,15 @@ type Worker struct {
 	unanswered atomic.Int32
 	// untouched maps a task's name to the func() bool behind passesUntouched.
 	untouched sync.Map
+}
+
+// Hooks let a workflow build another kind of experiment on the usual one. Each is
+// optional, and may be called from several goroutines at once.
+type Hooks struct {
+	// Guidance returns what one run is given, in place of its condition's own.
+	Guidance func(own []conditions.Component, seed uint64) []conditions.Component
+	// Until ends a run, as completed, at the first step for which it is true.
+	Until func(record.Task, transcript.Step) bool
 }
 
 // An attempt is the state of one call of Worker.Try.
@@ -88,14 +93,14 @@ func (w *Worker) Try(ctx context.Context, job schedule.Job, n int, m *schedule.M
 	}
 	defer output.close()
 
-	e, task := w.Experiment, w.Tasks[job.Task]
+	e, task := w.Experiment, w.Setup.Suite.Tasks[job.Task]
 	run := &record.Run{
 		ID: job.ID, Experiment: e.ID, Condition: e.Conditions[job.Condition].Name, Task: task.Name,
 		Agent: e.Agents[job.Agent].Name, Model: e.Agents[job.Agent].Model,
 		Repeat: job.Repeat, Block: job.Block, Attempt: n, Started: time.Now().UTC(),
 	}
 	a := &attempt{worker: w, monitor: m, job: job, task: task, prompt: task.Prompt, output: output, run: run}
-	a.instance, err = w.Open(ctx, job)
+	a.instance, err = w.open(ctx, task, job)
 	defer func() { a.warnIf(a.instance.Close()) }()
 	if err == nil {
 		err = a.runAgent(ctx)
@@ -120,6 +125,16 @@ func (w *Worker) Try(ctx context.Context, job schedule.Job, n int, m *schedule.M
 	}, nil
 }
 
+// open sets up a task for the job's condition, with the guidance where its agent looks for it.
+func (w *Worker) open(ctx context.Context, task suites.Task, job schedule.Job) (*setup.Instance, error) {
+	condition, agent := w.Setup.Conditions[job.Condition], w.Agents[job.Agent]
+	if choose := w.Hooks.Guidance; choose != nil {
+		condition.Components = choose(condition.Components, job.Seed)
+	}
+	layout := workspace.Layout{SkillsDir: agent.SkillsDir, RulesFile: agent.RulesFile, RulesFallback: agent.RulesFallback}
+	return w.Setup.Open(ctx, task, condition, layout)
+}
+
 // runAgent runs the agent under a watcher, and keeps what both observed.
 func (a *attempt) runAgent(ctx context.Context) error {
 	e, cli, workspace := a.worker.Experiment, a.worker.Agents[a.job.Agent], a.instance.Workspace
@@ -128,7 +143,7 @@ func (a *attempt) runAgent(ctx context.Context) error {
 
 	a.monitor.Doing("starting")
 	watch := &watcher{output: a.output, monitor: a.monitor, timeout: timeout, workspaceSize: workspace.Size}
-	if until := a.worker.Until; until != nil {
+	if until := a.worker.Hooks.Until; until != nil {
 		watch.goal = newGoal(e, *a.run, func(s transcript.Step) bool { return until(a.task.Task, s) })
 	}
 	agentCtx := watch.start(ctx)

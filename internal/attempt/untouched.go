@@ -5,9 +5,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/check/grader"
 	"github.com/bench/bench/internal/measure"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -32,7 +34,7 @@ func (w *Worker) gradeUntouched(ctx context.Context, task suites.Task) bool {
 		return false
 	}
 	defer trace.Close()
-	instance, err := w.OpenPlain(ctx, task)
+	instance, err := w.Setup.Open(ctx, task, conditions.Plain(), workspace.Layout{})
 	if err != nil {
 		_ = instance.Close() // it holds what was made before the error
 		return false

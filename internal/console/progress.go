@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/printable"
+	"github.com/bench/bench/internal/schedule"
 )
 
 // maxShown keeps the live display shorter than any terminal.
@@ -21,8 +21,8 @@ type Progress struct {
 	out *os.File
 
 	mu     sync.Mutex
-	status func() engine.Status // nil while there is no display
-	drawn  int                  // lines of the display on the screen
+	status func() schedule.Status // nil while there is no display
+	drawn  int                    // lines of the display on the screen
 }
 
 // NewProgress returns a Progress that writes to out.
@@ -32,7 +32,7 @@ func NewProgress(out *os.File) *Progress { return &Progress{out: out} }
 func (p *Progress) Log(line string) { p.draw(printable.Text(line) + "\n") }
 
 // Follow shows a plan's status until the function that it returns is called.
-func (p *Progress) Follow(status func() engine.Status) (stop func()) {
+func (p *Progress) Follow(status func() schedule.Status) (stop func()) {
 	if !term.IsTerminal(int(p.out.Fd())) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
@@ -55,7 +55,7 @@ func (p *Progress) Follow(status func() engine.Status) (stop func()) {
 	}
 }
 
-func (p *Progress) setStatus(status func() engine.Status) {
+func (p *Progress) setStatus(status func() schedule.Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.status = status
@@ -78,15 +78,15 @@ func (p *Progress) draw(text string) {
 	fmt.Fprint(p.out, text)
 }
 
-func display(s engine.Status) []string {
+func display(s schedule.Status) []string {
 	const width = 20
 	filled := width * s.Done / max(s.Total, 1)
 	head := fmt.Sprintf("[%-*s] %d of %d runs", width, strings.Repeat("#", filled), s.Done, s.Total)
-	if s.Tokens != nil {
-		head += ", " + tokens(*s.Tokens)
+	if s.Spent.Tokens != nil {
+		head += ", " + tokens(*s.Spent.Tokens)
 	}
-	if s.CostUSD != nil {
-		head += fmt.Sprintf(", $%.2f", *s.CostUSD)
+	if s.Spent.CostUSD != nil {
+		head += fmt.Sprintf(", $%.2f", *s.Spent.CostUSD)
 	}
 	if s.Left > 0 {
 		head += ", about " + duration(s.Left) + " left"

@@ -20,28 +20,25 @@ func (p *Plan) describe() error {
 		Kind:    p.cfg.kind(),
 		Bench:   version.String(),
 		Created: time.Now().UTC(),
-		Label:   p.cfg.Output.Label,
+		Label:   p.cfg.Label,
 		Sandbox: p.sandbox.Name(),
 		Suite:   record.Suite{Name: p.suite.Name, Origin: p.suite.Origin},
 		Design:  p.design(len(p.suite.Tasks)),
-		Prices:  p.cfg.Agents.Prices,
+		Prices:  p.cfg.Prices,
 		Shard:   p.shard,
-		Notes:   slices.Clone(p.setup.Notes),
+		Notes:   slices.Clone(p.Setup.Notes),
 	}
-	if p.cfg.Output.Within == "" { // improve splits the suite by design, and its result is for the held-out tasks
-		e.OmittedTasks = p.setup.Omitted
+	if p.cfg.Within == "" { // improve splits the suite by design, and its result is for the held-out tasks
+		e.OmittedTasks = p.Setup.Omitted
 	}
-	e.Spec = spec.WithoutSecrets(p.cfg.Spec, scrub)
+	e.Spec = spec.WithoutSecrets(p.cfg.Asked, scrub)
 	// No command line repeats a Go program's own agents or conditions.
-	if len(p.cfg.Agents.Custom) == 0 && (p.cfg.Guidance.Conditions == nil || e.Spec.Command != spec.Run) {
+	if len(p.cfg.CustomAgents) == 0 && (p.cfg.Conditions == nil || e.Spec.Command != spec.Run) {
 		e.Args = spec.CommandLine(e.Spec)
 	}
-	if p.setup.Target != nil {
-		e.Target = new(p.setup.Target.Target)
+	if p.Setup.Target != nil {
+		e.Target = new(p.Setup.Target.Target)
 		e.Target.Build = scrub.String(e.Target.Build)
-	}
-	if p.judge != nil {
-		e.Judge = p.judge.Name()
 	}
 	for _, c := range p.cells {
 		agent := c.Agent
@@ -49,7 +46,7 @@ func (p *Plan) describe() error {
 		e.Agents = append(e.Agents, agent)
 	}
 	var err error
-	if e.Conditions, err = p.setup.DescribeConditions(scrub, e.Kind != record.KindTrigger); err != nil {
+	if e.Conditions, err = p.Setup.DescribeConditions(scrub, e.Kind != record.KindTrigger); err != nil {
 		return err
 	}
 	for _, task := range p.suite.Tasks {
@@ -57,26 +54,34 @@ func (p *Plan) describe() error {
 		e.Tasks = append(e.Tasks, task.Task)
 	}
 	p.setCriteria(e)
+	if p.noJudge != nil {
+		p.warn(p.noJudge.Error())
+	} else if p.judge != nil {
+		e.Judge = p.judge.Name()
+	}
 	for _, f := range measure.AnswersInGuidance(e) {
-		p.warnf("%s: %s. %s", f.Kind, f.Evidence, f.Remedy)
+		p.warn(fmt.Sprintf("%s: %s. %s", f.Kind, f.Evidence, f.Remedy))
 	}
 	e.ID = hashOf(identity(e))[len("sha256:"):][:16]
 	p.Experiment = e
-	switch runs := schedule.BlocksPerAgent(e) * len(p.cells) * len(p.setup.Conditions); {
+	switch runs := schedule.BlocksPerAgent(e) * len(p.cells) * len(p.Setup.Conditions); {
 	case runs > maxRuns:
 		return fmt.Errorf("the plan has %d runs, past the limit of %d; lower --runs", runs, maxRuns)
 	case runs == 0:
 		return fmt.Errorf("--max-blocks must be at least %d, one for each agent and model", len(p.cells))
 	}
-	return spec.DigestEnv(e, p.setup.Granted())
+	return spec.DigestEnv(e, p.Setup.Granted())
 }
 
 // design returns the design for so many tasks. No verdict comes before every task
 // has run, so the default limit of --runs auto grows with the suite.
 func (p *Plan) design(tasks int) record.Design {
-	d := p.cfg.Design
-	if d.Auto && d.MaxBlocks == 0 {
-		d.MaxBlocks = max(defaultMaxBlocks, 2*tasks*len(p.cells))
+	c := p.cfg
+	if c.Auto && c.MaxBlocks == 0 {
+		c.MaxBlocks = max(defaultMaxBlocks, 2*tasks*len(p.cells))
 	}
-	return d
+	return record.Design{
+		Runs: c.Runs, Auto: c.Auto, MaxBlocks: c.MaxBlocks,
+		Primary: c.Primary, MinEffect: c.MinEffect, Seed: c.Seed, Timeout: c.Timeout,
+	}
 }

@@ -21,8 +21,8 @@ import (
 
 const resultsDir = "results"
 
-// used reports whether dir holds more than a bench that was killed before its
-// first run would leave.
+// used reports whether dir holds anything, apart from the bookkeeping files that
+// are left when bench is killed before its first run.
 func used(dir string) (bool, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -32,15 +32,15 @@ func used(dir string) (bool, error) {
 }
 
 // checkFolder refuses, before any build, to write over earlier results.
-func checkFolder(out Output, shard *record.Shard) error {
-	if out.Dir == "" {
+func checkFolder(cfg Config, shard *record.Shard) error {
+	if cfg.Dir == "" {
 		return nil
 	}
-	taken, err := used(out.Dir)
-	if err != nil || !taken || out.Resume || shard != nil {
+	taken, err := used(cfg.Dir)
+	if err != nil || !taken || cfg.Resume || shard != nil {
 		return err
 	}
-	return errTaken(out.Dir)
+	return errTaken(cfg.Dir)
 }
 
 func errTaken(dir string) error {
@@ -52,11 +52,11 @@ func errTaken(dir string) error {
 
 // chooseFolder names the results folder, and loads its runs if the experiment is being resumed.
 func (p *Plan) chooseFolder() error {
-	p.Dir = cmp.Or(p.cfg.Output.Dir, p.defaultDir())
+	p.Dir = cmp.Or(p.cfg.Dir, p.defaultDir())
 	if err := p.relateToFolder(); err != nil {
 		return err
 	}
-	if taken, err := used(p.Dir); !taken || !p.cfg.Output.Resume && p.shard == nil {
+	if taken, err := used(p.Dir); !taken || !p.cfg.Resume && p.shard == nil {
 		return err
 	}
 	return p.resume()
@@ -80,7 +80,7 @@ func (p *Plan) defaultDir() string {
 // claimDefaultDir moves on to another name if a bench that was started in the
 // same second has taken this one. Lock reports any other trouble.
 func (p *Plan) claimDefaultDir() {
-	if p.cfg.Output.Dir != "" || p.shard != nil || os.MkdirAll(resultsDir, 0o777) != nil {
+	if p.cfg.Dir != "" || p.shard != nil || os.MkdirAll(resultsDir, 0o777) != nil {
 		return
 	}
 	planned := p.Dir
@@ -88,7 +88,7 @@ func (p *Plan) claimDefaultDir() {
 		p.Dir = p.defaultDir()
 	}
 	if p.Dir != planned {
-		p.cfg.logf("Another bench has taken %s, so the results go to %s.", planned, p.Dir)
+		p.cfg.Logf("Another bench has taken %s, so the results go to %s.", planned, p.Dir)
 	}
 }
 
@@ -109,11 +109,10 @@ func (p *Plan) relateToFolder() error {
 		paths = append(paths, &e.Suite.Source)
 	}
 	if e.Target != nil && filepath.IsAbs(e.Target.Repo) {
-		target := *e.Target
-		if e.Target = &target; e.Suite.Local || p.cfg.Target.Repo != "" {
-			paths = append(paths, &target.Repo)
+		if e.Suite.Local || p.cfg.Repo != "" {
+			paths = append(paths, &e.Target.Repo)
 		} else {
-			target.Repo = e.Suite.Source // part of a built-in suite
+			e.Target.Repo = e.Suite.Source // part of a built-in suite
 		}
 	}
 	for _, c := range e.Conditions {

@@ -17,7 +17,7 @@ import (
 // JudgeName returns the user's judge, else the suite's, else the first real
 // agent under test, whose login is the one most likely to work.
 func (p *Plan) JudgeName() string {
-	name := cmp.Or(p.cfg.Agents.Judge, p.suite.Judge)
+	name := cmp.Or(p.cfg.Judge, p.suite.Judge)
 	for _, c := range p.cells {
 		name = cmp.Or(name, c.agent.JudgeName(c.Model))
 	}
@@ -30,14 +30,11 @@ func (p *Plan) findJudge(ctx context.Context) error {
 	if !slices.ContainsFunc(p.suite.Tasks, needsJudge) {
 		return nil
 	}
-	skill, err := findJudgeSkill(ctx, cmp.Or(p.cfg.Agents.JudgeSkill, p.suite.JudgeSkill))
+	skill, err := findJudgeSkill(ctx, cmp.Or(p.cfg.JudgeSkill, p.suite.JudgeSkill))
 	if err != nil {
 		return err
 	}
-	p.judge, p.noJudge = judge.New(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Hooks.Log)
-	if p.noJudge != nil {
-		p.warnf("%v", p.noJudge)
-	}
+	p.judge, p.noJudge = judge.New(ctx, p.sandbox, p.JudgeName(), skill, p.cfg.Log)
 	return nil
 }
 
@@ -64,18 +61,11 @@ func needsJudge(task suites.Task) bool {
 // that is not told the condition cannot decide, as checks on the transcript. If no
 // criterion in prose is left, the plan drops its judge.
 func (p *Plan) setCriteria(e *record.Experiment) {
-	suite := *p.suite // a copy, because the suite may be the caller's
-	suite.Tasks = slices.Clone(suite.Tasks)
 	for i := range e.Tasks {
 		e.Tasks[i].Checks = criteria.ForBlindJudge(e.Tasks[i], e.Conditions)
-		suite.Tasks[i].Checks = e.Tasks[i].Checks
+		p.suite.Tasks[i].Checks = e.Tasks[i].Checks // setup made a copy, so a caller's suite is not changed
 	}
-	p.suite = &suite
-	if slices.ContainsFunc(suite.Tasks, needsJudge) {
-		return
+	if !slices.ContainsFunc(p.suite.Tasks, needsJudge) {
+		p.judge, p.noJudge = nil, nil
 	}
-	if p.noJudge != nil {
-		p.Warnings = slices.DeleteFunc(p.Warnings, func(warning string) bool { return warning == p.noJudge.Error() })
-	}
-	p.judge, p.noJudge, e.Judge = nil, nil, ""
 }

@@ -34,9 +34,9 @@ func chooseAgents(cfg Config, suite *suites.Suite) (cells []*cell, err error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen = append(chosen, cfg.Agents.Custom...)
+	chosen = append(chosen, cfg.CustomAgents...)
 	for _, a := range chosen {
-		models := cfg.Agents.Models
+		models := cfg.Models
 		if len(models) == 0 && a.CallsProvider {
 			models = suite.Models
 		}
@@ -46,7 +46,7 @@ func chooseAgents(cfg Config, suite *suites.Suite) (cells []*cell, err error) {
 		for _, model := range models {
 			c := &cell{Agent: record.Agent{Name: a.Name, Model: model}, agent: a}
 			if a.TakesCommand {
-				c.Command = cfg.Agents.Command
+				c.Command = cfg.AgentCmd
 			}
 			if slices.ContainsFunc(cells, func(other *cell) bool { return other.Agent == c.Agent }) {
 				return nil, fmt.Errorf("%s is named twice; name each agent and model once", c)
@@ -54,7 +54,7 @@ func chooseAgents(cfg Config, suite *suites.Suite) (cells []*cell, err error) {
 			cells = append(cells, c)
 		}
 	}
-	if cfg.Agents.Command != "" && !slices.ContainsFunc(chosen, func(a *agent.Agent) bool { return a.TakesCommand }) {
+	if cfg.AgentCmd != "" && !slices.ContainsFunc(chosen, func(a *agent.Agent) bool { return a.TakesCommand }) {
 		return nil, fmt.Errorf("%s is not started by --agent-cmd; leave out --agent, or use --agent acp", chosen[0].Name)
 	}
 	return cells, nil
@@ -62,27 +62,26 @@ func chooseAgents(cfg Config, suite *suites.Suite) (cells []*cell, err error) {
 
 // namedAgents returns the built-in agents that the user asked for, or else a default.
 func namedAgents(cfg Config, suite *suites.Suite) ([]*agent.Agent, error) {
-	a := cfg.Agents
-	names := a.Names
+	names := cfg.Agents
 	switch {
 	case len(names) > 0:
-	case a.Command != "":
+	case cfg.AgentCmd != "":
 		names = []string{command.Name}
-	case len(a.Custom) > 0:
+	case len(cfg.CustomAgents) > 0:
 		return nil, nil
-	case len(suite.Models) > 0 && len(a.Models) == 0:
+	case len(suite.Models) > 0 && len(cfg.Models) == 0:
 		names = []string{api.Name}
 	default:
 		first, err := agents.Installed()
 		if err != nil {
 			return nil, err
 		}
-		cfg.logf("Using %s, the first agent installed; --agent chooses another.", first.Name)
+		cfg.Logf("Using %s, the first agent installed; --agent chooses another.", first.Name)
 		return []*agent.Agent{first}, nil
 	}
 	var chosen []*agent.Agent
 	for _, name := range names {
-		named, err := agents.Lookup(strings.TrimSpace(name), a.Command)
+		named, err := agents.Lookup(strings.TrimSpace(name), cfg.AgentCmd)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +93,7 @@ func namedAgents(cfg Config, suite *suites.Suite) ([]*agent.Agent, error) {
 // checkAgents makes sure that each cell can run, and notes its agent's version.
 func checkAgents(ctx context.Context, cfg Config, cells []*cell, sb *sandbox.Sandbox) (err error) {
 	for _, c := range cells {
-		if cfg.Limits.MaxCost > 0 && !c.mayReportCost() && !hasPrice(cfg, c) {
+		if cfg.MaxCost > 0 && !c.mayReportCost() && !hasPrice(cfg, c) {
 			return fmt.Errorf("%s reports no cost, so --max-cost needs prices: %s", c, schedule.PriceAdvice)
 		}
 		if c.Version, err = c.agent.Check(ctx, sb, c.Model); err != nil {
@@ -105,7 +104,7 @@ func checkAgents(ctx context.Context, cfg Config, cells []*cell, sb *sandbox.San
 }
 
 func hasPrice(cfg Config, c *cell) bool {
-	_, general := cfg.Agents.Prices[""]
-	_, own := cfg.Agents.Prices[c.Model]
+	_, general := cfg.Prices[""]
+	_, own := cfg.Prices[c.Model]
 	return general || own
 }

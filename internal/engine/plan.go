@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/bench/bench/internal/check/judge"
-	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
-	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/suites"
@@ -24,17 +21,18 @@ type Plan struct {
 	Dir        string // the results folder
 	// Warnings are what the user should know before spending money.
 	Warnings []string
+	// Setup has the built target, the sandbox and the conditions.
+	Setup *setup.Setup
 
 	cfg   Config
 	shard *record.Shard
-	setup *setup.Setup
-	// suite is the setup's, less the criteria that turn out to need no judge.
+	// suite and sandbox are those of Setup, and are known before it is built.
 	suite       *suites.Suite
 	sandbox     *sandbox.Sandbox
 	cells       []*cell
 	publicNames string // never blanked as secrets
 	judge       *judge.Judge
-	// noJudge is why the suite's judge is not to be had. It fails Run and not
+	// noJudge is why the judge could not be opened. It fails Run and not
 	// Prepare, so that a dry run can still show the plan.
 	noJudge   error
 	earlier   *replay.Recording // what a resumed folder holds
@@ -49,15 +47,15 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 		return nil, err
 	}
 	// The quick steps come first, so that a typing slip does not wait for a build.
-	shard, dir, err := chooseShard(cfg.Shard, cfg.Output)
+	shard, dir, err := chooseShard(cfg.Shard, cfg.Dir, cfg.Resume)
 	if err != nil {
 		return nil, err
 	}
-	cfg.Output.Dir = dir
-	if err := checkFolder(cfg.Output, shard); err != nil {
+	cfg.Dir = dir
+	if err := checkFolder(cfg, shard); err != nil {
 		return nil, err
 	}
-	inputs, err := setup.Load(ctx, cfg.SetupOptions())
+	inputs, err := setup.Load(ctx, cfg.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +68,7 @@ func Prepare(ctx context.Context, cfg Config) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{cfg: cfg, shard: shard, suite: inputs.Suite, cells: cells, sandbox: sb}
-	p.warn(slices.Concat(inputs.Warnings, warnings))
+	p.warn(slices.Concat(inputs.Warnings, warnings)...)
 	if err := p.complete(ctx, inputs); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
@@ -87,11 +85,11 @@ func (p *Plan) complete(ctx context.Context, inputs *setup.Inputs) (err error) {
 	if err := p.findJudge(ctx); err != nil {
 		return err
 	}
-	if p.setup, err = inputs.Build(ctx, p.sandbox); err != nil {
+	if p.Setup, err = inputs.Build(ctx, p.sandbox); err != nil {
 		return err
 	}
-	p.publicNames = publicNames(p.setup, p.cells)
-	p.warn(p.setup.Warnings)
+	p.publicNames = publicNames(p.Setup, p.cells)
+	p.warn(p.Setup.Warnings...)
 	if err := p.describe(); err != nil {
 		return err
 	}
@@ -103,15 +101,11 @@ func (p *Plan) complete(ctx context.Context, inputs *setup.Inputs) (err error) {
 }
 
 // Close removes the plan's temporary files.
-func (p *Plan) Close() error {
-	var errs []error
-	if p.setup != nil {
-		errs = append(errs, p.setup.Close())
+func (p *Plan) Close() (err error) {
+	if p.Setup != nil {
+		err = p.Setup.Close()
 	}
-	if p.sandbox != nil {
-		errs = append(errs, p.sandbox.Close())
-	}
-	return errors.Join(errs...)
+	return errors.Join(err, p.sandbox.Close())
 }
 
 // Ready returns the reason why Run would fail before its first agent, if any.
@@ -120,7 +114,7 @@ func (p *Plan) Ready() error { return cmp.Or(p.suite.Ready(), p.noJudge) }
 // openSandbox lets the built-in demo go without a sandbox on a machine that has none.
 func openSandbox(ctx context.Context, cfg Config, inputs *setup.Inputs, cells []*cell) (sb *sandbox.Sandbox, warnings []string, err error) {
 	sb, err = inputs.OpenSandbox(ctx)
-	onlyDemo := inputs.OnlyDemo() && len(cells) == 1 && cells[0].agent.Name == "demo"
+	onlyDemo := inputs.OnlyDemo() && len(cells) == 1 && cells[0].agent.Simulated
 	if err != nil && cfg.Sandbox == "auto" && onlyDemo {
 		warnings = []string{"no sandbox works here, so the demo, which runs only bench's own code, goes without one"}
 		sb, err = sandbox.Open(ctx, sandbox.Options{Kind: "none"})
@@ -128,37 +122,14 @@ func openSandbox(ctx context.Context, cfg Config, inputs *setup.Inputs, cells []
 	return sb, warnings, err
 }
 
-func (p *Plan) warn(warnings []string) {
+// Status reports how far the plan has got. It may be called while Run is running.
+func (p *Plan) Status() schedule.Status { return p.scheduler.Status() }
+
+// warn adds the warnings that the plan does not have yet.
+func (p *Plan) warn(warnings ...string) {
 	for _, warning := range warnings {
-		p.warnf("%s", warning)
-	}
-}
-
-// Setup returns the built target, the sandbox and the conditions.
-func (p *Plan) Setup() *setup.Setup { return p.setup }
-
-// SetupOptions returns the part of c that setting up takes.
-func (c Config) SetupOptions() setup.Options {
-	o := setup.Options{
-		Tasks: c.Tasks, Target: c.Target, Guidance: c.Guidance, Replaced: c.Replaced,
-		Sandbox: c.Sandbox, Image: c.Image, Env: c.Env, Results: cmp.Or(c.Output.Within, c.Output.Dir), Log: c.Hooks.Log,
-	}
-	if !c.Output.Resume {
-		return o
-	}
-	e, err := resultdir.Header(c.Output.Dir)
-	if err != nil {
-		return o // chooseFolder reports a header that cannot be read
-	}
-	o.ResumedTarget = e.Target
-	if e.Spec.BaselineSkill == c.Guidance.Baseline && len(e.Conditions) > 0 && len(e.Conditions[0].Guidance) > 0 {
-		o.ResumedBaseline = skill.CommitOf(e.Conditions[0].Guidance[0].Origin)
-	}
-	return o
-}
-
-func (p *Plan) warnf(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
-		p.Warnings = append(p.Warnings, warning)
+		if !slices.Contains(p.Warnings, warning) {
+			p.Warnings = append(p.Warnings, warning)
+		}
 	}
 }

@@ -88,8 +88,8 @@ func (p *Plan) changedVariables(old *record.Experiment) (flags []string, err err
 	}
 	changed, unknown := spec.CompareEnv(old, p.Experiment)
 	for _, name := range unknown {
-		p.warnf("the earlier runs were made on another machine or by an older bench, so a change in --env %s would go unnoticed; "+
-			"make sure that it has the same value", name)
+		p.warn("the earlier runs were made on another machine or by an older bench, so a change in --env " + name +
+			" would go unnoticed; make sure that it has the same value")
 	}
 	for _, name := range changed {
 		flags = append(flags, "--env "+name)

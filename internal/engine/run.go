@@ -8,20 +8,15 @@ import (
 	"slices"
 
 	"github.com/bench/bench/analyze"
-	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/attempt"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/schedule"
-	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/shell"
 	"github.com/bench/bench/internal/spec"
-	"github.com/bench/bench/internal/spend"
-	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/replay"
-	"github.com/bench/bench/suites"
 )
 
 // Run makes the plan's runs, and saves each as it ends. If it stops early, it
@@ -45,18 +40,17 @@ func (p *Plan) Run(ctx context.Context) (*replay.Recording, error) {
 		err = fault.Environment("no run finished: %s", schedule.DescribeStop(rec.Runs[0]))
 	}
 	if result.Limit != "" {
-		p.cfg.logf("Stopped at %s. To go on, give a higher one to: %s", result.Limit, p.resumeCommand())
+		p.cfg.Logf("Stopped at %s. To go on, give a higher one to: %s", result.Limit, p.resumeCommand())
 	}
 	return rec, p.WithRemedy(err)
 }
 
 func newScheduler(p *Plan) *schedule.Scheduler {
-	limits := p.cfg.Limits
 	cfg := schedule.Config{
 		Experiment: p.Experiment, Earlier: earlierWork(p.earlier),
-		Jobs: limits.Jobs, Budget: spend.Budget{Tokens: limits.MaxTokens, CostUSD: limits.MaxCost},
+		Jobs: p.cfg.Jobs, Budget: p.cfg.Budget(),
 		NextLook: analyze.NextLook, Decided: analyze.Settled,
-		Drain: p.cfg.Hooks.Drain, Log: p.cfg.Hooks.Log,
+		Drain: p.cfg.Drain, Log: p.cfg.Log,
 	}
 	for _, c := range p.cells {
 		cfg.LoginHelp = append(cfg.LoginHelp, c.agent.Login)
@@ -66,36 +60,18 @@ func newScheduler(p *Plan) *schedule.Scheduler {
 
 func newWorker(p *Plan, results *resultdir.Writer) *attempt.Worker {
 	w := &attempt.Worker{
-		Experiment: p.Experiment, Tasks: p.suite.Tasks, Results: results,
-		Open: p.openJob,
-		OpenPlain: func(ctx context.Context, task suites.Task) (*setup.Instance, error) {
-			return p.setup.Open(ctx, task, conditions.Plain(), workspace.Layout{})
-		},
-		Scrubber:   p.scrubber,
-		Until:      p.cfg.Hooks.Until,
-		JudgeModel: p.judge,
+		Experiment: p.Experiment, Setup: p.Setup, Results: results,
+		Hooks: p.cfg.Hooks, Scrubber: p.scrubber, JudgeModel: p.judge,
 		// A trigger experiment can tell without a judge whether a skill fires, and its
 		// default judge is the model under test, which may be too weak for the job.
-		JudgeOptional: p.Experiment.Kind == record.KindTrigger && p.cfg.Agents.Judge == "",
-		KeepWorkspace: p.cfg.Output.KeepWorkspace,
-		Logf:          p.cfg.logf,
+		JudgeOptional: p.Experiment.Kind == record.KindTrigger && p.cfg.Judge == "",
+		KeepWorkspace: p.cfg.KeepWorkspace,
+		Logf:          p.cfg.Logf,
 	}
 	for _, c := range p.cells {
 		w.Agents = append(w.Agents, c.agent)
 	}
 	return w
-}
-
-// openJob opens a job's task for its condition, with the guidance where its agent looks for it.
-func (p *Plan) openJob(ctx context.Context, job schedule.Job) (*setup.Instance, error) {
-	task, condition, agent := p.suite.Tasks[job.Task], p.setup.Conditions[job.Condition], p.cells[job.Agent].agent
-	if choose := p.cfg.Hooks.Guidance; choose != nil {
-		condition.Components = choose(task, condition.Components, job.Seed)
-	}
-	return p.setup.Open(ctx, task, condition, workspace.Layout{
-		InPrompt:  p.cfg.Guidance.InPrompt,
-		SkillsDir: agent.SkillsDir, RulesFile: agent.RulesFile, RulesFallback: agent.RulesFallback,
-	})
 }
 
 // earlierWork sorts out what a resumed folder holds. rec is nil for a new experiment.
@@ -185,10 +161,10 @@ func (interrupted) Error() string   { return "interrupted" }
 func (i interrupted) Unwrap() error { return i.cause }
 
 func (p *Plan) resumeCommand() string {
-	if p.cfg.Output.Within != "" {
-		return "bench improve --resume " + shell.Quote(p.cfg.Output.Within)
+	if p.cfg.Within != "" {
+		return "bench improve --resume " + shell.Quote(p.cfg.Within)
 	}
-	if p.cfg.Spec.Command == spec.Trigger {
+	if p.cfg.Command == spec.Trigger {
 		return "bench trigger --resume " + shell.Quote(p.Dir)
 	}
 	return "bench --resume " + shell.Quote(p.Dir)

@@ -13,7 +13,7 @@ import (
 // scrubber blanks every secret that a run could have seen. It is made anew for
 // each run, since an agent can refresh its login.
 func (p *Plan) scrubber() *secret.Scrubber {
-	values := append(p.setup.Secrets(), secret.InCommand(p.cfg.Agents.Command)...)
+	values := append(p.Setup.Secrets(), secret.InCommand(p.cfg.AgentCmd)...)
 	for _, c := range p.cells {
 		values = append(values, c.agent.Secrets()...)
 	}

@@ -13,9 +13,9 @@ import (
 // chooseShard reads --shard, and returns the shard, or nil, and its results folder.
 // The members of a cluster job share one command line, so there each gets a folder
 // of its own under --out.
-func chooseShard(text string, out Output) (*record.Shard, string, error) {
+func chooseShard(text, dir string, resume bool) (*record.Shard, string, error) {
 	if text == "" {
-		return nil, out.Dir, nil
+		return nil, dir, nil
 	}
 	bad := fmt.Errorf("--shard %q: write I/N with I from 1 to N, or auto/N in a Kubernetes Indexed Job or a Slurm array", text)
 	indexText, countText, both := strings.Cut(text, "/")
@@ -32,14 +32,14 @@ func chooseShard(text string, out Output) (*record.Shard, string, error) {
 	index, err := strconv.Atoi(indexText)
 	if indexText == "auto" || indexText == "" {
 		index, err = clusterIndex()
-		if out.Dir != "" && !out.Resume {
-			out.Dir = filepath.Join(out.Dir, "shard-"+strconv.Itoa(index))
+		if dir != "" && !resume {
+			dir = filepath.Join(dir, "shard-"+strconv.Itoa(index))
 		}
 	}
 	if err != nil || index < 1 || index > count {
 		return nil, "", bad
 	}
-	return &record.Shard{Index: index, Count: count}, out.Dir, nil
+	return &record.Shard{Index: index, Count: count}, dir, nil
 }
 
 // clusterIndex is this process's place in its job, from 1. Kubernetes counts

@@ -54,17 +54,17 @@ func (p *Plan) Summary() Summary {
 	e, status := p.Experiment, p.Status()
 	s := Summary{
 		Suite: e.Suite.Name, Dir: p.Dir, Sandbox: e.Sandbox, Agents: e.Agents, Conditions: e.Conditions,
-		Judge: e.Judge, Shard: e.Shard, Design: e.Design, Jobs: p.cfg.Limits.Jobs, Simulated: !p.paid(),
+		Judge: e.Judge, Shard: e.Shard, Design: e.Design, Jobs: p.cfg.Jobs, Simulated: !p.paid(),
 		Tasks: len(e.Tasks), Runs: status.Total - status.Done, Done: status.Done,
-		Notes: append([]string{}, e.Notes...), Warnings: append([]string{}, slices.Concat(p.Warnings, p.taskWarnings())...),
+		Notes: append([]string{}, e.Notes...), Warnings: append([]string{}, slices.Concat(p.Warnings, taskWarnings(e))...),
 		TaskList: p.summarizeTasks(),
 	}
 	if e.Target != nil {
 		target := *e.Target
-		if p.cfg.Target.Repo != "" && disk.Exists(p.cfg.Target.Repo) {
-			target.Repo = p.cfg.Target.Repo
+		if p.cfg.Repo != "" && disk.Exists(p.cfg.Repo) {
+			target.Repo = p.cfg.Repo
 		} else if e.Suite.Local {
-			target.Repo = p.setup.Target.Repo
+			target.Repo = p.Setup.Target.Repo
 		}
 		s.Target = &target
 	}
@@ -103,7 +103,7 @@ func (p *Plan) ConsentTo(runs int) string {
 	if p.paid() && runs > askAbove {
 		reasons = append(reasons, fmt.Sprintf("the plan may make %d paid agent runs", runs))
 	}
-	for _, skill := range p.setup.UnderTest {
+	for _, skill := range p.Setup.UnderTest {
 		if skill.Remote {
 			reasons = append(reasons, fmt.Sprintf("the skill %s comes from %s, and the agent will follow it with your login and the network open",
 				skill.Name, skill.Origin.Source))
@@ -116,8 +116,8 @@ func (p *Plan) paid() bool {
 	return slices.ContainsFunc(p.cells, func(c *cell) bool { return !c.agent.Simulated })
 }
 
-// maxNeighbours is the number of other results folders after which earlierRuns takes
-// the best so far, because reading more would delay every start.
+// maxNeighbours is how many other results folders earlierRuns reads before it takes
+// the latest match so far, because reading more would delay every start.
 const maxNeighbours = 20
 
 // earlierRuns returns runs that tell what this plan will cost: its own, or those
@@ -138,10 +138,11 @@ func (p *Plan) earlierRuns() []*record.Run {
 		if !disk.Exists(filepath.Join(path, resultdir.ExperimentFile)) {
 			continue
 		}
-		if e, err := resultdir.Header(path); err == nil && p.resembles(e) && (latest == nil || e.Created.After(latest.Created)) {
+		opened++
+		if e, err := resultdir.Header(path); err == nil && resembles(e, p.Experiment) && (latest == nil || e.Created.After(latest.Created)) {
 			latest, dir = e, path
 		}
-		if opened++; latest != nil && opened >= maxNeighbours {
+		if latest != nil && opened >= maxNeighbours {
 			break
 		}
 	}
@@ -155,9 +156,10 @@ func (p *Plan) earlierRuns() []*record.Run {
 	return rec.Runs
 }
 
-func (p *Plan) resembles(e *record.Experiment) bool {
-	return e.Kind == p.Experiment.Kind && e.Suite.Name == p.suite.Name && len(e.Saved) > 0 &&
-		slices.EqualFunc(e.Agents, p.Experiment.Agents, func(a, b record.Agent) bool {
+// resembles reports whether an earlier experiment has runs on the same suite, with the same agents.
+func resembles(earlier, e *record.Experiment) bool {
+	return earlier.Kind == e.Kind && earlier.Suite.Name == e.Suite.Name && len(earlier.Saved) > 0 &&
+		slices.EqualFunc(earlier.Agents, e.Agents, func(a, b record.Agent) bool {
 			return a.Name == b.Name && a.Model == b.Model && a.Command == b.Command
 		})
 }

@@ -63,10 +63,10 @@ func (t TaskSummary) Graded() bool {
 }
 
 // taskWarnings are what the audit would say of the tasks after the runs.
-func (p *Plan) taskWarnings() []string {
+func taskWarnings(e *record.Experiment) []string {
 	var naming []string
-	for _, task := range p.Experiment.Tasks {
-		if measure.PromptNamesGuidance(p.Experiment, task) {
+	for _, task := range e.Tasks {
+		if measure.PromptNamesGuidance(e, task) {
 			naming = append(naming, task.Name)
 		}
 	}
@@ -74,5 +74,5 @@ func (p *Plan) taskWarnings() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("the prompt names the skill in %d of %d tasks, so the baseline is sent to look for a skill that it does not have; "+
-		"write them as a user would: %s", len(naming), len(p.Experiment.Tasks), strings.Join(naming, ", "))}
+		"write them as a user would: %s", len(naming), len(e.Tasks), strings.Join(naming, ", "))}
 }

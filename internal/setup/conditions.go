@@ -17,15 +17,15 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// find reads the sources that the user names, or else those of the suite, which
+// findGuidance reads the sources that the user names, or else those of the suite, which
 // may be nil. Each of the user's sources is a condition of its own, and all of the
 // suite's together are one.
-func (g Guidance) find(ctx context.Context, suite *suites.Suite) ([][]*skill.Skill, error) {
-	if g.Conditions != nil {
+func (o Options) findGuidance(ctx context.Context, suite *suites.Suite) ([][]*skill.Skill, error) {
+	if o.Conditions != nil {
 		return nil, nil
 	}
-	groups := slices.Collect(slices.Chunk(g.Skills, 1))
-	if len(groups) == 0 && g.Command == "" && suite != nil && len(suite.Skills) > 0 {
+	groups := slices.Collect(slices.Chunk(o.Skills, 1))
+	if len(groups) == 0 && o.GuideCmd == "" && suite != nil && len(suite.Skills) > 0 {
 		groups = [][]string{suite.Skills}
 	}
 	var named [][]*skill.Skill
@@ -58,9 +58,9 @@ type arms struct {
 // makeArms returns the caller's conditions, or else those that the flags ask for.
 // The target may be nil.
 func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target) (arms, error) {
-	g := in.options.Guidance
-	a := arms{conditions: g.Conditions}
-	if g.Conditions == nil {
+	o := in.options
+	a := arms{conditions: o.Conditions}
+	if o.Conditions == nil {
 		guided, err := in.guidedConditions(ctx, sb, target)
 		if err != nil {
 			return a, err
@@ -84,12 +84,12 @@ func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *wor
 			}
 		}
 	}
-	for _, s := range in.options.Replaced {
+	for _, s := range o.Replaced {
 		if !slices.Contains(a.underTest, s) {
 			a.underTest = append(a.underTest, s)
 		}
 	}
-	if g.AA {
+	if o.AA {
 		// Only the baseline runs. The other guidance stays in underTest, so that the
 		// workspaces are the same as in the comparison that this test is a control for.
 		a.conditions = []conditions.Condition{a.conditions[0], conditions.Repeat(a.conditions[0])}
@@ -99,17 +99,17 @@ func (in *Inputs) makeArms(ctx context.Context, sb *sandbox.Sandbox, target *wor
 
 // guidedConditions returns the conditions that are compared with the baseline.
 func (in *Inputs) guidedConditions(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target) ([]conditions.Condition, error) {
-	g, guided := in.options.Guidance, asConditions(in.named)
+	o, guided := in.options, asConditions(in.named)
 	var (
 		made *skill.Skill
 		err  error
 	)
 	switch {
-	case g.Command != "" && target == nil:
+	case o.GuideCmd != "" && target == nil:
 		err = errors.New("--guide-cmd runs on the built target; name one with --repo")
-	case g.Command != "":
-		made, err = target.Generate(ctx, sb, g.Command, in.granted)
-	case len(guided) > 0 || g.AA:
+	case o.GuideCmd != "":
+		made, err = target.Generate(ctx, sb, o.GuideCmd, in.granted)
+	case len(guided) > 0 || o.AA:
 		return nameApart(guided), nil
 	case target != nil:
 		made, err = target.OwnGuidance(ctx, sb)
@@ -141,19 +141,19 @@ func nameApart(guided []conditions.Condition) []conditions.Condition {
 
 // addControls puts the baseline before the guided conditions, and any placebo after them.
 func (in *Inputs) addControls(ctx context.Context, guided []conditions.Condition) (a arms, err error) {
-	g, baseline := in.options.Guidance, conditions.Plain()
-	if g.Baseline != "" {
+	o, baseline := in.options, conditions.Plain()
+	if o.BaselineSkill != "" {
 		if baseline, err = in.oldVersion(ctx, guided); err != nil {
 			return a, err
 		}
 		same := func(a, b conditions.Component) bool { return a.Guidance().Hash == b.Guidance().Hash }
-		if !g.AA && len(guided) > 0 && slices.EqualFunc(baseline.Components, guided[0].Components, same) {
+		if !o.AA && len(guided) > 0 && slices.EqualFunc(baseline.Components, guided[0].Components, same) {
 			a.warnings = append(a.warnings, fmt.Sprintf("--baseline-skill %s is the same as the guidance under test, so the runs can show only noise. "+
-				"If the edit is committed, name the revision before it.", g.Baseline))
+				"If the edit is committed, name the revision before it.", o.BaselineSkill))
 		}
 	}
 	a.conditions = append([]conditions.Condition{baseline}, guided...)
-	if g.Placebo {
+	if o.Placebo {
 		placebo, err := conditions.Placebo(guided[0])
 		if err != nil {
 			return a, err
@@ -166,11 +166,12 @@ func (in *Inputs) addControls(ctx context.Context, guided []conditions.Condition
 // oldVersion reads --baseline-skill, which is tried as a path that exists, then as
 // a revision of the first guided condition, and then as any other source.
 func (in *Inputs) oldVersion(ctx context.Context, guided []conditions.Condition) (conditions.Condition, error) {
-	source := in.options.Guidance.Baseline
+	source := in.options.BaselineSkill
 	if _, err := os.Stat(source); err == nil || len(guided) == 0 {
 		return conditions.Load(ctx, conditions.OldSkill, source)
 	}
-	old, revisionErr := conditions.AtRevision(ctx, guided[0], cmp.Or(in.options.ResumedBaseline, source))
+	_, resumed := in.options.resumedCommits()
+	old, revisionErr := conditions.AtRevision(ctx, guided[0], cmp.Or(resumed, source))
 	if revisionErr == nil {
 		return old, nil
 	}

@@ -26,7 +26,7 @@ func (s *Setup) DescribeConditions(scrub *secret.Scrubber, withFiles bool) ([]re
 		described := record.Condition{Name: c.Name}
 		for _, component := range loaded {
 			g := component.Guidance()
-			g.InPrompt, g.Text = s.options.Guidance.InPrompt, scrub.String(g.Text)
+			g.InPrompt, g.Text = s.options.inPrompt(), scrub.String(g.Text)
 			if !g.Local {
 				g.Source = scrub.String(g.Source) // for generated guidance it is the command
 			}

@@ -59,9 +59,9 @@ func (in *Inputs) buildTarget(ctx context.Context, sb *sandbox.Sandbox, env Envi
 		return nil, nil
 	}
 	o := in.options
-	options := workspace.BuildOptions{Fresh: o.Target.Fresh, NoBuild: o.Target.NoBuild, Env: in.granted, Progress: o.Log}
+	options := workspace.BuildOptions{Fresh: o.Fresh, NoBuild: o.NoBuild, Env: in.granted, Progress: o.Log}
 	if env == in.suiteEnvironment() {
-		options.Earlier = o.ResumedTarget
+		options.Earlier, _ = o.resumedCommits()
 	}
 	return workspace.Build(ctx, sb, env.Target, options)
 }
@@ -69,22 +69,22 @@ func (in *Inputs) buildTarget(ctx context.Context, sb *sandbox.Sandbox, env Envi
 // BuildTool builds the target as an experiment would, and returns its program's
 // name and help. It needs no tasks, and returns nil if o names no target.
 func BuildTool(ctx context.Context, o Options) (_ *skill.Tool, err error) {
-	if err := o.Check(); err != nil {
+	if err := o.check(); err != nil {
 		return nil, err
 	}
-	suite, err := o.Tasks.namedSuite()
+	suite, err := o.namedSuite()
 	if err != nil {
 		return nil, err
 	}
-	spec, err := o.Target.over(suite)
-	if spec == nil {
+	named, err := o.target(suite)
+	if named == nil {
 		return nil, err
 	}
 	granted, err := grant(o.Env)
 	if err != nil {
 		return nil, err
 	}
-	in := &Inputs{Suite: &suites.Suite{Target: spec}, options: o, granted: granted}
+	in := &Inputs{Suite: &suites.Suite{Target: named}, options: o, granted: granted}
 	sb, err := in.OpenSandbox(ctx)
 	if err != nil {
 		return nil, err

@@ -32,21 +32,21 @@ type Inputs struct {
 // Load reads the suite, the guidance and the granted variables. It builds
 // nothing, so a typing slip is reported at once.
 func Load(ctx context.Context, o Options) (*Inputs, error) {
-	if err := o.Check(); err != nil {
+	if err := o.check(); err != nil {
 		return nil, err
 	}
-	suite, err := o.Tasks.namedSuite()
+	suite, err := o.namedSuite()
 	if err != nil {
 		return nil, err
 	}
-	named, err := o.Guidance.find(ctx, suite)
+	named, err := o.findGuidance(ctx, suite)
 	if err != nil {
 		return nil, err
 	}
 	if suite, err = o.completeSuite(suite, named); err != nil {
 		return nil, err
 	}
-	omitted, err := keepOnly(suite, o.Tasks.Only)
+	omitted, err := keepOnly(suite, o.Only)
 	if err != nil {
 		return nil, err
 	}
@@ -110,22 +110,23 @@ func (in *Inputs) openSandbox(ctx context.Context, image string) (*sandbox.Sandb
 			hide = append(hide, path)
 		}
 	}
-	return sandbox.Open(ctx, in.options.sandboxOptions(image, hide))
+	return sandbox.Open(ctx, sandbox.Options{Kind: in.options.Sandbox, Image: image, Hide: hide})
 }
 
 // OnlyDemo reports whether the inputs are the built-in demo suite with nothing of
 // the user's added, so that setting up runs only bench's own code.
 func (in *Inputs) OnlyDemo() bool {
-	t, g := in.options.Tasks, in.options.Guidance
-	return in.Suite.Origin.Source == "demo" && !in.Suite.Origin.Local &&
-		in.options.Target.Target == suites.Target{} && len(t.Prompts) == 0 && t.Questions == "" &&
-		len(g.Skills) == 0 && g.Command == "" && g.Baseline == "" && g.Conditions == nil
+	const demoSuite = "demo"
+	o := in.options
+	return in.Suite.Origin.Source == demoSuite && !in.Suite.Origin.Local &&
+		cmp.Or(o.Repo, o.Branch, o.Build, o.TargetBin, o.Questions, o.GuideCmd, o.BaselineSkill) == "" &&
+		len(o.Tasks) == 0 && len(o.Skills) == 0 && o.Conditions == nil
 }
 
 // hiddenPaths lists the host paths that no agent may see: the results, the suite,
 // the tasks' own folders and the sources of the guidance.
 func (in *Inputs) hiddenPaths() []string {
-	paths := []string{cmp.Or(in.options.Results, "results")}
+	paths := []string{cmp.Or(in.options.Within, in.options.Dir, "results")}
 	if in.Suite.Origin.Local {
 		paths = append(paths, in.Suite.Origin.Source)
 	}
@@ -134,7 +135,7 @@ func (in *Inputs) hiddenPaths() []string {
 			paths = append(paths, task.Case)
 		}
 	}
-	for _, c := range slices.Concat(asConditions(in.named), in.options.Guidance.Conditions) {
+	for _, c := range slices.Concat(asConditions(in.named), in.options.Conditions) {
 		for _, component := range c.Components {
 			if g := component.Guidance(); g.Local {
 				paths = append(paths, g.Source)

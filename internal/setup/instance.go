@@ -29,7 +29,7 @@ type Instance struct {
 }
 
 // Open makes a new instance of a task's environment for one condition. The layout
-// says where the agent looks for guidance.
+// need only say where the agent looks for guidance; Open fills in the rest.
 //
 // The Instance is never nil, and must be closed. After an error it holds as much
 // as was made, so that the failed run can be recorded; its Workspace may be nil.
@@ -42,6 +42,7 @@ func (s *Setup) Open(ctx context.Context, task suites.Task, c conditions.Conditi
 	if layout.Guidance, err = skill.FromComponents(c.Components); err != nil {
 		return in, err
 	}
+	layout.InPrompt = s.options.inPrompt()
 	if tested := s.TestedSkill(); tested != nil {
 		if in.skillCopy, err = env.template.SkillCopy(tested); err != nil {
 			return in, err
@@ -74,7 +75,7 @@ func (in *Instance) runSetup(ctx context.Context) error {
 // TestedSkill returns the skill that $SKILL stands for, or nil. UnderTest may start
 // with an old version or a placebo, so a skill that was named comes first.
 func (s *Setup) TestedSkill() *skill.Skill {
-	for _, g := range append(slices.Concat(s.named...), s.UnderTest...) {
+	for _, g := range append(s.Named(), s.UnderTest...) {
 		if g.Properties().OwnFolder {
 			return g
 		}

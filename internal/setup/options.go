@@ -1,81 +1,76 @@
 package setup
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/bench/bench/conditions"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
 
-// Options are the settings of an experiment that do not concern its agents.
-// Package runner documents those that come from a flag.
+// Options are the settings of an experiment, with what no stored Spec can hold.
 type Options struct {
-	Tasks    Tasks
-	Target   Target
-	Guidance Guidance
+	record.Spec
 
+	Loaded *suites.Suite // if set, it is used in place of Suite
+	// Conditions, if set, are used in place of those that the Spec asks for. The
+	// first is the baseline.
+	Conditions []conditions.Condition
 	// Replaced is guidance that no condition has, and that must still be removed
 	// from the workspaces: the original of a revision that is measured alone.
 	Replaced []*skill.Skill
+	Fresh    bool // clone and build the target again, not from the cache
 
-	Sandbox string // empty for "auto"
-	Image   string
-	Env     []string // each NAME or NAME=value
-	// Results is the folder that the results go to, which is hidden from agents.
-	// It is empty for the default.
-	Results string
-	// Log, if set, gets a line for each slow step.
+	// Dir is the results folder, which is hidden from agents. It is empty for
+	// results/<suite>-<time>.
+	Dir string
+	// Within is the folder of the improvement that the experiment is a stage of.
+	Within string
+	// Resume continues the experiment that Dir holds.
+	Resume bool
+
+	// Log, if set, gets a line for each slow step, finished run and retry. It may be
+	// called from several goroutines at once.
 	Log func(line string)
-
-	// A resumed experiment keeps the commits that it began with, even if a branch
-	// has moved since. ResumedTarget is its stored target, and ResumedBaseline the
-	// commit that Guidance.Baseline stood for. Both are zero for a new experiment.
-	ResumedTarget   *record.Target
-	ResumedBaseline string
 }
 
-// Tasks says where the tasks come from.
-type Tasks struct {
-	Suite     string
-	Loaded    *suites.Suite
-	Prompts   []string
-	Questions string
-	Only      []string
+// Logf formats a line for Log, if that is set.
+func (o Options) Logf(format string, args ...any) {
+	if o.Log != nil {
+		o.Log(fmt.Sprintf(format, args...))
+	}
 }
 
-// Target overrides the suite's target.
-type Target struct {
-	suites.Target
-	NoBuild bool
-	Fresh   bool
-}
-
-// Guidance says how the conditions are made.
-type Guidance struct {
-	Skills     []string
-	Command    string
-	Baseline   string
-	Placebo    bool
-	AA         bool
-	InPrompt   bool
-	Conditions []conditions.Condition
-}
-
-func (o Options) sandboxOptions(image string, hide []string) sandbox.Options {
-	return sandbox.Options{Kind: cmp.Or(o.Sandbox, "auto"), Image: image, Hide: hide}
-}
-
-// Check reports options that contradict each other.
-func (o Options) Check() error {
+// check reports options that contradict each other.
+func (o Options) check() error {
 	switch {
-	case o.Target.NoBuild && o.Target.Build != "":
+	case o.NoBuild && o.Build != "":
 		return errors.New("--build and --no-build exclude each other")
-	case o.Guidance.AA && o.Guidance.Placebo:
+	case o.AA && o.Placebo:
 		return errors.New("--aa and --placebo exclude each other")
 	}
-	return o.sandboxOptions(o.Image, nil).Check()
+	return sandbox.Options{Kind: o.Sandbox, Image: o.Image}.Check()
+}
+
+func (o Options) inPrompt() bool { return o.Inject == "prompt" }
+
+// resumedCommits returns the stored target of an experiment that is being resumed,
+// and the commit that --baseline-skill stood for. The experiment keeps both, even if
+// a branch has moved since. They are zero for a new experiment.
+func (o Options) resumedCommits() (target *record.Target, baseline string) {
+	if !o.Resume {
+		return nil, ""
+	}
+	e, err := resultdir.Header(o.Dir)
+	if err != nil {
+		return nil, "" // the engine reports a header that cannot be read
+	}
+	if e.Spec.BaselineSkill == o.BaselineSkill && len(e.Conditions) > 0 && len(e.Conditions[0].Guidance) > 0 {
+		baseline = skill.CommitOf(e.Conditions[0].Guidance[0].Origin)
+	}
+	return e.Target, baseline
 }

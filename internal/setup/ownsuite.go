@@ -45,7 +45,7 @@ func (o Options) ownSuite(named [][]*skill.Skill) (*suites.Suite, error) {
 	// The suite of a fetched skill may not choose the target, because its build
 	// command would run before the user is asked whether to trust the skill.
 	if own.skill.Remote && own.Target != nil {
-		if o.Target.Repo == "" {
+		if o.Repo == "" {
 			return nil, fmt.Errorf("the suite of %s has a target to build; if you trust it, clone it and name the clone, or name a target with --repo", own.Origin.Source)
 		}
 		own.Target = nil
@@ -71,7 +71,7 @@ func (o Options) severalSuites(found []ownedSuite, named [][]*skill.Skill) error
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	own := found[max(slices.IndexFunc(found, func(s ownedSuite) bool { return s.err == nil }), 0)]
-	alone := o.Guidance.Skills[own.source]
+	alone := o.Skills[own.source]
 	if len(named[own.source]) > 1 {
 		alone += "#" + own.skill.Name
 	}

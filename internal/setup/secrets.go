@@ -12,7 +12,7 @@ import (
 // targets and generate guidance.
 func (s *Setup) Secrets() []string {
 	var values []string
-	commands := []string{s.options.Guidance.Command}
+	commands := []string{s.options.GuideCmd}
 	for _, env := range s.built {
 		values = append(values, env.sandbox.Secrets()...)
 		if env.target != nil {

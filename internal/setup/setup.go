@@ -9,7 +9,7 @@
 //	s, err := inputs.Build(ctx, sandbox)
 //	instance, err := s.Open(ctx, task, condition, layout)
 //
-// The runner checks its agents between the second and the third, so that a
+// The engine checks its agents between the second and the third, so that a
 // missing login is reported before a long build.
 package setup
 

@@ -28,7 +28,7 @@ func must(t *testing.T, err error) {
 func load(t *testing.T, o Options, prompts ...string) *Inputs {
 	t.Helper()
 	testenv.NewUser(t)
-	o.Tasks.Prompts, o.Sandbox = prompts, "none"
+	o.Tasks, o.Sandbox = prompts, "none"
 	in, err := Load(t.Context(), o)
 	must(t, err)
 	return in
@@ -60,7 +60,8 @@ func TestEachDistinctEnvironmentIsBuiltOnce(t *testing.T) {
 	target := func(name string) suites.Target {
 		return suites.Target{Repo: testenv.Files{"name.txt": name}.Write(t), Build: "cat name.txt >> " + log}
 	}
-	in := load(t, Options{Target: Target{Target: target("a")}, Guidance: Guidance{AA: true}}, "one", "two", "three")
+	a := target("a")
+	in := load(t, Options{Spec: record.Spec{Repo: a.Repo, Build: a.Build, AA: true}}, "one", "two", "three")
 	other := Environment{Target: target("b")}
 	in.environments["task-2"], in.environments["task-3"] = other, other
 	s := build(t, in)
@@ -81,16 +82,16 @@ func TestConditionsFromFlags(t *testing.T) {
 		return testenv.Files{"SKILL.md": "---\nname: " + name + "\ndescription: Helps.\n---\n" + body}.Write(t)
 	}
 	a, newerA, plain := skill("a", "One."), skill("a", "Two."), skill("plain", "Three.")
-	for want, g := range map[string]Guidance{
+	for want, flags := range map[string]record.Spec{
 		"plain guided":              {Skills: []string{a}},
 		"plain guided placebo":      {Skills: []string{a}, Placebo: true},
 		"plain plain-again":         {Skills: []string{a}, AA: true},
-		"old_skill guided":          {Skills: []string{newerA}, Baseline: a},
-		"old_skill old_skill-again": {Baseline: a, AA: true},
+		"old_skill guided":          {Skills: []string{newerA}, BaselineSkill: a},
+		"old_skill old_skill-again": {BaselineSkill: a, AA: true},
 		"plain a a-2 plain-2":       {Skills: []string{a, newerA, plain}},
 	} {
 		var names []string
-		for _, c := range build(t, load(t, Options{Guidance: g}, "Go.")).Conditions {
+		for _, c := range build(t, load(t, Options{Spec: flags}, "Go.")).Conditions {
 			names = append(names, c.Name)
 		}
 		if diff := cmp.Diff(strings.Fields(want), names); diff != "" {
@@ -107,7 +108,7 @@ func (text ownRules) Guidance() record.Guidance {
 
 func TestACallersOwnComponentReachesItsConditionAlone(t *testing.T) {
 	arms := []conditions.Condition{conditions.Plain(), conditions.Of("mine", ownRules("Be brief.\n"))}
-	s := build(t, load(t, Options{Guidance: Guidance{Conditions: arms}}, "Go."))
+	s := build(t, load(t, Options{Conditions: arms}, "Go."))
 	for i, want := range []string{"", "Be brief.\n"} {
 		if got := read(t, s, s.Suite.Tasks[0], arms[i], "AGENTS.md"); got != want {
 			t.Errorf("%s has the rules %q, want %q", arms[i].Name, got, want)

@@ -20,12 +20,12 @@ import (
 // completeSuite returns the suite that the experiment runs, given the one that the
 // user named, which may be nil. It adds the user's prompts and target.
 func (o Options) completeSuite(suite *suites.Suite, named [][]*skill.Skill) (_ *suites.Suite, err error) {
-	if suite == nil && len(o.Tasks.Prompts) == 0 && o.Tasks.Questions == "" {
+	if suite == nil && len(o.Tasks) == 0 && o.Questions == "" {
 		if suite, err = o.ownSuite(named); err != nil {
 			return nil, err
 		}
 	}
-	target, err := o.Target.over(suite)
+	target, err := o.target(suite)
 	if err != nil {
 		return nil, err
 	}
@@ -52,34 +52,35 @@ func keepOnly(suite *suites.Suite, names []string) (omitted []string, err error)
 }
 
 // namedSuite returns a copy of the user's suite, or nil if none is named.
-func (t Tasks) namedSuite() (*suites.Suite, error) {
+func (o Options) namedSuite() (*suites.Suite, error) {
 	switch {
-	case t.Loaded != nil:
-		suite := *t.Loaded
+	case o.Loaded != nil:
+		suite := *o.Loaded
 		suite.Tasks, suite.Warnings = slices.Clone(suite.Tasks), slices.Clone(suite.Warnings)
 		return &suite, nil
-	case t.Suite != "":
-		return suites.Load(t.Suite)
+	case o.Suite != "":
+		return suites.Load(o.Suite)
 	}
 	return nil, nil
 }
 
-// over returns the suite's target with t's settings in place of its own.
-func (t Target) over(suite *suites.Suite) (*suites.Target, error) {
+// target returns the suite's target, with the user's settings in place of its own.
+// The suite may be nil, and the result is nil if neither names a target.
+func (o Options) target(suite *suites.Suite) (*suites.Target, error) {
 	var own suites.Target
 	if suite != nil && suite.Target != nil {
 		own = *suite.Target
 	}
-	if _, err := os.Stat(t.Repo); err == nil {
-		if t.Repo, err = filepath.Abs(t.Repo); err != nil {
+	if _, err := os.Stat(o.Repo); err == nil {
+		if o.Repo, err = filepath.Abs(o.Repo); err != nil {
 			return nil, err
 		}
 	}
 	target := suites.Target{
-		Repo:  cmp.Or(t.Repo, own.Repo),
-		Ref:   cmp.Or(t.Ref, own.Ref),
-		Build: cmp.Or(t.Build, own.Build),
-		Bin:   cmp.Or(t.Bin, own.Bin),
+		Repo:  cmp.Or(o.Repo, own.Repo),
+		Ref:   cmp.Or(o.Branch, own.Ref),
+		Build: cmp.Or(o.Build, own.Build),
+		Bin:   cmp.Or(o.TargetBin, own.Bin),
 
 		NoSubmodules: own.NoSubmodules,
 	}
@@ -95,7 +96,7 @@ func (t Target) over(suite *suites.Suite) (*suites.Target, error) {
 // withTasks returns a suite of the user's prompts if there are any, else the given
 // suite, else one with a general task about the target.
 func (o Options) withTasks(suite *suites.Suite, target *suites.Target, named [][]*skill.Skill) (*suites.Suite, error) {
-	prompts, err := o.Tasks.prompts()
+	prompts, err := o.prompts()
 	switch {
 	case err != nil:
 		return nil, err
@@ -111,23 +112,23 @@ func (o Options) withTasks(suite *suites.Suite, target *suites.Target, named [][
 		return generalSuite(defaultName(target, named)), nil
 	case len(named) > 0:
 		return nil, fmt.Errorf("%s has no evals; give it tasks with --task, --questions or --suite ('bench init' writes a suite)",
-			o.Guidance.Skills[0])
+			o.Skills[0])
 	}
 	return nil, errors.New("nothing to run; name a --suite, a --skill or a --repo, or try: bench --suite demo --agent demo")
 }
 
-func (t Tasks) prompts() ([]string, error) {
-	if slices.ContainsFunc(t.Prompts, func(prompt string) bool { return strings.TrimSpace(prompt) == "" }) {
+func (o Options) prompts() ([]string, error) {
+	if slices.ContainsFunc(o.Tasks, func(prompt string) bool { return strings.TrimSpace(prompt) == "" }) {
 		return nil, errors.New("--task is empty; give it the prompt")
 	}
-	if t.Questions == "" {
-		return t.Prompts, nil
+	if o.Questions == "" {
+		return o.Tasks, nil
 	}
-	questions, err := promptset.ReadQuestions(t.Questions)
+	questions, err := promptset.ReadQuestions(o.Questions)
 	if err != nil {
 		return nil, fmt.Errorf("--questions: %w", err)
 	}
-	return slices.Concat(t.Prompts, questions), nil
+	return slices.Concat(o.Tasks, questions), nil
 }
 
 // defaultName names an experiment that has no suite.

@@ -90,11 +90,3 @@ func rewrite(s record.Spec, change func(f setting, text string) string) record.S
 	}
 	return s
 }
-
-// Design returns the settings of s that say how many runs are made and how they are judged.
-func Design(s record.Spec) record.Design {
-	return record.Design{
-		Runs: s.Runs, Auto: s.Auto, MaxBlocks: s.MaxBlocks,
-		Primary: s.Primary, MinEffect: s.MinEffect, Seed: s.Seed, Timeout: s.Timeout,
-	}
-}

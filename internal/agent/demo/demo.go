@@ -22,9 +22,12 @@ import (
 	"github.com/bench/bench/record"
 )
 
+// Name is the value of --agent that chooses this agent.
+const Name = "demo"
+
 // New returns the built-in loop on a rule-based stand-in for a model.
 func New() *agent.Agent {
-	return &agent.Agent{Driver: driver{}, Name: "demo", SkillsDir: api.SkillsDir, RulesFile: api.RulesFile, Simulated: true}
+	return &agent.Agent{Driver: driver{}, Name: Name, SkillsDir: api.SkillsDir, RulesFile: api.RulesFile, Simulated: true}
 }
 
 type driver struct{}

@@ -21,6 +21,7 @@ import (
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/resultdir"
+	"github.com/bench/bench/internal/schedule"
 	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
@@ -66,11 +67,11 @@ type Plan struct {
 // of the held-out experiment, and its limits hold for all the stages together.
 // Close the Plan after use.
 func Prepare(ctx context.Context, cfg engine.Config) (*Plan, error) {
-	inputs, err := setup.Load(ctx, cfg.SetupOptions())
+	inputs, err := setup.Load(ctx, cfg.Options)
 	if err != nil {
 		return nil, err
 	}
-	settings := cfg.Spec.Improve
+	settings := cfg.Improve
 	p := &Plan{
 		cfg: cfg, suite: inputs.Suite,
 		Revisions: cmp.Or(settings.Revisions, DefaultRevisions), TrainRuns: cmp.Or(settings.TrainRuns, DefaultTrainRuns),
@@ -85,7 +86,7 @@ func Prepare(ctx context.Context, cfg engine.Config) (*Plan, error) {
 		return nil, err
 	}
 	whole := p.stage("preview", nil, p.compared(p.original)...)
-	whole.Target.Fresh, whole.Output.Resume = cfg.Target.Fresh, false
+	whole.Fresh, whole.Resume = cfg.Fresh, false
 	if p.preview, err = engine.Prepare(ctx, whole); err != nil {
 		return nil, err
 	}
@@ -104,11 +105,11 @@ func (p *Plan) Ready() error { return cmp.Or(p.noReviser, p.preview.Ready()) }
 func (p *Plan) Consent() string { return p.preview.ConsentTo(p.Runs) }
 
 // Status reports on the stage that is running. It may be called while Run is.
-func (p *Plan) Status() engine.Status {
+func (p *Plan) Status() schedule.Status {
 	if stage := p.running.Load(); stage != nil {
 		return stage.Status()
 	}
-	return engine.Status{}
+	return schedule.Status{}
 }
 
 func (p *Plan) chooseSkill(guidance []*skill.Skill) error {
@@ -131,9 +132,8 @@ func draftName(suite string) string {
 }
 
 func (p *Plan) chooseFolder() error {
-	out := p.cfg.Output
-	p.Dir = cmp.Or(out.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
-	if !out.Resume && !resultdir.Unstarted(p.Dir) {
+	p.Dir = cmp.Or(p.cfg.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
+	if !p.cfg.Resume && !resultdir.Unstarted(p.Dir) {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out, or continue it with --resume", p.Dir)
 	}
 	return nil
@@ -151,18 +151,12 @@ func (p *Plan) summarize() {
 
 // openReviser leaves its error for Ready, so that a dry run can still show the plan.
 func (p *Plan) openReviser(ctx context.Context) {
-	name := cmp.Or(p.cfg.Spec.Improve.Reviser, p.preview.JudgeName())
-	reviser, err := ask.Open(ctx, p.preview.Setup().Sandbox, name, p.cfg.Hooks.Log)
+	name := cmp.Or(p.cfg.Improve.Reviser, p.preview.JudgeName())
+	reviser, err := ask.Open(ctx, p.preview.Setup.Sandbox, name, p.cfg.Log)
 	if err != nil {
 		p.noReviser = fmt.Errorf("improve needs a model to revise the skill (--reviser provider/model, or an agent CLI): %w", err)
 		p.Test.Warnings = append(p.Test.Warnings, p.noReviser.Error())
 		return
 	}
 	p.reviser, p.Reviser = reviser, reviser.Name()
-}
-
-func (p *Plan) logf(format string, args ...any) {
-	if log := p.cfg.Hooks.Log; log != nil {
-		log(fmt.Sprintf(format, args...))
-	}
 }

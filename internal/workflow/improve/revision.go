@@ -58,13 +58,13 @@ func (s *search) revision(ctx context.Context, n int) (*revision, error) {
 
 func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 	select {
-	case <-s.cfg.Hooks.Drain:
+	case <-s.cfg.Drain:
 		return nil, s.preview.WithRemedy(context.Canceled)
 	default:
 	}
-	s.logf("Asking %s for revision %d.", s.Reviser, n)
+	s.cfg.Logf("Asking %s for revision %d.", s.Reviser, n)
 	var help string
-	if built := s.preview.Setup(); built.Target != nil {
+	if built := s.preview.Setup; built.Target != nil {
 		help, _ = built.Target.Help(ctx, built.Sandbox) // a target without a program has no help
 	}
 	p, exchange, err := ask.JSON(ctx, s.reviser, reviserRole, s.brief(help), s.check)
@@ -79,7 +79,7 @@ func (s *search) propose(ctx context.Context, n int) (*revision, error) {
 // billed returns what the reviser used. If its provider reports no cost, the
 // user's prices give one.
 func (s *search) billed(bill spend.Bill) spend.Amount {
-	prices := s.cfg.Agents.Prices
+	prices := s.cfg.Prices
 	price := cmp.Or(prices[s.Reviser], prices[""])
 	if bill.CostUSD == nil && bill.Usage != nil && price != (record.Price{}) {
 		bill.CostUSD = new(price.Cost(*bill.Usage))

@@ -47,7 +47,7 @@ type Result struct {
 }
 
 // Run searches for a better version and tests it. After an error, a plan with
-// Output.Resume goes on from there.
+// Resume set goes on from there.
 func (p *Plan) Run(ctx context.Context) (*Result, error) {
 	if err := p.Ready(); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (s *search) test(ctx context.Context, end ending, r *Result) error {
 	if err := errors.Join(s.writeJSON(searchFile, end), s.folder.WriteFile(diffFile, s.diff(winner)), disk.Discard(filepath.Join(s.Dir, improvedDir))); err != nil {
 		return err
 	}
-	s.logf("Measuring revision %d against the original on the held-out tasks.", end.Winner)
+	s.cfg.Logf("Measuring revision %d against the original on the held-out tasks.", end.Winner)
 	rec, whole, err := s.run(ctx, s.stage(resultdir.HeldOutDir, s.HeldOut, s.compared(winner)...))
 	if err != nil {
 		return err

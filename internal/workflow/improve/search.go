@@ -80,7 +80,7 @@ func (s *search) try(ctx context.Context, n int) (whole bool, err error) {
 			return false, err
 		}
 	}
-	s.logf("Measuring %s on the training tasks.", versionName(n))
+	s.cfg.Logf("Measuring %s on the training tasks.", versionName(n))
 	rec, whole, err := s.run(ctx, s.training(n, r.skill))
 	if err != nil || !whole {
 		return false, err
@@ -135,7 +135,7 @@ func (s *search) affordsAnother() bool {
 	expected := s.agents.Times(float64(s.stageRuns+s.Test.Runs) / float64(max(s.runs, 1)))
 	expected.Add(s.revising.Times(1 / float64(max(len(s.trials)-1, 1))))
 	expected.Add(s.spent)
-	_, exhausted := s.budget().Reached(expected)
+	_, exhausted := s.cfg.Budget().Reached(expected)
 	return !exhausted
 }
 

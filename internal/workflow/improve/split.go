@@ -16,12 +16,12 @@ func (p *Plan) split() error {
 	suite := *p.suite
 	held := suite
 	held.Tasks = slices.Clone(suite.Tasks)
-	if err := held.Only(p.cfg.Spec.Improve.HoldOut); err != nil {
+	if err := held.Only(p.cfg.Improve.HoldOut); err != nil {
 		return fmt.Errorf("--hold-out: %w", err)
 	}
 	questions := questionsOf(held.Tasks)
-	if len(p.cfg.Spec.Improve.HoldOut) == 0 {
-		random := rand.New(rand.NewPCG(max(p.cfg.Design.Seed, 1), 0))
+	if len(p.cfg.Improve.HoldOut) == 0 {
+		random := rand.New(rand.NewPCG(max(p.cfg.Seed, 1), 0))
 		random.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
 		questions = questions[:len(questions)/2]
 	}

@@ -8,9 +8,7 @@ import (
 
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/engine"
-	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
-	"github.com/bench/bench/internal/spend"
 	"github.com/bench/bench/replay"
 )
 
@@ -41,7 +39,7 @@ func (p *Plan) training(n int, version *skill.Skill) engine.Config {
 		condition = conditions.Of(revised, version)
 	}
 	cfg := p.stage("training-"+strconv.Itoa(n), p.Training, condition)
-	cfg.Design.Runs, cfg.Design.Auto = p.TrainRuns, false
+	cfg.Runs, cfg.Auto = p.TrainRuns, false
 	return cfg
 }
 
@@ -57,22 +55,23 @@ func (p *Plan) compared(winner *skill.Skill) []conditions.Condition {
 // stage returns the experiment in the named subfolder, on the named tasks.
 func (p *Plan) stage(name string, tasks []string, arms ...conditions.Condition) engine.Config {
 	cfg := p.cfg
-	cfg.Tasks = setup.Tasks{Loaded: p.suite, Only: tasks}
-	cfg.Target.Fresh = false // Prepare has built it
-	cfg.Guidance.Conditions = arms
+	cfg.Loaded, cfg.Only = p.suite, tasks
+	cfg.Tasks, cfg.Questions = nil, "" // the suite has them already
+	cfg.Fresh = false                  // Prepare has built it
+	cfg.Conditions = arms
 	if p.original != nil {
 		// A stage that measures a revision alone would otherwise leave the original in the target.
 		cfg.Replaced = []*skill.Skill{p.original}
 	}
-	cfg.Output.Dir, cfg.Output.Within, cfg.Output.Resume = filepath.Join(p.Dir, name), p.Dir, true
+	cfg.Dir, cfg.Within, cfg.Resume = filepath.Join(p.Dir, name), p.Dir, true
 	return cfg
 }
 
 // run makes the runs that a stage still lacks, within what is left of the budget.
 // whole is false if the budget ended the stage early.
 func (s *search) run(ctx context.Context, cfg engine.Config) (rec *replay.Recording, whole bool, err error) {
-	left := s.budget().Less(s.spent)
-	cfg.Limits.MaxTokens, cfg.Limits.MaxCost = left.Tokens, left.CostUSD
+	left := s.cfg.Budget().Less(s.spent)
+	cfg.MaxTokens, cfg.MaxCost = left.Tokens, left.CostUSD
 	stage, err := engine.Prepare(ctx, cfg)
 	if err != nil {
 		return nil, false, err
@@ -81,21 +80,16 @@ func (s *search) run(ctx context.Context, cfg engine.Config) (rec *replay.Record
 	for _, warning := range stage.Warnings {
 		if !slices.Contains(s.Test.Warnings, warning) && !slices.Contains(s.warned, warning) {
 			s.warned = append(s.warned, warning)
-			s.logf("Warning: %s", warning)
+			s.cfg.Logf("Warning: %s", warning)
 		}
 	}
 	s.running.Store(stage)
 	defer s.running.Store(nil)
 	rec, err = stage.Run(ctx)
 	status := stage.Status()
-	cost := spend.Amount{Tokens: status.Tokens, CostUSD: status.CostUSD}
-	s.spent.Add(cost)
-	s.agents.Add(cost)
+	s.spent.Add(status.Spent)
+	s.agents.Add(status.Spent)
 	s.runs += status.Done
-	_, exhausted := left.Reached(cost)
+	_, exhausted := left.Reached(status.Spent)
 	return rec, status.Done >= status.Total || !exhausted, err
-}
-
-func (p *Plan) budget() spend.Budget {
-	return spend.Budget{Tokens: p.cfg.Limits.MaxTokens, CostUSD: p.cfg.Limits.MaxCost}
 }

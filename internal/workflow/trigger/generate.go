@@ -10,14 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/ask"
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/sandbox"
-	"github.com/bench/bench/record"
 )
 
 const writerRole = `You write test prompts for a coding agent that has several skills to choose from. You get the skill under test, and the other skills.
@@ -50,7 +48,7 @@ func (s *Study) Write(ctx context.Context, agree func(consent string) error) err
 	if err := errors.Join(plan.Ready(), plan.Close()); err != nil {
 		return err
 	}
-	name := cmp.Or(s.cfg.Generator, e.Judge, modelOf(e.Agents[0]))
+	name := cmp.Or(s.cfg.Trigger.Generator, e.Judge, plan.JudgeName())
 	if name == "" {
 		return fault.Environment("the %s agent cannot write prompts; give a file with --prompts, or a model with --generator", e.Agents[0].Name)
 	}
@@ -61,12 +59,12 @@ func (s *Study) Write(ctx context.Context, agree func(consent string) error) err
 }
 
 func (s *Study) writeWith(ctx context.Context, name string) error {
-	sb, err := sandbox.Open(ctx, sandbox.Options{Kind: cmp.Or(s.cfg.Run.Sandbox, "auto"), Image: s.cfg.Run.Image})
+	sb, err := sandbox.Open(ctx, sandbox.Options{Kind: s.cfg.Sandbox, Image: s.cfg.Image})
 	if err != nil {
 		return err
 	}
 	defer sb.Close()
-	writer, err := ask.Open(ctx, sb, name, s.cfg.Run.Hooks.Log)
+	writer, err := ask.Open(ctx, sb, name, s.cfg.Log)
 	if err != nil {
 		return fmt.Errorf("--generator: %w", err)
 	}
@@ -80,23 +78,14 @@ func (s *Study) writeWith(ctx context.Context, name string) error {
 	return nil
 }
 
-// modelOf is the name under which an agent answers questions, if it can.
-func modelOf(a record.Agent) string {
-	builtIn, err := agents.Lookup(a.Name, a.Command)
-	if err != nil {
-		return "" // it is the caller's own
-	}
-	return builtIn.JudgeName(a.Model)
-}
-
 func (s *Study) write(ctx context.Context, writer *ask.Model, subject *subject) error {
-	s.logf("%s is writing prompts for %s.", writer.Name(), subject.Name)
-	check := func(d draft) error { return d.check(s.cfg.Count) }
-	d, _, err := ask.JSON(ctx, writer, fmt.Sprintf(writerRole, s.cfg.Count), s.brief(subject), check)
+	s.cfg.Logf("%s is writing prompts for %s.", writer.Name(), subject.Name)
+	check := func(d draft) error { return d.check(s.cfg.Trigger.Count) }
+	d, _, err := ask.JSON(ctx, writer, fmt.Sprintf(writerRole, s.cfg.Trigger.Count), s.brief(subject), check)
 	if err != nil {
 		return err
 	}
-	subject.prompts = d.prompts(s.cfg.Count)
+	subject.prompts = d.prompts(s.cfg.Trigger.Count)
 	data, err := json.MarshalIndent(struct {
 		Note    string             `json:"note"`
 		Prompts []promptset.Prompt `json:"prompts"`
@@ -111,7 +100,7 @@ func (s *Study) write(ctx context.Context, writer *ask.Model, subject *subject) 
 	if err != nil {
 		return err
 	}
-	s.logf("Saved them to %s, where the next run will find them. Their labels are the model's: read them.", subject.file)
+	s.cfg.Logf("Saved them to %s, where the next run will find them. Their labels are the model's: read them.", subject.file)
 	return nil
 }
 

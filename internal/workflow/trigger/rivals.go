@@ -12,7 +12,6 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/record"
-	"github.com/bench/bench/suites"
 )
 
 // distractors are everyday skills, so that the one under test is never the only
@@ -68,7 +67,7 @@ func siblings(ctx context.Context, source string, tested *skill.Skill) (found []
 }
 
 // shuffled returns what one run is given, in an order of its own.
-func (s *Study) shuffled(_ suites.Task, own []conditions.Component, seed uint64) []conditions.Component {
+func (s *Study) shuffled(own []conditions.Component, seed uint64) []conditions.Component {
 	all := slices.Clone(own)
 	for _, rival := range s.rivals {
 		all = append(all, rival)

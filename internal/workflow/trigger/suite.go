@@ -21,8 +21,8 @@ func (s *Study) suite() (*suites.Suite, error) {
 		prompts := subject.prompts
 		if prompts == nil {
 			prompts = slices.Concat(
-				slices.Repeat([]promptset.Prompt{{Text: "?", Should: true}}, s.cfg.Count),
-				slices.Repeat([]promptset.Prompt{{Text: "?"}}, s.cfg.Count))
+				slices.Repeat([]promptset.Prompt{{Text: "?", Should: true}}, s.cfg.Trigger.Count),
+				slices.Repeat([]promptset.Prompt{{Text: "?"}}, s.cfg.Trigger.Count))
 			suite.Warnings = append(suite.Warnings, fmt.Sprintf("%s has no prompts; a model will write %d to %s", subject.Name, len(prompts), subject.file))
 		}
 		if len(subject.unused) > 0 {
@@ -63,7 +63,7 @@ func (s *Study) task(skill string, p promptset.Prompt, n int) record.Task {
 	t.Checks = []record.Check{{Name: "leaves the skill alone", NotSkill: skill}}
 	if p.Should {
 		t.Name, t.Checks = fmt.Sprintf("should-%d", n), []record.Check{{Name: "opens the skill", Skill: skill}}
-		if !s.cfg.NoJudge {
+		if !s.cfg.Trigger.NoJudge {
 			t.Checks = append(t.Checks, record.Check{Name: "follows the skill", Judge: compliance})
 		}
 	}

@@ -16,11 +16,11 @@ import (
 	"github.com/bench/bench/conditions"
 	"github.com/bench/bench/internal/agent/agents"
 	"github.com/bench/bench/internal/agent/api"
+	"github.com/bench/bench/internal/agent/demo"
 	"github.com/bench/bench/internal/check"
 	"github.com/bench/bench/internal/engine"
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/promptset"
-	"github.com/bench/bench/internal/setup"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/internal/transcript"
 	"github.com/bench/bench/record"
@@ -37,16 +37,9 @@ const (
 // maxCount bounds the prompts of each kind that fit in one reply.
 const maxCount = 50
 
-// settings are those of a trigger experiment, with its defaults filled in.
-type settings struct {
-	record.TriggerSpec
-	// Run gives the agents, limits and output. Its tasks and guidance are not used.
-	Run engine.Config
-}
-
 // A Study is the skills under test with their prompts and rivals.
 type Study struct {
-	cfg      settings
+	cfg      engine.Config
 	subjects []*subject
 	rivals   []*skill.Skill // installed beside the subjects, and not tested
 }
@@ -60,17 +53,16 @@ type subject struct {
 }
 
 // Load finds the skills and their prompts. It calls no model.
-func Load(ctx context.Context, run engine.Config) (*Study, error) {
-	cfg := settings{run.Spec.Trigger, run}
-	if err := cfg.check(); err != nil {
+func Load(ctx context.Context, cfg engine.Config) (*Study, error) {
+	if err := checkFlags(cfg.Spec); err != nil {
 		return nil, err
 	}
-	cfg.setDefaults()
+	setDefaults(&cfg)
 	s := &Study{cfg: cfg}
-	if a := cfg.Run.Agents; !cfg.NoJudge && a.Judge == "" && a.Command != "" {
+	if !cfg.Trigger.NoJudge && cfg.Judge == "" && cfg.AgentCmd != "" {
 		if _, err := agents.Installed(); err != nil {
-			s.cfg.NoJudge = true
-			s.logf("Compliance is not rated: no --judge was named, and no agent CLI is installed.")
+			s.cfg.Trigger.NoJudge = true
+			s.cfg.Logf("Compliance is not rated: no --judge was named, and no agent CLI is installed.")
 		}
 	}
 	found, err := s.findSkills(ctx)
@@ -78,44 +70,43 @@ func Load(ctx context.Context, run engine.Config) (*Study, error) {
 		return nil, err
 	}
 	for _, skill := range found {
-		subject, err := findPrompts(skill, cfg.Prompts)
+		subject, err := findPrompts(skill, cfg.Trigger.Prompts)
 		if err != nil {
 			return nil, err
 		}
 		s.subjects = append(s.subjects, subject)
 	}
-	s.rivals = rivalsOf(ctx, cfg.Source, found)
-	s.logf("%s", s.rivalsNote())
+	s.rivals = rivalsOf(ctx, cfg.Trigger.Source, found)
+	s.cfg.Logf("%s", s.rivalsNote())
 	return s, nil
 }
 
-func (c *settings) check() error {
+func checkFlags(c record.Spec) error {
 	switch {
-	case c.Source == "":
+	case c.Trigger.Source == "":
 		return errors.New("name the SOURCE of the skill, as in: bench trigger ./my-skill")
-	case c.Run.Design.Auto:
+	case c.Auto:
 		return errors.New("--runs auto is for comparisons; give bench trigger a number")
-	case c.Count < 0 || c.Count > maxCount:
+	case c.Trigger.Count < 0 || c.Trigger.Count > maxCount:
 		return fmt.Errorf("--count must be from 1 to %d", maxCount)
-	case c.NoJudge && c.Run.Agents.Judge != "":
+	case c.Trigger.NoJudge && c.Judge != "":
 		return errors.New("--judge and --no-judge exclude each other")
 	}
 	return nil
 }
 
-func (c *settings) setDefaults() {
-	who, design := &c.Run.Agents, &c.Run.Design
-	c.Count = cmp.Or(c.Count, DefaultCount)
-	design.Runs, design.Timeout = cmp.Or(design.Runs, defaultRuns), cmp.Or(design.Timeout, DefaultTimeout)
-	if len(who.Names)+len(who.Custom) == 0 && who.Command == "" && slices.ContainsFunc(who.Models, model.Named) {
-		who.Names = []string{api.Name}
+func setDefaults(c *engine.Config) {
+	c.Trigger.Count = cmp.Or(c.Trigger.Count, DefaultCount)
+	c.Runs, c.Timeout = cmp.Or(c.Runs, defaultRuns), cmp.Or(c.Timeout, DefaultTimeout)
+	if len(c.Agents)+len(c.CustomAgents) == 0 && c.AgentCmd == "" && slices.ContainsFunc(c.Models, model.Named) {
+		c.Agents = []string{api.Name}
 	}
 	// The demo agent is meant to be free, so it gets no judge unless the user names one.
-	c.NoJudge = c.NoJudge || who.Judge == "" && slices.Equal(who.Names, []string{"demo"})
+	c.Trigger.NoJudge = c.Trigger.NoJudge || c.Judge == "" && slices.Equal(c.Agents, []string{demo.Name})
 }
 
 func (s *Study) findSkills(ctx context.Context) ([]*skill.Skill, error) {
-	found, err := skill.Find(ctx, s.cfg.Source)
+	found, err := skill.Find(ctx, s.cfg.Trigger.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -123,40 +114,33 @@ func (s *Study) findSkills(ctx context.Context) ([]*skill.Skill, error) {
 	for _, skill := range found {
 		switch {
 		case !skill.Properties().Listed:
-			return nil, fmt.Errorf("%s is a rules file, which is always in the agent's context; only a skill can fire", s.cfg.Source)
+			return nil, fmt.Errorf("%s is a rules file, which is always in the agent's context; only a skill can fire", s.cfg.Trigger.Source)
 		case skill.Manual && len(found) == 1:
 			return nil, fmt.Errorf("%s has disable-model-invocation: true, so it never fires by itself", skill.Name)
 		case skill.Manual:
-			s.logf("%s is left out: it has disable-model-invocation: true.", skill.Name)
+			s.cfg.Logf("%s is left out: it has disable-model-invocation: true.", skill.Name)
 		default:
 			testable = append(testable, skill)
 		}
 	}
 	if len(testable) == 0 {
-		return nil, fmt.Errorf("no skill in %s can fire by itself", s.cfg.Source)
-	} else if len(testable) > 1 && s.cfg.Prompts != "" {
-		return nil, fmt.Errorf("--prompts is for one skill, and %s holds %d; pick one, as in '%[1]s#%[3]s'", s.cfg.Source, len(testable), testable[0].Name)
+		return nil, fmt.Errorf("no skill in %s can fire by itself", s.cfg.Trigger.Source)
+	} else if len(testable) > 1 && s.cfg.Trigger.Prompts != "" {
+		return nil, fmt.Errorf("--prompts is for one skill, and %s holds %d; pick one, as in '%[1]s#%[3]s'", s.cfg.Trigger.Source, len(testable), testable[0].Name)
 	}
 	return testable, nil
-}
-
-func (s *Study) logf(format string, args ...any) {
-	if log := s.cfg.Run.Hooks.Log; log != nil {
-		log(fmt.Sprintf(format, args...))
-	}
 }
 
 // Config returns the experiment, for the engine. While some prompts are Unwritten,
 // it has placeholders for them, and is good for showing a plan but not for running.
 func (s *Study) Config() (engine.Config, error) {
-	cfg := s.cfg.Run
+	cfg := s.cfg
 	condition := conditions.Condition{Name: record.Guided}
 	for _, subject := range s.subjects {
 		condition.Components = append(condition.Components, subject.Skill)
 	}
 	suite, err := s.suite()
-	cfg.Tasks = setup.Tasks{Loaded: suite}
-	cfg.Guidance = setup.Guidance{Conditions: []conditions.Condition{condition}}
+	cfg.Loaded, cfg.Conditions = suite, []conditions.Condition{condition}
 	cfg.Hooks.Guidance, cfg.Hooks.Until = s.shuffled, answered
 	return cfg, err
 }
