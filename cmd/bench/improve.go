@@ -43,10 +43,10 @@ writes a first draft. Your own files are never changed.`,
 			return r.start(cmd, spec.Improve)
 		},
 	}
-	addFlags(cmd, flagGroup{"Tasks", r.taskFlags}, flagGroup{"Guidance", some("skill inject", r.guidanceFlags)},
+	addFlags(cmd, flagGroup{"Tasks", r.taskFlags}, flagGroup{"Guidance", pickFlags("skill inject", r.guidanceFlags)},
 		flagGroup{"Revising", r.revisingFlags}, flagGroup{"Target", r.targetFlags}, flagGroup{"Agents", r.agentFlags},
 		flagGroup{"Design of the held-out test", r.designFlags}, flagGroup{"Running", r.runningFlags},
-		flagGroup{"Results", some("format require html out resume label keep-workspace", r.resultFlags)})
+		flagGroup{"Results", pickFlags("format require html out resume label keep-workspace", r.resultFlags)})
 	return cmd
 }
 

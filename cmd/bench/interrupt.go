@@ -40,6 +40,8 @@ func withInterrupts(ctx context.Context) context.Context {
 
 func interruptsOf(ctx context.Context) *interrupts { return ctx.Value(interruptsKey{}).(*interrupts) }
 
+// drainFirst is called as the agents start. From then on, the first Ctrl-C on a
+// terminal lets them finish, and log is told so.
 func (in *interrupts) drainFirst(log func(string)) {
 	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
 		in.log.Store(&log)

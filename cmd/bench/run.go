@@ -110,15 +110,11 @@ func (r *runFlags) runExperiment(cmd *cobra.Command, cfg engine.Config, progress
 	stop := progress.Follow(plan.Status)
 	rec, err := plan.Run(cmd.Context())
 	stop()
-	if rec == nil || err != nil && !anyCounts(rec) {
+	if rec == nil || err != nil && !slices.ContainsFunc(rec.Runs, (*record.Run).Counts) {
 		return err
 	}
 	// What stopped the experiment matters more than a gate on half of it.
 	return cmp.Or(err, r.report(cmd, rec))
-}
-
-func anyCounts(rec *replay.Recording) bool {
-	return slices.ContainsFunc(rec.Runs, (*record.Run).Counts)
 }
 
 func (r *runFlags) report(cmd *cobra.Command, rec *replay.Recording) error {

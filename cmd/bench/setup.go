@@ -12,8 +12,8 @@ import (
 	"github.com/bench/bench/internal/setup"
 )
 
-// some returns the named flags of the given groups.
-func some(names string, groups ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
+// pickFlags returns a group that has only the named flags of the given groups.
+func pickFlags(names string, groups ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
 	return func(f *pflag.FlagSet) {
 		all := pflag.NewFlagSet("", pflag.ContinueOnError)
 		for _, register := range groups {
@@ -26,7 +26,7 @@ func some(names string, groups ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
 }
 
 func (r *runFlags) setupFlags(f *pflag.FlagSet) {
-	some("suite only skill env sandbox image", r.taskFlags, r.guidanceFlags, r.agentFlags, r.runningFlags)(f)
+	pickFlags("suite only skill env sandbox image", r.taskFlags, r.guidanceFlags, r.agentFlags, r.runningFlags)(f)
 }
 
 func (r *runFlags) setUp(cmd *cobra.Command) (*setup.Setup, error) {

@@ -14,7 +14,8 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// tries is how often a model is asked for one value, or waited for.
+// tries bounds the times that a model is asked for one value, and also the times
+// that one request is sent during a rate limit.
 const tries = 3
 
 // ErrUnanswered marks a failure that may be this question's alone: the model

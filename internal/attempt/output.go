@@ -16,8 +16,8 @@ import (
 // Bounds on what an agent prints. Real transcripts have a few megabytes.
 const (
 	maxOutput   = 512 << 20 // past this the agent is stopped
-	keptOfFlood = 16 << 20
-	keptStderr  = 1 << 20
+	keptOfFlood = 16 << 20  // the start of stdout that is then stored
+	keptStderr  = 1 << 20   // the end of stderr that is always stored
 )
 
 // An output is an agent's stdout and stderr. They are files and not pipes, because

@@ -58,7 +58,7 @@ type watcher struct {
 
 	finalEventAt time.Time // zero while the transcript has no final event
 	endedAt      time.Time // zero unless the watcher ended the agent
-	// stop and cutoff say why it did. stop is nil if the agent had already finished.
+	// stop and cutoff say why the watcher ended the agent. stop is nil if the agent had already finished.
 	stop   *record.Stop
 	cutoff schedule.Cutoff
 }

@@ -27,25 +27,25 @@ func openBubblewrap(mark string) (backend, error) {
 	if err != nil {
 		return nil, fault.Environment("the sandbox needs bubblewrap: install it (apt install bubblewrap, dnf install bubblewrap), or %s", otherSandboxes)
 	}
-	g, err := startWatchdog(killMarked(), mark)
-	return &bubblewrap{program: program, mark: markVar + "=" + mark, watchdog: g}, err
+	watchdog, err := startWatchdog(killMarked(), mark)
+	return &bubblewrap{program: program, mark: markVar + "=" + mark, watchdog: watchdog}, err
 }
 
-func (w *bubblewrap) close() error { return w.watchdog.dismiss() }
+func (b *bubblewrap) close() error { return b.watchdog.dismiss() }
 
 // run starts the job under a shell that is PID 1 of a new PID namespace. When PID 1
 // ends, the kernel kills all other processes there before it can be reaped, so nothing
 // is left once bwrap exits. By default bwrap supplies PID 1 itself, but then does not
 // wait for it.
-func (w *bubblewrap) run(ctx context.Context, j *job) (int, error) {
-	options, err := w.options(j)
+func (b *bubblewrap) run(ctx context.Context, j *job) (int, error) {
+	options, err := b.options(j)
 	if err != nil {
 		return -1, fault.Environment("cannot prepare the sandbox: %w", err)
 	}
-	cmd := exec.Command(w.program, slices.Concat([]string{"--args", "3", "--", shellPath, "-c", `"$@"; exit`, "sh"}, j.Args)...)
+	cmd := exec.Command(b.program, slices.Concat([]string{"--args", "3", "--", shellPath, "-c", `"$@"; exit`, "sh"}, j.Args)...)
 	// The job's variables are passed as --setenv options, so that one such as LD_PRELOAD
 	// does not act on bwrap itself, outside the sandbox.
-	cmd.Env = []string{w.mark}
+	cmd.Env = []string{b.mark}
 	reports, err := startWithOptions(j, cmd, options)
 	if err != nil {
 		return -1, fault.Environment("cannot start bubblewrap: %w", err)
@@ -91,7 +91,7 @@ func startWithOptions(j *job, cmd *exec.Cmd, options []string) (reports *os.File
 	return reports, nil
 }
 
-func (w *bubblewrap) options(j *job) ([]string, error) {
+func (b *bubblewrap) options(j *job) ([]string, error) {
 	o := []string{"--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL", "--chdir", j.Dir}
 	if !j.Offline {
 		o = append(o, "--share-net")

@@ -70,26 +70,26 @@ func (c *container) run(ctx context.Context, j *job) (int, error) {
 	}
 	defer os.Remove(env)
 	// The client is killed first, so that it cannot start the container afterwards.
-	g, err := startWatchdog(`[ -z "$group" ] || kill -s KILL -- "-$group"; "$1" kill "$2"; "$1" rm --force "$2"`, c.engine, name)
+	watchdog, err := startWatchdog(`[ -z "$group" ] || kill -s KILL -- "-$group"; "$1" kill "$2"; "$1" rm --force "$2"`, c.engine, name)
 	if err != nil {
 		return -1, err
 	}
 	cmd := exec.Command(c.engine, c.args(j, name, env)...)
 	if err := j.start(cmd); err != nil {
-		return -1, errors.Join(fault.Environment("cannot start %s: %w", c.engine, err), g.dismiss())
+		return -1, errors.Join(fault.Environment("cannot start %s: %w", c.engine, err), watchdog.dismiss())
 	}
-	if _, err := fmt.Fprintln(g.pipe, cmd.Process.Pid); err != nil {
+	if _, err := fmt.Fprintln(watchdog.pipe, cmd.Process.Pid); err != nil {
 		_ = cmd.Process.Kill()
 	}
-	code, err := wait(ctx, cmd, g.trigger)
+	code, err := wait(ctx, cmd, watchdog.trigger)
 	if code == engineFailed {
 		err = notStarted(filepath.Base(c.engine), j)
 	}
 	if ctx.Err() != nil || code != 0 || err != nil {
-		g.finish()
+		watchdog.finish()
 		return code, err
 	}
-	return code, g.dismiss()
+	return code, watchdog.dismiss()
 }
 
 func (c *container) args(j *job, name, env string) []string {

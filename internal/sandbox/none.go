@@ -29,11 +29,11 @@ func (unconfined) close() error { return nil }
 // runOnHost runs the job among the host's processes, through a wrapper if one is given.
 func runOnHost(ctx context.Context, j *job, wrapper []string) (int, error) {
 	mark := rand.Text()
-	g, err := startWatchdog(killMarked(), mark)
+	watchdog, err := startWatchdog(killMarked(), mark)
 	if err != nil {
 		return -1, err
 	}
-	defer g.finish()
+	defer watchdog.finish()
 	// The shell looks the program up on the job's PATH, where exec would use ours.
 	args := slices.Concat(wrapper, []string{shellPath, "-c", `exec "$@"`, "sh"}, j.Args)
 	cmd := exec.Command(args[0], args[1:]...)
@@ -42,10 +42,10 @@ func runOnHost(ctx context.Context, j *job, wrapper []string) (int, error) {
 	if err := j.start(cmd); err != nil {
 		return -1, fault.Environment("cannot start %s: %w", j.Args[0], err)
 	}
-	if _, err := fmt.Fprintln(g.pipe, cmd.Process.Pid); err != nil {
+	if _, err := fmt.Fprintln(watchdog.pipe, cmd.Process.Pid); err != nil {
 		_ = cmd.Process.Kill()
 	}
-	return wait(ctx, cmd, g.trigger)
+	return wait(ctx, cmd, watchdog.trigger)
 }
 
 // runOnWindows has no watchdog: it ends the command's tree only when ctx ends.

@@ -38,17 +38,17 @@ func openTempRoot() (*tempRoot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &tempRoot{dir: dir, owner: flock.New(filepath.Join(dir, ownerFile)), slots: make(chan struct{}, maxDiscards)}
-	if err := s.owner.Lock(); err != nil {
+	t := &tempRoot{dir: dir, owner: flock.New(filepath.Join(dir, ownerFile)), slots: make(chan struct{}, maxDiscards)}
+	if err := t.owner.Lock(); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	// removeAbandoned skips a folder without this marker. Otherwise another process could
 	// take the lock first, and remove a folder that was just made.
 	if err := os.Mkdir(filepath.Join(dir, readyMarker), 0o700); err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, t.close())
 	}
-	s.removals.Go(func() { removeAbandoned(parent) })
-	return s, nil
+	t.removals.Go(func() { removeAbandoned(parent) })
+	return t, nil
 }
 
 // removeAbandoned removes the folders of sandboxes whose process was killed.
@@ -81,23 +81,23 @@ func removeTempRoot(dir string, owner *flock.Flock) error {
 	return os.RemoveAll(dir)
 }
 
-func (s *tempRoot) id() string { return filepath.Base(s.dir) }
+func (t *tempRoot) id() string { return filepath.Base(t.dir) }
 
-func (s *tempRoot) newDir() (string, error) {
-	dir := filepath.Join(s.dir, strconv.FormatInt(s.made.Add(1), 10))
+func (t *tempRoot) newDir() (string, error) {
+	dir := filepath.Join(t.dir, strconv.FormatInt(t.made.Add(1), 10))
 	return dir, os.Mkdir(dir, 0o700)
 }
 
 // discard removes dir in the background.
-func (s *tempRoot) discard(dir string) {
-	s.slots <- struct{}{}
-	s.removals.Go(func() {
+func (t *tempRoot) discard(dir string) {
+	t.slots <- struct{}{}
+	t.removals.Go(func() {
 		_ = disk.Remove(dir) // close tries again, and reports
-		<-s.slots
+		<-t.slots
 	})
 }
 
-func (s *tempRoot) close() error {
-	s.removals.Wait()
-	return removeTempRoot(s.dir, s.owner)
+func (t *tempRoot) close() error {
+	t.removals.Wait()
+	return removeTempRoot(t.dir, t.owner)
 }

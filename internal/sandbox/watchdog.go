@@ -26,7 +26,7 @@ type watchdog struct {
 // startWatchdog starts a watchdog. Its script finds args in $1 and on, and in $group
 // any line that was written to the pipe.
 func startWatchdog(script string, args ...string) (*watchdog, error) {
-	cmd := exec.Command(shellPath, append([]string{"-c", "read -r group; read -r _\n" + script, "guard"}, args...)...)
+	cmd := exec.Command(shellPath, append([]string{"-c", "read -r group; read -r _\n" + script, "watchdog"}, args...)...)
 	cmd.SysProcAttr = ownSession()
 	pipe, err := cmd.StdinPipe()
 	if err == nil {
@@ -39,19 +39,19 @@ func startWatchdog(script string, args ...string) (*watchdog, error) {
 }
 
 // trigger has the watchdog clean up now.
-func (g *watchdog) trigger() { _ = g.pipe.Close() }
+func (w *watchdog) trigger() { _ = w.pipe.Close() }
 
 // finish has the watchdog clean up, and waits for it.
-func (g *watchdog) finish() {
-	g.trigger()
-	_ = g.cmd.Wait() // it fails when there was nothing to clean up
+func (w *watchdog) finish() {
+	w.trigger()
+	_ = w.cmd.Wait() // it fails when there was nothing to clean up
 }
 
 // dismiss ends the watchdog without cleaning up.
-func (g *watchdog) dismiss() error {
-	err := g.cmd.Process.Kill()
+func (w *watchdog) dismiss() error {
+	err := w.cmd.Process.Kill()
 	var killed *exec.ExitError
-	if waitErr := g.cmd.Wait(); !errors.As(waitErr, &killed) {
+	if waitErr := w.cmd.Wait(); !errors.As(waitErr, &killed) {
 		return errors.Join(err, waitErr)
 	}
 	return err

@@ -92,14 +92,6 @@ func (p *progress) begin(id string) {
 	})
 }
 
-func (p *progress) setDoing(id, text string) {
-	p.locked(func() { p.running[id].activity.Doing = text })
-}
-
-func (p *progress) setSpent(id string, a spend.Amount) {
-	p.locked(func() { p.running[id].spent = a })
-}
-
 // end replaces what an attempt reported while it ran with its final figures.
 func (p *progress) end(id string, run *record.Run) {
 	p.locked(func() {

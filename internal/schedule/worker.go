@@ -55,10 +55,14 @@ type Monitor struct {
 }
 
 // Doing sets the text that the progress display shows for the attempt.
-func (m *Monitor) Doing(text string) { m.progress.setDoing(m.id, text) }
+func (m *Monitor) Doing(text string) {
+	m.progress.locked(func() { m.progress.running[m.id].activity.Doing = text })
+}
 
 // Spent sets what the attempt has used so far, which counts against the budget.
-func (m *Monitor) Spent(a spend.Amount) { m.progress.setSpent(m.id, a) }
+func (m *Monitor) Spent(a spend.Amount) {
+	m.progress.locked(func() { m.progress.running[m.id].spent = a })
+}
 
 // AgentWorks says that the agent has reached its model, so that more of its runs
 // may start.

@@ -38,7 +38,8 @@ func DigestEnv(e *record.Experiment, granted []string) error {
 	e.EnvKey, e.EnvDigests = digest(""), map[string]string{}
 	for _, entry := range granted {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = secret.WithoutCredentials(name, value); value != secret.Blank {
+		value = secret.WithoutCredentials(name, value)
+		if value != secret.Blank {
 			e.EnvDigests[name] = digest(name + "=" + value)
 		}
 	}
@@ -51,7 +52,7 @@ func DigestEnv(e *record.Experiment, granted []string) error {
 func CompareEnv(old, now *record.Experiment) (changed, unknown []string) {
 	for _, name := range slices.Sorted(maps.Keys(now.EnvDigests)) {
 		switch {
-		case !Grants(old.Spec, name):
+		case !grants(old.Spec, name):
 			changed = append(changed, name)
 		case old.EnvKey != now.EnvKey || old.EnvDigests[name] == "":
 			unknown = append(unknown, name)
@@ -60,7 +61,7 @@ func CompareEnv(old, now *record.Experiment) (changed, unknown []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(old.EnvDigests)) {
-		if !Grants(now.Spec, name) {
+		if !grants(now.Spec, name) {
 			changed = append(changed, name)
 		}
 	}

@@ -22,7 +22,7 @@ func (t Typed) Has(flag string) bool { return slices.Contains(t.Flags, flag) }
 // Inherited returns the settings of stored that t does not override. Variables
 // are overridden one by one, so that giving one again drops no other.
 func (t Typed) Inherited(stored record.Spec) record.Spec {
-	env := slices.DeleteFunc(slices.Clone(stored.Env), func(entry string) bool { return Grants(t.Spec, variableName(entry)) })
+	env := slices.DeleteFunc(slices.Clone(stored.Env), func(entry string) bool { return grants(t.Spec, variableName(entry)) })
 	for _, f := range settings(&stored) {
 		if t.Has(f.flag) {
 			f.value.SetZero()
@@ -45,8 +45,8 @@ func (t Typed) Over(inherited record.Spec) record.Spec {
 	return inherited
 }
 
-// Grants reports whether s passes the named variable to the agent.
-func Grants(s record.Spec, name string) bool {
+// grants reports whether s passes the named variable to the agent.
+func grants(s record.Spec, name string) bool {
 	return slices.ContainsFunc(s.Env, func(entry string) bool { return variableName(entry) == name })
 }
 

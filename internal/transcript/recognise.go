@@ -95,15 +95,15 @@ func (p *Parser) readEvent(data []byte) (err error) {
 }
 
 func (p *Parser) recognise(event loose.Fields, data []byte) error {
-	for _, s := range p.formats {
-		if !s.Matches(event) {
+	for _, format := range p.formats {
+		if !format.Matches(event) {
 			continue
 		}
-		d := s.NewDecoder(&p.builder)
+		d := format.NewDecoder(&p.builder)
 		if err := d.Decode(data); err != nil {
 			return err
 		}
-		p.format, p.decoder, p.builder.Trace.Format = s, d, s.Name
+		p.format, p.decoder, p.builder.Trace.Format = format, d, format.Name
 		break
 	}
 	return nil
@@ -160,8 +160,8 @@ func (p *Parser) readDocument() error {
 
 func (p *Parser) unknownFormat(text []byte) error {
 	var names []string
-	for _, s := range p.formats {
-		names = append(names, s.Name)
+	for _, format := range p.formats {
+		names = append(names, format.Name)
 	}
 	found := "it starts with " + excerpt(text)
 	if p.builder.Damaged > 0 && text[0] == '{' {

@@ -69,8 +69,8 @@ func (w *recorder) flush() {
 	// A warning with no line end may come before the message. A decoding error is ignored,
 	// since a request of an unexpected shape still gives its ID, and can be answered.
 	_ = json.Unmarshal(w.line[max(bytes.Index(w.line, []byte(`{"`)), 0):], &m)
-	// That notice has the user's email address and organization, and results are made to be
-	// shared.
+	// The notice of the login's status is not stored. It has the user's email address and
+	// organization, and results are made to be shared.
 	if !strings.HasSuffix(m.Method, "auth/status_update") {
 		w.record(w.line)
 	}
@@ -97,7 +97,7 @@ func (w *recorder) close() error {
 	return w.err
 }
 
-// An sender takes the SDK's output, which comes one whole message at a time.
+// A sender takes the SDK's output, which comes one whole message at a time.
 type sender struct{ *recorder }
 
 func (s sender) Write(message []byte) (int, error) {

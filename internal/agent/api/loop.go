@@ -27,14 +27,14 @@ const Version = "1"
 // maxRounds ends a run that goes in circles.
 const maxRounds = 200
 
-// A Completer returns the model's next reply in a conversation.
-type Completer func(context.Context, model.Request) (*model.Reply, error)
+// A completer returns the model's next reply in a conversation.
+type completer func(context.Context, model.Request) (*model.Reply, error)
 
 // A loop is one run of a built-in agent. It runs in this process, and only its
 // tools in the sandbox, so no command can read the provider's key.
 type loop struct {
 	agent.Session
-	complete Completer
+	complete completer
 	tools    map[string]tool
 	request  model.Request
 	events   *json.Encoder
@@ -43,7 +43,7 @@ type loop struct {
 
 // RunLoop runs the tools that complete asks for until it gives an answer. start is the first
 // event of the transcript, in which the caller has named the model.
-func RunLoop(ctx context.Context, s agent.Session, complete Completer, start benchstream.Event) (record.Observed, error) {
+func RunLoop(ctx context.Context, s agent.Session, complete completer, start benchstream.Event) (record.Observed, error) {
 	l := &loop{Session: s, complete: complete, tools: map[string]tool{}, events: json.NewEncoder(s.Stdout)}
 	l.events.SetEscapeHTML(false)
 	l.request = model.Request{Prompt: s.Prompt, Retrying: func(e *model.Error) { l.emit(faultEvent("retry", e)) }}

@@ -129,6 +129,10 @@ func (l *Launch) loginExpires() bool {
 
 // keepLoginsInSync syncs the logins at intervals until finish is called. While a login is
 // about to expire, runs start one at a time, so that only one of them refreshes it.
+//
+// Two runs can still refresh at once, if the login expires when both are under way, or if
+// they belong to different bench processes. The provider may then refuse the later one. If
+// its program gives up, the run ends as not logged in, and that stops the experiment.
 func (l *Launch) keepLoginsInSync() (finish func() error, err error) {
 	if len(l.logins) == 0 {
 		return func() error { return nil }, nil

@@ -34,26 +34,26 @@ func readLogin(file string) login {
 	return asLogin([]byte(text))
 }
 
-func (g login) settings() (s Settings) {
-	_ = json.Unmarshal(g, &s) // it is an object, or nil
+func (l login) settings() (s Settings) {
+	_ = json.Unmarshal(l, &s) // it is an object, or nil
 	return s
 }
 
-func (g login) equal(other login) bool { return bytes.Equal(g, other) }
+func (l login) equal(other login) bool { return bytes.Equal(l, other) }
 
-// only returns the given top-level keys of g, or all of g if none is given.
-func (g login) only(sections []string) login {
-	if g == nil || len(sections) == 0 {
-		return g
+// only returns the given top-level keys of l, or all of l if none is given.
+func (l login) only(sections []string) login {
+	if l == nil || len(sections) == 0 {
+		return l
 	}
-	data, _ := json.Marshal(Pick(g.settings(), sections...)) // it came from JSON
+	data, _ := json.Marshal(Pick(l.settings(), sections...)) // it came from JSON
 	return data
 }
 
-// walk visits the values of g down to the second level, which is as deep as any CLI keeps its
+// walk visits the values of l down to the second level, which is as deep as any CLI keeps its
 // tokens.
-func (g login) walk(visit func(path, key string, value gjson.Result)) {
-	for key, value := range gjson.ParseBytes(g).Map() {
+func (l login) walk(visit func(path, key string, value gjson.Result)) {
+	for key, value := range gjson.ParseBytes(l).Map() {
 		visit(gjson.Escape(key), key, value)
 		for inner, value := range value.Map() {
 			visit(gjson.Escape(key)+"."+gjson.Escape(inner), inner, value)
@@ -70,14 +70,14 @@ func isToken(key string) bool {
 		"refresh_token", "refresh", "id_token", "last_refresh", "refreshTokenExpiresAt"}, key)
 }
 
-// renewedIn returns the tokens of g that have a new value in later. It returns
+// renewedIn returns the tokens of l that have a new value in later. It returns
 // none if any was dropped or emptied, as a CLI does when a refresh fails.
-func (g login) renewedIn(later login) (renewed []token) {
-	if later == nil || g.equal(later) {
+func (l login) renewedIn(later login) (renewed []token) {
+	if later == nil || l.equal(later) {
 		return nil
 	}
 	whole := true
-	g.walk(func(path, key string, old gjson.Result) {
+	l.walk(func(path, key string, old gjson.Result) {
 		now := gjson.GetBytes(later, path)
 		if !isToken(key) || old.String() == "" || now.String() == old.String() {
 			return
@@ -91,24 +91,24 @@ func (g login) renewedIn(later login) (renewed []token) {
 	return renewed
 }
 
-// with returns g with the renewed tokens, if it still has all the old ones.
-func (g login) with(renewed []token) (login, bool) {
+// with returns l with the renewed tokens, if it still has all the old ones.
+func (l login) with(renewed []token) (login, bool) {
 	for _, t := range renewed {
-		if gjson.GetBytes(g, t.path).String() != t.old.String() {
+		if gjson.GetBytes(l, t.path).String() != t.old.String() {
 			return nil, false
 		}
 		var err error
-		if g, err = sjson.SetRawBytes(g, t.path, []byte(t.new.Raw)); err != nil {
+		if l, err = sjson.SetRawBytes(l, t.path, []byte(t.new.Raw)); err != nil {
 			return nil, false
 		}
 	}
-	return g, true
+	return l, true
 }
 
-// expires reports whether a CLI that starts now would refresh g first.
-func (g login) expires(now time.Time) (soon bool) {
+// expires reports whether a CLI that starts now would refresh l first.
+func (l login) expires(now time.Time) (soon bool) {
 	const margin = 5 * time.Minute // how early Claude Code and Codex refresh
-	g.walk(func(_, key string, value gjson.Result) {
+	l.walk(func(_, key string, value gjson.Result) {
 		var end time.Time
 		switch parts := strings.Split(value.Str, "."); {
 		case isExpiry(key) && value.Num > 0:

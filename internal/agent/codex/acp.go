@@ -43,33 +43,16 @@ func lastRetryACP(l *cli.Launch) string {
 	return lastRetry(cli.Tail(log))
 }
 
-// An adapterRecord has the fields of a rollout's line that are needed only for a run over ACP.
-type adapterRecord struct {
-	Payload struct {
-		Type string
-		Item struct {
-			Type, ID string
-			Command  loose.Command
-		}
-		Info struct {
-			Total codexstream.Usage `json:"total_token_usage"`
-			Last  codexstream.Usage `json:"last_token_usage"`
-		}
-	}
-}
-
 // observeACP adds to observe the commands that the adapter showed as reads or searches. If the
 // adapter showed calls that "codex exec" would not have, the calls from the log cannot be
 // placed among them, and are dropped.
-func observeACP(ctx context.Context, l *cli.Launch, o *record.Observed) {
-	logged := *l
-	stderr, err := l.Open(adapterLog)
+func observeACP(_ context.Context, l *cli.Launch, o *record.Observed) {
+	stderr := l.Stderr
+	log, err := l.Open(adapterLog)
 	if err == nil {
-		defer stderr.Close()
-		logged.Stderr = stderr
+		defer log.Close()
+		stderr = log
 	}
-	observe(ctx, &logged, o)
-
 	shown := map[string]transcript.Tool{}
 	l.ReadStream(func(s transcript.Step) { shown[s.ID] = s.Tool })
 	var (
@@ -78,22 +61,29 @@ func observeACP(ctx context.Context, l *cli.Launch, o *record.Observed) {
 		counted   = map[codexstream.Usage]bool{} // a count may be repeated, and a subagent's rollout may repeat its parent's
 		sameCalls = err == nil                   // the adapter showed the calls that "codex exec" would have
 	)
-	for _, name := range l.Logs(".codex/sessions") {
-		whole := cli.ReadLog(l, name, func(e *adapterRecord) {
-			switch p := &e.Payload; {
-			case p.Type == "token_count" && !counted[p.Info.Total]:
-				counted[p.Info.Total] = true
-				total.Add(p.Info.Last.Split())
-			case p.Type != "item_completed" || shown[p.Item.ID] == "":
-			case p.Item.Type == "CommandExecution" && shown[p.Item.ID] != transcript.ToolBash:
-				commands = append(commands, record.UnshownCall{ID: p.Item.ID, Command: string(p.Item.Command)})
-			default:
-				sameCalls = sameCalls && (slices.Contains(printedItems, p.Item.Type) || p.Item.Type == "SubAgentActivity")
+	whole := readRollouts(l, stderr, o, func(r *logRecord) {
+		switch p := &r.Payload; {
+		case p.Type == "token_count":
+			var info struct {
+				Total codexstream.Usage `json:"total_token_usage"`
+				Last  codexstream.Usage `json:"last_token_usage"`
 			}
-		})
-		if !whole {
-			return
+			if loose.Unmarshal(p.Info, &info) == nil && !counted[info.Total] {
+				counted[info.Total] = true
+				total.Add(info.Last.Split())
+			}
+		case p.Type != "item_completed" || shown[p.Item.ID] == "":
+		case p.Item.Type == "CommandExecution" && shown[p.Item.ID] != transcript.ToolBash:
+			var command loose.Command
+			if loose.Unmarshal(p.Item.Command, &command) == nil {
+				commands = append(commands, record.UnshownCall{ID: p.Item.ID, Command: string(command)})
+			}
+		default:
+			sameCalls = sameCalls && (slices.Contains(printedItems, p.Item.Type) || p.Item.Type == "SubAgentActivity")
 		}
+	})
+	if !whole {
+		return
 	}
 	if sameCalls && o.Unshown != nil {
 		o.Unshown = append(o.Unshown, commands...)

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,9 +23,10 @@ type loggedCall struct {
 	Script    loose.Text `json:"input"`
 	Output    loose.Text `json:"output"`
 	Item      struct {
-		Type string `json:"type"`
-		ID   string `json:"id"`
-		Kind string `json:"kind"`
+		Type    string    `json:"type"`
+		ID      string    `json:"id"`
+		Kind    string    `json:"kind"`
+		Command loose.Raw `json:"command"` // decoded only by observeACP
 	} `json:"item"`
 }
 
@@ -56,8 +58,8 @@ type openCall struct {
 	announced bool
 }
 
-func newCallFinder(l *cli.Launch) *callFinder {
-	return &callFinder{results: readResults(cli.ReadFrom(l.Stderr, 0)), unshown: []record.UnshownCall{}, shown: map[string]int{}}
+func newCallFinder(stderr *os.File) *callFinder {
+	return &callFinder{results: readResults(cli.ReadFrom(stderr, 0)), unshown: []record.UnshownCall{}, shown: map[string]int{}}
 }
 
 func (c *callFinder) read(p *loggedCall) {

@@ -2,12 +2,14 @@ package codex
 
 import (
 	"context"
+	"os"
 	"regexp"
 
 	"github.com/bench/bench/internal/agent/cli"
 	"github.com/bench/bench/internal/agent/codex/codexstream"
 	"github.com/bench/bench/internal/printable"
 	"github.com/bench/bench/internal/transcript"
+	"github.com/bench/bench/internal/transcript/loose"
 	"github.com/bench/bench/record"
 )
 
@@ -22,6 +24,7 @@ type logRecord struct {
 		Response string            `json:"response_id"`
 		Model    string            `json:"model"`
 		Usage    codexstream.Usage `json:"usage"`
+		Info     loose.Raw         `json:"info"` // decoded only by observeACP
 		State    struct {
 			Skills struct {
 				Body string `json:"body"`
@@ -35,16 +38,23 @@ var skillLine = regexp.MustCompile(`(?m)^- (\S.*?): .*\(file: .*SKILL\.md\)$`)
 // observe reads what the stream lacks: the requests, the model, the list
 // of skills, some tool calls, and the tokens of subagents or of a run that was cut off.
 func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
+	readRollouts(l, l.Stderr, o, func(*logRecord) {})
+}
+
+// readRollouts adds to o what the rollouts and Codex's stderr tell, and hands each
+// record to each. It adds nothing, and returns false, unless it can read them to their end.
+func readRollouts(l *cli.Launch, stderr *os.File, o *record.Observed, each func(*logRecord)) bool {
 	var (
 		found  record.Observed
 		total  record.Usage
 		billed = map[[2]string]bool{} // a subagent's rollout may repeat its parent's
-		calls  = newCallFinder(l)
+		calls  = newCallFinder(stderr)
 		thread string // the main one
 	)
 	for _, name := range l.Logs(".codex/sessions") {
 		subagent := false
 		whole := cli.ReadLog(l, name, func(r *logRecord) {
+			each(r)
 			p := &r.Payload
 			request := [2]string{p.Thread, p.Response}
 			switch {
@@ -64,13 +74,14 @@ func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 			}
 		})
 		if !whole {
-			return
+			return false
 		}
 	}
 	o.Rounds, o.Model, o.Skills, o.Usage = found.Rounds, found.Model, found.Skills, transcript.KnownUsage(total)
 	if found.Rounds != nil && l.Getenv("RUST_LOG") == logFilter {
 		o.Unshown = calls.finish(thread)
 	}
+	return true
 }
 
 var retryDelay = regexp.MustCompile(` delay=(\d{3,})[.\d]*s .*http_status_code=(\d+)`)

@@ -39,7 +39,7 @@ func (driver) Check(context.Context, *sandbox.Sandbox, string) (string, error) {
 }
 
 func (driver) Run(ctx context.Context, s agent.Session) (record.Observed, error) {
-	d := &standIn{dice: rand.New(rand.NewPCG(s.Seed, 1))}
+	d := &standIn{random: rand.New(rand.NewPCG(s.Seed, 1))}
 	// As a coroutine, its rules read as one procedure, not as a state machine.
 	next, stop := iter.Pull(func(yield func(*model.Reply) bool) {
 		d.yield = yield
@@ -56,13 +56,13 @@ func (driver) Run(ctx context.Context, s agent.Session) (record.Observed, error)
 
 // A standIn plays the model's part by matching words.
 type standIn struct {
-	dice    *rand.Rand
+	random  *rand.Rand
 	request model.Request
 	yield   func(*model.Reply) bool
 	stopped bool
 }
 
-func (d *standIn) chance(p float64) bool { return d.dice.Float64() < p }
+func (d *standIn) chance(p float64) bool { return d.random.Float64() < p }
 
 // use calls a tool, and returns its result once the loop has run it.
 func (d *standIn) use(thought, tool string, args any) string {

@@ -117,6 +117,7 @@ func (d *standIn) readHelp(program string, task parsedTask) (*hint, []hint) {
 	return cmp.Or(usage, &hint{}), hints
 }
 
+// notice drops a few of the hints at random, as a reader would overlook them.
 func (d *standIn) notice(hints []hint) []hint {
 	return slices.DeleteFunc(hints, func(hint) bool { return d.chance(overlooks) })
 }

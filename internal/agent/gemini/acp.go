@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -45,10 +44,26 @@ func lastRetryACP(l *cli.Launch) string {
 	return fault
 }
 
+// observeACP also finds in the log the calls of tools that do not exist, for which Gemini CLI
+// sends no ACP update.
 func observeACP(_ context.Context, l *cli.Launch, o *record.Observed) {
-	readLogs(l, o)
+	shown := map[string]bool{}
+	l.ReadStream(func(s transcript.Step) { shown[s.ID] = true })
+	unshown, seen, after := []record.UnshownCall{}, map[string]bool{}, 0
+	readLogs(l, o, func(r *logRecord) {
+		for _, call := range r.Calls {
+			switch {
+			case seen[call.ID]:
+			case shown[call.ID]:
+				after++
+			case call.Description == "":
+				unshown = append(unshown, record.UnshownCall{After: after, Name: call.Name, Outcome: record.Failed, Error: "no such tool"})
+			}
+			seen[call.ID] = true
+		}
+	})
 	if o.Rounds != nil {
-		o.Unshown = logOnlyCalls(l)
+		o.Unshown = unshown
 	}
 	if o.ExitCode == nil || o.Rounds == nil { // the file is complete only after an exit
 		return
@@ -58,29 +73,6 @@ func observeACP(_ context.Context, l *cli.Launch, o *record.Observed) {
 	if total, rounds := readTelemetry(l); rounds >= *o.Rounds {
 		o.Usage, o.UsageInferred = transcript.KnownUsage(total), false
 	}
-}
-
-// logOnlyCalls finds the calls of tools that do not exist, for which Gemini CLI sends no ACP
-// update.
-func logOnlyCalls(l *cli.Launch) []record.UnshownCall {
-	shown := map[string]bool{}
-	l.ReadStream(func(s transcript.Step) { shown[s.ID] = true })
-	unshown, seen, after := []record.UnshownCall{}, map[string]bool{}, 0
-	for _, name := range slices.DeleteFunc(l.Logs(logDir), isSubagentLog) {
-		cli.ReadLog(l, name, func(r *logRecord) {
-			for _, call := range r.Calls {
-				switch {
-				case seen[call.ID]:
-				case shown[call.ID]:
-					after++
-				case call.Description == "":
-					unshown = append(unshown, record.UnshownCall{After: after, Name: call.Name, Outcome: record.Failed, Error: "no such tool"})
-				}
-				seen[call.ID] = true
-			}
-		})
-	}
-	return unshown
 }
 
 // readTelemetry returns the tokens of all requests, and the number of those in the main

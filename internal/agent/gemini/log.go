@@ -52,7 +52,7 @@ func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 	if o.ExitCode != nil && *o.ExitCode != 0 {
 		o.Stop = stopForExit(*o.ExitCode, stream.Stop, o.Stop)
 	}
-	readLogs(l, o)
+	readLogs(l, o, func(*logRecord) {})
 	if stream.Usage != nil {
 		o.Usage, o.UsageInferred = nil, false
 	}
@@ -98,14 +98,20 @@ const logDir = ".gemini/tmp"
 
 func isSubagentLog(log string) bool { return !strings.HasPrefix(path.Base(log), "session-") }
 
-func readLogs(l *cli.Launch, o *record.Observed) {
+// readLogs adds to o what the logs of the chats tell, and hands each record of the
+// main chat to each.
+func readLogs(l *cli.Launch, o *record.Observed, each func(*logRecord)) {
 	replies, rounds, codes := map[string]record.Usage{}, map[string]bool{}, map[string]int{}
 	for _, name := range l.Logs(logDir) {
 		whole := cli.ReadLog(l, name, func(r *logRecord) {
 			if r.Tokens != nil {
 				replies[r.ID] = geministream.Tokens{Total: r.Tokens.Total, Input: r.Tokens.Input, Cached: r.Tokens.Cached}.Split()
 			}
-			if !isSubagentLog(name) && r.Model != "" {
+			if isSubagentLog(name) {
+				return
+			}
+			each(r)
+			if r.Model != "" {
 				rounds[r.ID], o.Model = true, r.Model
 				r.exitCodes(codes)
 			}

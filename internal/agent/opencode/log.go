@@ -82,7 +82,7 @@ func readReplies(ctx context.Context, l *cli.Launch, o *record.Observed) {
 	if loose.Unmarshal([]byte(l.Query(ctx, "opencode", "db", repliesQuery, "--format", "json")), &replies) != nil {
 		return
 	}
-	var f transcript.Builder
+	var totals transcript.Builder
 	for _, row := range replies {
 		var reply struct {
 			Main   int
@@ -95,17 +95,17 @@ func readReplies(ctx context.Context, l *cli.Launch, o *record.Observed) {
 		if loose.Unmarshal([]byte(row.Reply), &reply) != nil {
 			return
 		}
-		f.AddUsage(reply.Tokens.Split())
-		f.AddCost(reply.Cost)
+		totals.AddUsage(reply.Tokens.Split())
+		totals.AddCost(reply.Cost)
 		if reply.Main != 0 {
 			o.Model = reply.Model
 		}
 		if reply.Main != 0 && reply.Begun != 0 {
-			f.CountRound()
+			totals.CountRound()
 		}
 		// opencode stores a request's tokens only after its tool calls end, so a run cut off
 		// during a call lacks them.
 		o.UsageInferred = o.UsageInferred || reply.Begun != 0 && reply.Finish == ""
 	}
-	o.Rounds, o.Usage, o.CostUSD = f.Trace.Rounds, f.Trace.Usage, f.Trace.CostUSD
+	o.Rounds, o.Usage, o.CostUSD = totals.Trace.Rounds, totals.Trace.Usage, totals.Trace.CostUSD
 }

@@ -21,7 +21,7 @@ func Format() transcript.Format {
 	return transcript.Format{
 		Name:       "atif",
 		Matches:    func(e loose.Fields) bool { return strings.HasPrefix(e.Text("schema_version"), "ATIF") },
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder { return &decoder{Builder: f} },
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder { return &decoder{Builder: b} },
 	}
 }
 

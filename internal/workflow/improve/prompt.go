@@ -45,7 +45,7 @@ func (s *search) brief(help string) string {
 	}
 	told := 0
 	for _, task := range best.recording.Experiment.Tasks {
-		if trouble := best.trouble(task.Name); trouble != "" && told < briefTasks {
+		if trouble := best.whatWentWrong(task.Name); trouble != "" && told < briefTasks {
 			told++
 			q.Quote("a task", clip.Ends(task.Prompt, briefText))
 			q.Quote("what went wrong on it", trouble)
@@ -59,19 +59,19 @@ func (s *search) brief(help string) string {
 	return q.String()
 }
 
-func (t *Trial) trouble(task string) string {
+func (t *Trial) whatWentWrong(task string) string {
 	var lines []string
 	for _, f := range t.Failures {
 		if f.Task == task {
 			lines = append(lines, fmt.Sprintf("The check %q failed in %d of %d runs: %s", f.Check, f.Failed, f.Runs, clip.Ends(f.Evidence, briefText)))
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(t.badCalls), func(s badCall) bool { return s.task != task })
-	for _, s := range own[:min(len(own), briefBadCalls)] {
-		if s.help {
-			lines = append(lines, fmt.Sprintf("Help looked up (%dx): %s", s.times, s.call))
+	own := slices.DeleteFunc(slices.Clone(t.badCalls), func(c badCall) bool { return c.task != task })
+	for _, c := range own[:min(len(own), briefBadCalls)] {
+		if c.help {
+			lines = append(lines, fmt.Sprintf("Help looked up (%dx): %s", c.times, c.call))
 		} else {
-			lines = append(lines, fmt.Sprintf("Call that failed (%dx): %s\n%s", s.times, s.call, s.output))
+			lines = append(lines, fmt.Sprintf("Call that failed (%dx): %s\n%s", c.times, c.call, c.output))
 		}
 	}
 	if len(lines) > 0 && slices.ContainsFunc(t.recording.Runs, func(run *record.Run) bool {

@@ -73,7 +73,7 @@ func (p *Plan) Run(ctx context.Context) (*Result, error) {
 }
 
 // test measures the winner afresh against the original, and keeps it if it is better.
-func (s *search) test(ctx context.Context, end ending, r *Result) error {
+func (s *search) test(ctx context.Context, end searchEnd, r *Result) error {
 	if end.Winner >= len(s.trials) {
 		return fmt.Errorf("%s names revision %d, which was not measured within the budget; raise it", filepath.Join(s.Dir, searchFile), end.Winner)
 	}

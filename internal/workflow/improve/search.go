@@ -34,7 +34,7 @@ type search struct {
 	folder *resultdir.Writer
 	trials []*Trial
 	// ended is how the search ended before it was resumed, if it went on to the test.
-	ended *ending
+	ended *searchEnd
 
 	// spent is the total; agents and revising are its two parts.
 	spent, agents, revising spend.Amount
@@ -42,31 +42,31 @@ type search struct {
 	warned                  []string // the stages' warnings that have been logged
 }
 
-// An ending says how the search ended. It is stored before the held-out tasks are
+// A searchEnd says how the search ended. It is stored before the held-out tasks are
 // run, so that a resume cannot choose another revision after their result is known.
-type ending struct {
+type searchEnd struct {
 	Stop   Stop `json:"stop"`
 	Tried  int  `json:"tried"`
 	Winner int  `json:"winner"`
 }
 
 // find measures the original and then one revision after another.
-func (s *search) find(ctx context.Context) (ending, error) {
+func (s *search) find(ctx context.Context) (searchEnd, error) {
 	if err := s.readJSON(searchFile, &s.ended); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return ending{}, err
+		return searchEnd{}, err
 	}
 	for n := 0; ; n++ {
 		whole, err := s.try(ctx, n)
 		switch {
 		case err != nil:
-			return ending{}, err
+			return searchEnd{}, err
 		case s.ended != nil && (n == s.ended.Tried || !whole):
 			return *s.ended, nil
 		case !whole:
-			return ending{Budget, n - 1, s.best().Revision}, nil
+			return searchEnd{Budget, n - 1, s.best().Revision}, nil
 		}
 		if stop := s.stop(); stop != "" && s.ended == nil {
-			return ending{stop, n, s.best().Revision}, nil
+			return searchEnd{stop, n, s.best().Revision}, nil
 		}
 	}
 }

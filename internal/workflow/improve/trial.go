@@ -30,9 +30,9 @@ type Trial struct {
 	simulated bool
 }
 
-// saving is the share of effort that a revision must save to beat one with the same
+// minSaving is the share of effort that a revision must save to beat one with the same
 // score. A smaller difference is within the noise of a few runs.
-const saving = 0.1
+const minSaving = 0.1
 
 func newTrial(n int, r *revision, rec *replay.Recording) (t *Trial, err error) {
 	t = &Trial{Revision: n, Summary: r.Summary, skill: r.skill, recording: rec, Failures: failures(rec, rec.Experiment.Conditions[0].Name)}
@@ -83,6 +83,7 @@ func mean(rec *replay.Recording, metric record.Metric) *float64 {
 	return &m
 }
 
+// beats reports whether t has the higher score, or the same score for clearly less effort.
 func (t *Trial) beats(other *Trial) bool {
 	if t.Invalid != "" {
 		return false
@@ -94,7 +95,7 @@ func (t *Trial) beats(other *Trial) bool {
 	} else if t.Score != other.Score {
 		return t.Score != nil
 	}
-	return t.saves(other, saving)
+	return t.saves(other, minSaving)
 }
 
 func (t *Trial) saves(other *Trial, share float64) bool {
@@ -115,8 +116,8 @@ func (t *Trial) failure() string {
 	for _, f := range t.Failures {
 		checks = append(checks, f.Task+"\x00"+f.Check)
 	}
-	for _, s := range t.badCalls {
-		topics = append(topics, s.task+"\x00"+s.topic)
+	for _, c := range t.badCalls {
+		topics = append(topics, c.task+"\x00"+c.topic)
 	}
 	if len(checks) == 0 {
 		checks = slices.Compact(slices.Sorted(slices.Values(topics)))

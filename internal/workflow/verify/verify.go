@@ -88,9 +88,9 @@ func verifyTask(ctx context.Context, s *setup.Setup, task suites.Task) ([]Check,
 	}
 	e := experiment(s, task)
 	// A task whose checks are all guards is passed by doing nothing.
-	demands := false
+	needsWork := false
 	for i, check := range task.Checks {
-		demands = demands || !untouched[i].Passed && measure.Scored(e, check)
+		needsWork = needsWork || !untouched[i].Passed && measure.Scored(e, check)
 	}
 	var checks []Check
 	for i, check := range task.Checks {
@@ -98,14 +98,16 @@ func verifyTask(ctx context.Context, s *setup.Setup, task suites.Task) ([]Check,
 		if solved != nil {
 			after = &solved[i]
 		}
-		c := conclude(check, untouched[i], after, demands)
+		c := conclude(check, untouched[i], after, needsWork)
 		c.Task = task.Name
 		checks = append(checks, c)
 	}
 	return checks, nil
 }
 
-func conclude(written record.Check, before record.CheckResult, after *record.CheckResult, demands bool) Check {
+// conclude gives a check its status, from its results before and after the solution.
+// needsWork says that some scored check of the task fails on the untouched workspace.
+func conclude(written record.Check, before record.CheckResult, after *record.CheckResult, needsWork bool) Check {
 	c := Check{Name: written.Name, Untouched: outcome(&before), Solved: outcome(after)}
 	is := func(status Status, reason, evidence string) Check {
 		c.Status, c.Reason, c.Evidence = status, reason, evidence
@@ -116,7 +118,7 @@ func conclude(written record.Check, before record.CheckResult, after *record.Che
 		return is(Unverified, "it takes a judge", "")
 	case c.Untouched == nil:
 		return is(Faulty, "it breaks on the untouched workspace", before.Error)
-	case before.Passed && !demands:
+	case before.Passed && !needsWork:
 		return is(Faulty, "it passes on the untouched workspace, so an agent that does nothing passes the task", before.Evidence)
 	case before.Passed && !guard:
 		return is(Faulty, "it passes on the untouched workspace; if it guards against harm, mark it critical", before.Evidence)

@@ -37,8 +37,8 @@ func Format() transcript.Format {
 	return transcript.Format{
 		Name:    "acp",
 		Matches: matches,
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder {
-			return &decoder{Builder: f, asked: map[string]permission{}}
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder {
+			return &decoder{Builder: b, asked: map[string]permission{}}
 		},
 		// Any of these CLIs may be behind the protocol.
 		BuiltInSkills: slices.Concat(claudestream.Format().BuiltInSkills, codexstream.Format().BuiltInSkills,
@@ -58,7 +58,7 @@ func matches(f loose.Fields) bool {
 		f.Is("method", "session/new", "session/prompt", "session/update", "session/request_permission"))
 }
 
-// An message has the parts of any request, response or notification that
+// A message has the parts of any request, response or notification that
 // tell something about the run.
 type message struct {
 	ID     loose.Raw
@@ -88,7 +88,7 @@ type rpcError struct {
 	Data    loose.Raw
 }
 
-// An Session is the agent's account of a session. Older agents give Models,
+// A Session is the agent's account of a session. Older agents give Models,
 // and newer ones a config option.
 type Session struct {
 	SessionID     string

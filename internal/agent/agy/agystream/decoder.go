@@ -23,7 +23,7 @@ func Format() transcript.Format {
 		Matches: func(e loose.Fields) bool {
 			return e.Is("event", "init", "step_update", "result") && e.Has(e.Text("event"))
 		},
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder { return &decoder{Builder: f} },
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder { return &decoder{Builder: b} },
 		SharedDir:  "/antigravity-cli/scratch",
 	}
 }
@@ -32,10 +32,12 @@ func Format() transcript.Format {
 // once for each of its states.
 type decoder struct {
 	*transcript.Builder
-	finished [64]uint // finished remembers the latest steps that were done, since agy may repeat one. Step i is stored as i+1, at i modulo the length.
-	next     uint     // the index after the highest so far
-	skipped  bool     // an index was left out
-	totalled bool     // the result gave the tokens
+	// finished remembers the latest steps that were done, since agy may repeat one.
+	// Step i is stored as i+1, at i modulo the length.
+	finished [64]uint
+	next     uint // the index after the highest so far
+	skipped  bool // an index was left out
+	totalled bool // the result gave the tokens
 	denied   int
 }
 

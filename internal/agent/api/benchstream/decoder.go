@@ -14,7 +14,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A Event is a line of our own stream, which docs/agents.md describes. It
+// An Event is a line of our own stream, which docs/agents.md describes. It
 // is flat, and all but Type is optional, so that a shell script can print it.
 type Event struct {
 	Bench int    `json:"bench,omitempty"` // the stream's version, on its first line
@@ -52,7 +52,7 @@ func Format() transcript.Format {
 	return transcript.Format{
 		Name:       "bench",
 		Matches:    func(f loose.Fields) bool { return string(f["bench"]) == "1" && f.Has("type") },
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder { return &decoder{Builder: f} },
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder { return &decoder{Builder: b} },
 	}
 }
 
@@ -91,12 +91,12 @@ func (d *decoder) Decode(line []byte) error {
 func (d *decoder) readRound(e *Event) {
 	d.CountRound()
 	d.Say(e.Text, false)
-	d.pay(e)
+	d.addUsageAndCost(e)
 	d.lacksUsage = d.lacksUsage || e.Usage == nil
 	d.lacksCost = d.lacksCost || e.CostUSD == nil
 }
 
-func (d *decoder) pay(e *Event) {
+func (d *decoder) addUsageAndCost(e *Event) {
 	if e.Usage != nil {
 		d.AddUsage(*e.Usage)
 	}
@@ -115,7 +115,7 @@ func (d *decoder) readEnd(e *Event) {
 	if e.CostUSD != nil {
 		d.Trace.CostUSD, d.lacksCost = nil, false
 	}
-	d.pay(e)
+	d.addUsageAndCost(e)
 	if e.Answer != d.Trace.Answer {
 		d.Say(e.Answer, false)
 	}

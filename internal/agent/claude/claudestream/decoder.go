@@ -26,7 +26,7 @@ func Format() transcript.Format {
 				e.Is("type", "assistant", "user") && e.Has("message") && !e.Has("parentUuid") ||
 				e.Is("type", "result") && (e.Has("subtype") || e.Has("is_error"))
 		},
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder { return &decoder{Builder: f} },
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder { return &decoder{Builder: b} },
 		BuiltInSkills: []string{
 			"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "loop",
 			"plugin-authoring", "run", "run-skill-generator", "simplify", "update-config", "verify", "workflow-authoring",

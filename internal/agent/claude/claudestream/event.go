@@ -5,7 +5,7 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// A Event has the fields that are read, of every type of event.
+// An Event has the fields that are read, of every type of event.
 type Event struct {
 	Type    string `json:"type"`
 	Subtype string `json:"subtype"`

@@ -24,9 +24,9 @@ func Format() transcript.Format {
 		Matches: func(e loose.Fields) bool {
 			return e.Is("type", "thread.started", "turn.completed", "turn.failed", "item.started", "item.completed")
 		},
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder {
-			f.Trace.Accuracy.Calls = transcript.Inferred
-			return &decoder{Builder: f}
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder {
+			b.Trace.Accuracy.Calls = transcript.Inferred
+			return &decoder{Builder: b}
 		},
 		BuiltInSkills: []string{"imagegen", "openai-docs", "skill-creator", "skill-installer"},
 		Invokes: func(prompt, skill string) bool {

@@ -25,7 +25,7 @@ func Format() transcript.Format {
 				e.Is("type", "tool_use", "tool_result") && e.Has("tool_id") ||
 				e.Is("type", "result") && e.Has("status", "stats")
 		},
-		NewDecoder:     func(f *transcript.Builder) transcript.Decoder { return &decoder{Builder: f} },
+		NewDecoder:     func(b *transcript.Builder) transcript.Decoder { return &decoder{Builder: b} },
 		BuiltInSkills:  []string{"antigravity-support", "skill-creator"},
 		StartupNotices: []string{"YOLO mode", "Ripgrep is"},
 	}

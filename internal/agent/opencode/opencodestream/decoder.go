@@ -24,9 +24,9 @@ func Format() transcript.Format {
 			return e.Is("type", "step_start", "step_finish", "text", "tool_use") && e.Has("part") ||
 				e.Is("type", "error") && e.Has("sessionID", "error")
 		},
-		NewDecoder: func(f *transcript.Builder) transcript.Decoder {
-			f.Trace.Accuracy.Usage = transcript.Inferred // the stream does not show the request for a title
-			return &decoder{Builder: f}
+		NewDecoder: func(b *transcript.Builder) transcript.Decoder {
+			b.Trace.Accuracy.Usage = transcript.Inferred // the stream does not show the request for a title
+			return &decoder{Builder: b}
 		},
 		BuiltInSkills: []string{"customize-opencode"},
 	}
