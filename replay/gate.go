@@ -18,7 +18,7 @@ type Gate struct {
 	// Trigger marks a rule for trigger experiments. Any other is for comparisons.
 	Trigger bool
 
-	test  bool
+	test  bool // as in GateResult
 	apply func(*analyze.Result) []ruleOutcome
 }
 
