@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/pages/history"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/replay"
 	"github.com/bench/bench/report"
 )
@@ -70,7 +71,7 @@ func (h *historyFlags) register(flags *pflag.FlagSet) {
 // load returns the experiments at paths, or else in the default folder, newest first.
 func (h *historyFlags) load(paths []string) ([]*replay.Recording, error) {
 	if len(paths) == 0 {
-		paths = []string{"results"}
+		paths = []string{resultdir.DefaultParent}
 	}
 	h.input.options.Since = h.filter.Since
 	recs, err := h.input.load(paths)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/formats"
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/secret"
@@ -54,13 +54,8 @@ func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, e
 		return trace, err
 	}
 	defer box.Close()
-	dir, err := c.sb.TempDir()
-	if err != nil {
-		return trace, err
-	}
-	defer os.RemoveAll(dir)
-	stdout, errOut := os.Create(filepath.Join(dir, "stdout"))
-	stderr, errErr := os.Create(filepath.Join(dir, "stderr"))
+	stdout, errOut := disk.NewTemp()
+	stderr, errErr := disk.NewTemp()
 	defer stdout.Close()
 	defer stderr.Close()
 	if err := errors.Join(errOut, errErr); err != nil {
@@ -69,13 +64,13 @@ func (c *cli) run(ctx context.Context, prompt string) (trace transcript.Trace, e
 
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	go watch(ctx, stdout, cancel)
-	session := agent.Session{Box: box, Prompt: prompt, Model: c.model, Timeout: maxWait, Stdout: stdout, Stderr: stderr}
+	go watch(ctx, stdout.File, cancel)
+	session := agent.Session{Box: box, Prompt: prompt, Model: c.model, Timeout: maxWait, Stdout: stdout.File, Stderr: stderr.File}
 	observed, err := c.agent.Run(ctx, session)
 	if err != nil {
 		return trace, err
 	}
-	return parse(stdout, observed)
+	return parse(stdout.File, observed)
 }
 
 func parse(stdout *os.File, observed record.Observed) (transcript.Trace, error) {

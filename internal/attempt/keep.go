@@ -10,12 +10,10 @@ import (
 
 	"github.com/bench/bench/internal/checksum"
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/workspace"
 )
-
-// workspacesDir is where --keep-workspace puts its copies, in the results folder.
-const workspacesDir = "workspaces"
 
 // keepWorkspace copies a run's workspace into the results folder, and blanks its
 // secrets. A copy that fails is removed, because it may still hold secrets or have
@@ -24,7 +22,7 @@ func keepWorkspace(w *workspace.Workspace, resultsDir, runID string, scrub *secr
 	if w.Size() > maxWritten {
 		return fmt.Errorf("the workspace is not kept: the run wrote more than %d GiB", maxWritten>>30)
 	}
-	dir := filepath.Join(resultsDir, workspacesDir, runID)
+	dir := filepath.Join(resultsDir, resultdir.WorkspacesDir, runID)
 	// A recording from elsewhere may have a link here. Mkdir replaces it, so that
 	// nothing is written outside the results folder.
 	if err := disk.Mkdir(filepath.Dir(dir)); err != nil {

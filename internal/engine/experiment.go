@@ -70,7 +70,7 @@ func (p *Plan) describe() error {
 	case runs == 0:
 		return fmt.Errorf("--max-blocks must be at least %d, one for each agent and model", len(p.cells))
 	}
-	return spec.DigestEnv(e, p.Setup.Granted())
+	return spec.DigestEnv(e, p.Setup.Granted)
 }
 
 // design returns the design for so many tasks. No verdict comes before every task

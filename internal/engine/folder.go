@@ -19,8 +19,6 @@ import (
 	"github.com/bench/bench/replay"
 )
 
-const resultsDir = "results"
-
 // used reports whether dir holds anything, apart from the bookkeeping files that
 // are left when bench is killed before its first run.
 func used(dir string) (bool, error) {
@@ -65,7 +63,7 @@ func (p *Plan) chooseFolder() error {
 // defaultDir returns a free name under results/. A shard gets the same name each time,
 // so that it resumes if a cluster starts it again.
 func (p *Plan) defaultDir() string {
-	name := filepath.Join(resultsDir, schedule.Slug(p.suite.Name))
+	name := filepath.Join(resultdir.DefaultParent, schedule.Slug(p.suite.Name))
 	if s := p.shard; s != nil {
 		return fmt.Sprintf("%s-%s-shard-%d-of-%d", name, p.Experiment.ID[:8], s.Index, s.Count)
 	}
@@ -80,7 +78,7 @@ func (p *Plan) defaultDir() string {
 // claimDefaultDir moves on to another name if a bench that was started in the
 // same second has taken this one. Lock reports any other trouble.
 func (p *Plan) claimDefaultDir() {
-	if p.cfg.Dir != "" || p.shard != nil || os.MkdirAll(resultsDir, 0o777) != nil {
+	if p.cfg.Dir != "" || p.shard != nil || os.MkdirAll(resultdir.DefaultParent, 0o777) != nil {
 		return
 	}
 	planned := p.Dir

@@ -64,9 +64,6 @@ func New(name string) (*Client, error) {
 	return &Client{name: name, model: model, provider: p, chat: chat, timeout: timeout, pause: 500 * time.Millisecond}, nil
 }
 
-// Name returns the name given to New.
-func (c *Client) Name() string { return c.name }
-
 // A Request is a conversation so far.
 type Request struct {
 	System, Prompt string

@@ -25,8 +25,8 @@ import (
 // recordedNames are the files and folders that bench writes at the top of a results
 // folder, or of an improvement's. Any other name there is free for a report.
 var recordedNames = []string{
-	resultdir.ExperimentFile, resultdir.RunsDir, resultdir.AttemptsDir, ".gitattributes", "workspaces",
-	resultdir.RevisionsDir, "improved", "search.json", "skill.diff",
+	resultdir.ExperimentFile, resultdir.RunsDir, resultdir.AttemptsDir, ".gitattributes", resultdir.WorkspacesDir,
+	resultdir.RevisionsDir, resultdir.ImprovedDir, resultdir.SearchFile, resultdir.DiffFile,
 }
 
 // CheckOutsideRecordings refuses an output that is, or would become, a part of

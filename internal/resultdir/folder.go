@@ -22,7 +22,8 @@ import (
 const (
 	ExperimentFile = disk.ResultsHeader
 	RunsDir        = disk.ResultsRuns
-	AttemptsDir    = "attempts" // failed attempts, laid out like runs
+	AttemptsDir    = "attempts"   // failed attempts, laid out like runs
+	WorkspacesDir  = "workspaces" // the copies that --keep-workspace makes
 
 	RunFile        = "run.json"
 	PromptFile     = "prompt.txt"
@@ -35,7 +36,14 @@ const (
 	FirstTrainingDir = "training-0" // a resume reads the Spec in its header
 	RevisionsDir     = "revisions"
 	HeldOutDir       = "held-out"
+	// It has these once the search has a winner, the last only if that is accepted.
+	SearchFile  = "search.json"
+	DiffFile    = "skill.diff"
+	ImprovedDir = "improved"
 )
+
+// DefaultParent is the folder in which results folders are made unless --out is given.
+const DefaultParent = "results"
 
 // maxSealed bounds a sealed file; the header of 100,000 runs has about 6 MB.
 const maxSealed = 256 << 20

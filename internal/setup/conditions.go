@@ -108,7 +108,7 @@ func (in *Inputs) guidedConditions(ctx context.Context, sb *sandbox.Sandbox, tar
 	case o.GuideCmd != "" && target == nil:
 		err = errors.New("--guide-cmd runs on the built target; name one with --repo")
 	case o.GuideCmd != "":
-		made, err = target.Generate(ctx, sb, o.GuideCmd, in.granted)
+		made, err = target.Generate(ctx, sb, o.GuideCmd, in.Granted)
 	case len(guided) > 0 || o.AA:
 		return nameApart(guided), nil
 	case target != nil:

@@ -12,16 +12,16 @@ import (
 	"github.com/bench/bench/suites"
 )
 
-// An Environment is what a task runs in, whatever the condition. Tasks whose
+// An environment is what a task runs in, whatever the condition. Tasks whose
 // environments are equal share one checkout and one build.
-type Environment struct {
+type environment struct {
 	Target suites.Target // the repository, revision and build; zero if the task needs none
 	Image  string        // the container's image; empty outside a container
 }
 
-func (e Environment) hasTarget() bool { return e.Target != suites.Target{} }
+func (e environment) hasTarget() bool { return e.Target != suites.Target{} }
 
-// A builtEnvironment is an Environment that is ready to make workspaces.
+// A builtEnvironment is an environment that is ready to make workspaces.
 type builtEnvironment struct {
 	sandbox  *sandbox.Sandbox
 	target   *workspace.Target // nil if there is none
@@ -30,8 +30,8 @@ type builtEnvironment struct {
 
 // suiteEnvironment returns the environment of the tasks that have none of their
 // own. Guidance that is taken from the target, or generated, comes from this one.
-func (in *Inputs) suiteEnvironment() Environment {
-	env := Environment{Image: in.options.Image}
+func (in *Inputs) suiteEnvironment() environment {
+	env := environment{Image: in.options.Image}
 	if in.Suite.Target != nil {
 		env.Target = *in.Suite.Target
 	}
@@ -39,8 +39,8 @@ func (in *Inputs) suiteEnvironment() Environment {
 }
 
 // distinctEnvironments returns each environment once, the suite's first.
-func (in *Inputs) distinctEnvironments() []Environment {
-	all := []Environment{in.suiteEnvironment()}
+func (in *Inputs) distinctEnvironments() []environment {
+	all := []environment{in.suiteEnvironment()}
 	for _, task := range in.Suite.Tasks {
 		if env := in.environments[task.Name]; !slices.Contains(all, env) {
 			all = append(all, env)
@@ -49,17 +49,17 @@ func (in *Inputs) distinctEnvironments() []Environment {
 	return all
 }
 
-func (in *Inputs) tasksIn(env Environment) []suites.Task {
+func (in *Inputs) tasksIn(env environment) []suites.Task {
 	return slices.DeleteFunc(slices.Clone(in.Suite.Tasks), func(task suites.Task) bool { return in.environments[task.Name] != env })
 }
 
 // buildTarget checks out and builds an environment's target. It returns nil if there is none.
-func (in *Inputs) buildTarget(ctx context.Context, sb *sandbox.Sandbox, env Environment) (*workspace.Target, error) {
+func (in *Inputs) buildTarget(ctx context.Context, sb *sandbox.Sandbox, env environment) (*workspace.Target, error) {
 	if !env.hasTarget() {
 		return nil, nil
 	}
 	o := in.options
-	options := workspace.BuildOptions{Fresh: o.Fresh, NoBuild: o.NoBuild, Env: in.granted, Progress: o.Log}
+	options := workspace.BuildOptions{Fresh: o.Fresh, NoBuild: o.NoBuild, Env: in.Granted, Progress: o.Log}
 	if env == in.suiteEnvironment() {
 		options.Earlier, _ = o.resumedCommits()
 	}
@@ -84,7 +84,7 @@ func BuildTool(ctx context.Context, o Options) (_ *skill.Tool, err error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Inputs{Suite: &suites.Suite{Target: named}, options: o, granted: granted}
+	in := &Inputs{Suite: &suites.Suite{Target: named}, options: o, Granted: granted}
 	sb, err := in.OpenSandbox(ctx)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bench/bench/internal/gitrepo"
+	"github.com/bench/bench/internal/resultdir"
 	"github.com/bench/bench/internal/sandbox"
 	"github.com/bench/bench/internal/skill"
 	"github.com/bench/bench/suites"
@@ -22,11 +23,12 @@ type Inputs struct {
 	Omitted []string
 	// Warnings are what the user should know before spending money. They may repeat.
 	Warnings []string
+	// Granted has the variables that the user passes on, as NAME=value.
+	Granted []string
 
 	options      Options
 	named        [][]*skill.Skill       // the guidance at each source that the user or the suite names
-	granted      []string               // the user's variables, as NAME=value
-	environments map[string]Environment // by task name
+	environments map[string]environment // by task name
 }
 
 // Load reads the suite, the guidance and the granted variables. It builds
@@ -56,7 +58,7 @@ func Load(ctx context.Context, o Options) (*Inputs, error) {
 	}
 	in := &Inputs{
 		Suite: suite, Omitted: omitted, Warnings: slices.Concat(suite.Warnings, notGranted(suite.Tasks, granted)),
-		options: o, named: named, granted: granted, environments: map[string]Environment{},
+		options: o, named: named, Granted: granted, environments: map[string]environment{},
 	}
 	for _, task := range suite.Tasks {
 		in.environments[task.Name] = in.suiteEnvironment() // no suite format gives a task its own
@@ -126,7 +128,7 @@ func (in *Inputs) OnlyDemo() bool {
 // hiddenPaths lists the host paths that no agent may see: the results, the suite,
 // the tasks' own folders and the sources of the guidance.
 func (in *Inputs) hiddenPaths() []string {
-	paths := []string{cmp.Or(in.options.Within, in.options.Dir, "results")}
+	paths := []string{cmp.Or(in.options.Within, in.options.Dir, resultdir.DefaultParent)}
 	if in.Suite.Origin.Local {
 		paths = append(paths, in.Suite.Origin.Source)
 	}
@@ -158,6 +160,3 @@ func (in *Inputs) hiddenPaths() []string {
 
 // Named returns all the guidance that the user or the suite names.
 func (in *Inputs) Named() []*skill.Skill { return slices.Concat(in.named...) }
-
-// Granted returns the variables that the user passes on, as NAME=value.
-func (in *Inputs) Granted() []string { return in.granted }

@@ -90,7 +90,7 @@ func (s *Setup) variables(task suites.Task) []string {
 	for _, name := range slices.Sorted(maps.Keys(task.Env)) {
 		env = append(env, name+"="+task.Env[name])
 	}
-	return append(env, s.granted...)
+	return append(env, s.Granted...)
 }
 
 // Work returns the instance as graders take it.

@@ -20,7 +20,7 @@ func (s *Setup) Secrets() []string {
 		}
 	}
 	public := s.publicText()
-	for _, entry := range s.granted {
+	for _, entry := range s.Granted {
 		name, value, _ := strings.Cut(entry, "=")
 		values = append(values, secret.Granted(name, value, public)...)
 	}
@@ -30,7 +30,7 @@ func (s *Setup) Secrets() []string {
 // publicText returns the prompts and the guidance. A granted value that appears
 // in them is taken for a plain setting, unless its name or form marks it as secret.
 func (s *Setup) publicText() string {
-	if len(s.granted) == 0 {
+	if len(s.Granted) == 0 {
 		return ""
 	}
 	var text strings.Builder

@@ -44,7 +44,7 @@ type Setup struct {
 	// Warnings are those of the Inputs, followed by those about the conditions.
 	Warnings []string
 
-	built   map[Environment]builtEnvironment
+	built   map[environment]builtEnvironment
 	closers []io.Closer
 }
 
@@ -89,7 +89,7 @@ func WithoutAgent(ctx context.Context, o Options) (*Setup, error) {
 func (in *Inputs) newSetup(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target, a arms) (*Setup, error) {
 	s := &Setup{
 		Inputs: in, Sandbox: sb, Target: target, Conditions: a.conditions, UnderTest: a.underTest,
-		Warnings: slices.Concat(in.Warnings, a.warnings), built: map[Environment]builtEnvironment{},
+		Warnings: slices.Concat(in.Warnings, a.warnings), built: map[environment]builtEnvironment{},
 	}
 	for _, env := range in.distinctEnvironments() {
 		built, err := s.buildEnvironment(ctx, env)
@@ -104,7 +104,7 @@ func (in *Inputs) newSetup(ctx context.Context, sb *sandbox.Sandbox, target *wor
 }
 
 // buildEnvironment reuses the suite's sandbox and target where env has the same.
-func (s *Setup) buildEnvironment(ctx context.Context, env Environment) (b builtEnvironment, err error) {
+func (s *Setup) buildEnvironment(ctx context.Context, env environment) (b builtEnvironment, err error) {
 	b = builtEnvironment{sandbox: s.Sandbox, target: s.Target}
 	if env.Image != s.options.Image {
 		if b.sandbox, err = s.openSandbox(ctx, env.Image); err != nil {

@@ -62,7 +62,7 @@ func TestEachDistinctEnvironmentIsBuiltOnce(t *testing.T) {
 	}
 	a := target("a")
 	in := load(t, Options{Spec: record.Spec{Repo: a.Repo, Build: a.Build, AA: true}}, "one", "two", "three")
-	other := Environment{Target: target("b")}
+	other := environment{Target: target("b")}
 	in.environments["task-2"], in.environments["task-3"] = other, other
 	s := build(t, in)
 

@@ -132,7 +132,7 @@ func draftName(suite string) string {
 }
 
 func (p *Plan) chooseFolder() error {
-	p.Dir = cmp.Or(p.cfg.Dir, filepath.Join("results", p.Skill+time.Now().Format("-improve-20060102-150405")))
+	p.Dir = cmp.Or(p.cfg.Dir, filepath.Join(resultdir.DefaultParent, p.Skill+time.Now().Format("-improve-20060102-150405")))
 	if !p.cfg.Resume && !resultdir.Unstarted(p.Dir) {
 		return fmt.Errorf("%s already exists and is not empty; choose another --out, or continue it with --resume", p.Dir)
 	}

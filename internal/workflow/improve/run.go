@@ -75,12 +75,15 @@ func (p *Plan) Run(ctx context.Context) (*Result, error) {
 // test measures the winner afresh against the original, and keeps it if it is better.
 func (s *search) test(ctx context.Context, end searchEnd, r *Result) error {
 	if end.Winner >= len(s.trials) {
-		return fmt.Errorf("%s names revision %d, which was not measured within the budget; raise it", filepath.Join(s.Dir, searchFile), end.Winner)
+		return fmt.Errorf("%s names revision %d, which was not measured within the budget; raise it", filepath.Join(s.Dir, resultdir.SearchFile), end.Winner)
 	}
 	winner := s.trials[end.Winner].skill
-	r.Diff = filepath.Join(s.Dir, diffFile)
-	// More runs can overturn an earlier acceptance.
-	if err := errors.Join(s.writeJSON(searchFile, end), s.folder.WriteFile(diffFile, s.diff(winner)), disk.Discard(filepath.Join(s.Dir, improvedDir))); err != nil {
+	r.Diff = filepath.Join(s.Dir, resultdir.DiffFile)
+	if err := errors.Join(
+		s.writeJSON(resultdir.SearchFile, end),
+		s.folder.WriteFile(resultdir.DiffFile, s.diff(winner)),
+		disk.Discard(filepath.Join(s.Dir, resultdir.ImprovedDir)), // more runs can overturn an earlier acceptance
+	); err != nil {
 		return err
 	}
 	s.cfg.Logf("Measuring revision %d against the original on the held-out tasks.", end.Winner)
@@ -92,8 +95,8 @@ func (s *search) test(ctx context.Context, end searchEnd, r *Result) error {
 	comparisons := analyze.Analyze(rec.Experiment, rec.Runs).Comparisons
 	r.Accepted = len(comparisons) > 0 && !slices.ContainsFunc(comparisons, func(c analyze.Comparison) bool { return c.Verdict != analyze.Better })
 	if r.Accepted {
-		r.Improved = filepath.Join(s.Dir, improvedDir, s.Skill)
-		_, err = s.write(ctx, improvedDir, winner.Text)
+		r.Improved = filepath.Join(s.Dir, resultdir.ImprovedDir, s.Skill)
+		_, err = s.write(ctx, resultdir.ImprovedDir, winner.Text)
 	}
 	return err
 }

@@ -52,7 +52,7 @@ type searchEnd struct {
 
 // find measures the original and then one revision after another.
 func (s *search) find(ctx context.Context) (searchEnd, error) {
-	if err := s.readJSON(searchFile, &s.ended); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := s.readJSON(resultdir.SearchFile, &s.ended); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return searchEnd{}, err
 	}
 	for n := 0; ; n++ {

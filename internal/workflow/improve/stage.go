@@ -12,13 +12,6 @@ import (
 	"github.com/bench/bench/replay"
 )
 
-// The names in an improvement's folder. Package resultdir has those that replay needs.
-const (
-	improvedDir = "improved"
-	diffFile    = "skill.diff"
-	searchFile  = "search.json"
-)
-
 // The conditions. Where there is no original, the baseline is record.Plain.
 const (
 	original = "original"
