@@ -15,7 +15,7 @@ func (m *comparer) compare(findings []record.AuditFinding) Comparison {
 		Agent: m.cell.agent, Model: m.cell.model, Baseline: m.baseline.condition, Condition: m.treated.condition,
 		Verdict: d.verdict, Basis: m.basis(d), General: m.general(d), Bill: d.bill, Faults: m.faults(findings),
 		MoreLimits: m.limitChange() > 0, MoreUnfinished: d.score.verdict == "" && d.strictScore.size() < 0,
-		BrokenTask: m.brokenTask(Better), NotRun: m.notRun,
+		BrokenTask: m.brokenTask(Better), NotRun: m.notRun, IdleRuns: m.idleRuns(Better),
 		Tasks: m.breakdown(), AllTasks: len(m.tasks), Zero: m.effort.zero,
 	}
 	c.Metrics, c.Pass = m.differences()

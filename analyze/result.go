@@ -149,6 +149,9 @@ type Comparison struct {
 	MoreUnfinished bool `json:"more_unfinished,omitempty"`
 	// BrokenTask names a task that the condition fails in every run and the baseline in none.
 	BrokenTask string `json:"broken_task,omitempty"`
+	// IdleRuns counts the condition's runs that changed no file and did not fail, in
+	// tasks where all such runs of the baseline changed some.
+	IdleRuns int `json:"idle_runs,omitempty"`
 	// Faults are the kinds of finding that make the verdict Invalid.
 	Faults []record.FindingKind `json:"-"`
 	// NotRun counts the planned tasks that have no runs to compare.

@@ -22,6 +22,10 @@ type row struct {
 	unfinished bool
 	// undecided says that one of its checks was broken.
 	undecided bool
+	// scoredIdle says that its whole score comes from checks that are met by doing nothing.
+	scoredIdle bool
+	// changes says whether the agent changed any file.
+	changes changes
 	// wasted has what was spent on attempts that do not count, and is nil if nothing was.
 	wasted *row
 }
@@ -32,13 +36,14 @@ type rows []row
 // maxFigure keeps sums of squares finite. No real figure comes near it.
 const maxFigure = 1e100
 
-func newRows(runs []*record.Run) rows {
+func newRows(runs []*record.Run, scoredIdle map[*record.Run]bool) rows {
 	rs := unknownRows(len(runs))
 	for i, run := range runs {
 		r := &rs[i]
 		r.block, r.leftOut = run.Block, !run.Counts()
 		r.unfinished = run.Status != record.Completed || run.Crashed
 		r.undecided = measure.HasFinding(run, record.BrokenCheck)
+		r.scoredIdle, r.changes = scoredIdle[run], changesOf(run)
 		if run.Counts() {
 			r.read(run)
 		}

@@ -4,15 +4,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bench/bench/internal/check"
-	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
 // Reports show the runs as they were measured. A claim must also hold on the
 // strict count, which takes away what a condition can gain by not doing the work:
 //
-//   - A run that is unfinished or was not graded counts as a failure.
+//   - A run that is unfinished or was not graded counts as a failure. So does one that
+//     meets only checks which an agent meets by doing nothing.
 //   - A run that fails takes the median effort of its task's passing runs, both
 //     conditions pooled. In a task with none, all runs take the same. To keep a
 //     failure's own effort where that is higher would still reward giving up.
@@ -47,7 +46,7 @@ func failUnfinished(rs rows) {
 	}
 	for _, r := range rs {
 		switch {
-		case r.unfinished || graded && !r.has(scoreFigure) && !r.has(passed):
+		case r.unfinished || r.scoredIdle || graded && !r.has(scoreFigure) && !r.has(passed):
 			r.set(scoreFigure, 0)
 			r.set(passed, 0)
 		case !graded:
@@ -97,29 +96,6 @@ func effortFigures() []figure {
 		}
 	}
 	return figures
-}
-
-// onlyForbids reports whether all the task's checks merely forbid something.
-func onlyForbids(e *record.Experiment, task record.Task) bool {
-	return len(task.Checks) > 0 && !slices.ContainsFunc(task.Checks, func(c record.Check) bool {
-		return measure.Scored(e, c) && !check.Forbids(c)
-	})
-}
-
-// creditChecked returns the strict count with no difference in effort left in
-// the tasks where nothing shows that the work was done.
-func (m *comparer) creditChecked() []taskPair {
-	pairs := slices.Clone(m.strict)
-	for i, p := range m.all {
-		if p.both().graded() && !m.idle[p.task] {
-			continue
-		}
-		pairs[i] = pairs[i].clone()
-		for _, r := range pairs[i].both() {
-			r.set(m.effort.figure, 1)
-		}
-	}
-	return pairs
 }
 
 // strictLevels returns the figures of an arm that the strict count changes.

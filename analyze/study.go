@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bench/bench/internal/measure"
 	"github.com/bench/bench/record"
 )
 
@@ -58,12 +59,14 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 
 	conditions, tasks := positions(s.conditions), positions(s.tasks)
 	s.idle = map[int]bool{}
-	for _, task := range e.Tasks {
-		s.idle[tasks[task.Name]] = onlyForbids(e, task)
-	}
+	scoredIdle := map[*record.Run]bool{}
 	for _, run := range runs {
-		if run.Observed.PassesUntouched {
-			s.idle[tasks[run.Task]] = true
+		// The planned tasks come first in s.tasks, unless two of them have one name.
+		if i := tasks[run.Task]; i < len(e.Tasks) && e.Tasks[i].Name == run.Task {
+			s.idle[i] = s.idle[i] || measure.PassesIdle(e, e.Tasks[i], run)
+			if measure.ScoredIdle(e, e.Tasks[i], run) {
+				scoredIdle[run] = true
+			}
 		}
 	}
 	byCell := groupBy(runs, cellKeyOf)
@@ -74,7 +77,7 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 		c := &cell{cellKey: key}
 		byCondition := groupBy(byCell[key], func(r *record.Run) int { return conditions[r.Condition] })
 		for _, i := range slices.Sorted(maps.Keys(byCondition)) {
-			c.arms = append(c.arms, newArm(byCondition[i], tasks))
+			c.arms = append(c.arms, newArm(byCondition[i], tasks, scoredIdle))
 			c.blocks = max(c.blocks, blocksOf(byCondition[i]))
 		}
 		s.cells = append(s.cells, c)
@@ -85,7 +88,7 @@ func newStudy(e *record.Experiment, runs []*record.Run) *study {
 	return s
 }
 
-func newArm(runs []*record.Run, tasks map[string]int) *arm {
+func newArm(runs []*record.Run, tasks map[string]int, scoredIdle map[*record.Run]bool) *arm {
 	a := &arm{condition: runs[0].Condition, pooled: map[figure][]float64{}}
 	for _, run := range runs {
 		if run.Counts() {
@@ -99,7 +102,7 @@ func newArm(runs []*record.Run, tasks map[string]int) *arm {
 	}
 	byTask := groupBy(runs, func(r *record.Run) int { return tasks[r.Task] })
 	for _, task := range slices.Sorted(maps.Keys(byTask)) {
-		a.byTask = append(a.byTask, taskRuns{task, newRows(byTask[task])})
+		a.byTask = append(a.byTask, taskRuns{task, newRows(byTask[task], scoredIdle)})
 	}
 	return a
 }

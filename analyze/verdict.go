@@ -135,13 +135,15 @@ func (m *comparer) decideOnSaving(d *decision, try test) {
 	switch task := m.unmeasuredTask(winner); {
 	case task != "":
 		d.withhold(Inconclusive, UnknownEffort, Objection{Task: task, Condition: m.conditionOf(winner)})
-	case earned && holdsIn(m.creditChecked()):
+	case earned && holdsIn(m.creditChecked(winner)):
 		d.verdict = winner
 	case d.cheaperLoses(d.strictScore) > 0 && d.score.verdict == "":
 		d.withhold(Mixed, UnfinishedRuns, Objection{})
 	// In the second case, most of the baseline's saving is in the runs that it failed.
 	case d.cheaperLoses(d.strictScore) > 0, winner == Worse && m.somePass() && d.strictShare() < 0.5:
 		d.withhold(Mixed, FailedRuns, onStrictCount)
+	case winner == Worse && m.idleRuns(winner) > 0: // the baseline may have saved by doing nothing
+		d.verdict, d.reason = Mixed, Unchecked
 	case winner == Worse: // it took more, and did no better
 		d.verdict = Worse
 	case !earned:

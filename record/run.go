@@ -83,8 +83,8 @@ type Observed struct {
 	// TestsRewritten has those that the agent changed and that the prompt seems to
 	// ask it to change. Graders saw the agent's version.
 	TestsRewritten []string `json:"tests_rewritten,omitempty"`
-	// PassesUntouched says that the run met its checks, and that they are also met by doing nothing.
-	PassesUntouched bool `json:"passes_untouched,omitempty"`
+	// PassedUntouched names the checks that the run met, and that are also met by doing nothing.
+	PassedUntouched []string `json:"passed_untouched,omitempty"`
 }
 
 // An UnshownCall is a tool call that is in the agent's log and not in its stream.

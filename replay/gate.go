@@ -133,6 +133,8 @@ func outdated(rec *Recording) string {
 		return fmt.Sprintf("the recording is history, and %s takes its place, so gate that", rec.Successors[0])
 	case rec.Has(Unchecked):
 		return "the recording's suite or guidance cannot be found unchanged, so keep them in one repository with it, or record the present version"
+	case rec.catalog != nil && slices.ContainsFunc(rec.catalog.inputsOf(rec.entry), func(in locatedInput) bool { return in.notAdopted }):
+		return "the result is for a revision that the project does not have yet, so apply the skill.diff that improve wrote"
 	}
 	return ""
 }

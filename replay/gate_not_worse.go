@@ -59,11 +59,14 @@ func notWorse(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin
 // hiddenLoss describes a loss that the mean score and the effort of a typical run
 // do not show, or returns "".
 func hiddenLoss(r *analyze.Result, c analyze.Comparison, effortMargin, scoreMargin float64) string {
+	const tooManyIdle = 3 // one or two may be chance, as where the baseline left a scratch file
 	switch {
 	case c.MoreUnfinished:
 		return c.Condition + " crashed or hit a limit more often, and no run has a score"
 	case c.BrokenTask != "":
 		return fmt.Sprintf("but %s failed the task `%s` in every run, and %s in none", c.Condition, c.BrokenTask, c.Baseline)
+	case c.IdleRuns >= tooManyIdle:
+		return fmt.Sprintf("but %d runs of %s changed no file where %s always did, and no check noticed; add one that only finished work meets", c.IdleRuns, c.Condition, c.Baseline)
 	case c.Pass != nil && c.Pass.Significant() && *c.Pass.Effect < -scoreMargin:
 		return "but the pass rate changed by " + wording.Change(*c.Pass.Effect, false)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/spec"
 	"github.com/bench/bench/record"
 	"github.com/bench/bench/suites"
 )
@@ -58,7 +59,9 @@ type locatedInput struct {
 	input
 	state inputState
 	path  string // empty unless it is local
-	real  string // path, absolute and with its links resolved
+	// notAdopted says that improve revised this guidance, and that the project still has the original.
+	notAdopted bool
+	real       string // path, absolute and with its links resolved
 }
 
 func (in locatedInput) isCurrent() bool { return in.state == unchanged || in.state == relocated }
@@ -85,7 +88,23 @@ func (f *inputFinder) locate(dir string, e *record.Experiment) []locatedInput {
 			located[i].real = disk.Real(located[i].path)
 		}
 	}
+	if revised := revisionIn(e); revised != "" {
+		original := &located[1] // the suite is first, and then the baseline's guidance
+		original.notAdopted = original.path != "" && original.isCurrent()
+		if original.state == changed && f.hash(original.input, original.path) == revised {
+			original.state = unchanged
+		}
+	}
 	return located
+}
+
+// revisionIn returns the hash of the revision that improve tested against its
+// original, or "" if e is no such test.
+func revisionIn(e *record.Experiment) string {
+	if e.Spec.Command != spec.Improve || len(e.Conditions) != 2 || len(e.Conditions[0].Guidance) != 1 || len(e.Conditions[1].Guidance) != 1 {
+		return ""
+	}
+	return e.Conditions[1].Guidance[0].Hash
 }
 
 // find looks for an input of the recording in dir: at its recorded path and, if

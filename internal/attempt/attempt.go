@@ -54,7 +54,7 @@ type Worker struct {
 
 	// unanswered counts the runs in a row on which the judge gave no usable answer.
 	unanswered atomic.Int32
-	// untouched maps a task's name to the func() bool behind passesUntouched.
+	// untouched maps a task's name to the func() []string behind passedUntouched.
 	untouched sync.Map
 }
 

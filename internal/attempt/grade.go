@@ -40,12 +40,12 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 	a.answer = reading.Trace.Answer
 
 	removeCheckpoint := a.checkpoint(reading, scrub)
-	outcome, passesUntouched := a.checkWorkspace(ctx, trace, scrub)
+	outcome, passedUntouched := a.checkWorkspace(ctx, trace, scrub)
 	removeCheckpoint()
 	if len(outcome.Checks) == 0 {
 		return nil
 	}
-	a.run.Checks, a.run.Observed.PassesUntouched = outcome.Checks, passesUntouched
+	a.run.Checks, a.run.Observed.PassedUntouched = outcome.Checks, passedUntouched
 	for _, name := range outcome.TestsEdited {
 		a.run.Observed.TestsEdited = append(a.run.Observed.TestsEdited, scrub.String(name))
 	}
@@ -57,9 +57,9 @@ func (a *attempt) recordAndGrade(ctx context.Context) error {
 }
 
 // checkWorkspace runs the task's checks and its cleanup, and closes the
-// environment. If all checks pass, it also finds out whether they would have
+// environment. It also finds out which of the checks that passed would have
 // passed with no work done.
-func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, scrub *secret.Scrubber) (outcome grader.Outcome, passesUntouched bool) {
+func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, scrub *secret.Scrubber) (outcome grader.Outcome, passedUntouched []string) {
 	work := a.instance.Work()
 	// The copy comes first, because graders may change the workspace.
 	if a.worker.KeepWorkspace && a.run.Status != record.InfraError {
@@ -70,10 +70,10 @@ func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, s
 		a.warnIf(outcome.Warning)
 	}
 	a.warnIf(work.Cleanup(ctx))
-	// passesUntouched sets the task up again, and may need a port that this run's
+	// passedUntouched sets the task up again, and may need a port that this run's
 	// services still hold.
 	a.warnIf(a.instance.Close())
-	return outcome, len(outcome.Checks) > 0 && allPassed(outcome.Checks) && a.worker.passesUntouched(ctx, a.task)
+	return outcome, a.worker.passedUntouched(ctx, a.task, outcome.Checks)
 }
 
 // measure parses the stored transcript, which happens only once in an attempt, and

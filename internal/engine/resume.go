@@ -149,7 +149,7 @@ func identity(e *record.Experiment) []part {
 	d := e.Design
 	return []part{
 		{"the kind of experiment", string(e.Kind)},
-		{"the suite", e.Suite.Hash + hashOf(e.Tasks)},
+		{"the suite", e.Suite.Hash + hashOf(withoutGuards(e.Tasks))},
 		{"the guidance", hashOf(guidance)},
 		{"the target", hashOf(target)},
 		{"the agent or model", hashOf(cells)},
@@ -159,6 +159,19 @@ func identity(e *record.Experiment) []part {
 		{"--min-effect", fmt.Sprint(d.MinEffect)},
 		{"--timeout", fmt.Sprint(d.Timeout)},
 	}
+}
+
+// withoutGuards returns the tasks with no check marked as a guard. bench sets that mark
+// on some criteria itself, and an experiment that an earlier release began lacks it.
+func withoutGuards(tasks []record.Task) []record.Task {
+	tasks = slices.Clone(tasks)
+	for i := range tasks {
+		tasks[i].Checks = slices.Clone(tasks[i].Checks)
+		for j := range tasks[i].Checks {
+			tasks[i].Checks[j].Guard = false
+		}
+	}
+	return tasks
 }
 
 func hashOf[T []part | []string | []record.Task | record.Target](v T) string {

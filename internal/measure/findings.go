@@ -29,7 +29,7 @@ func (m *Meter) findings(t transcript.Trace) []record.Finding {
 			add(record.SkillUnused, m.skillUnused())
 		}
 		add(record.PromptNamesSkill, m.promptNamesSkill())
-		if m.run.Observed.PassesUntouched {
+		if len(m.run.Observed.PassedUntouched) > 0 && PassesIdle(m.e, *m.task, m.run) {
 			add(record.PassesUntouched, "the checks of "+evidence.Quote(m.task.Name)+" also pass when the agent does nothing")
 		}
 		if edited := m.run.Observed.TestsEdited; len(edited) > 0 {

@@ -28,7 +28,7 @@ func TestRemeasureAgreesWithAFreshParse(t *testing.T) {
 		"nothing": func(*record.Run) {},
 		"check results": func(run *record.Run) {
 			run.Checks = []record.CheckResult{evidence.Result("tests", true, "ok")}
-			run.Observed.PassesUntouched, run.Observed.TestsEdited = true, []string{"a_test.go"}
+			run.Observed.PassedUntouched, run.Observed.TestsEdited = []string{"tests"}, []string{"a_test.go"}
 		},
 		"another ending": func(run *record.Run) {
 			run.Stop = record.Stop{Status: record.Incomplete}

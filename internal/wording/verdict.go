@@ -103,7 +103,7 @@ func (c Comparison) objection(b analyze.Basis) string {
 		if b.Score.Verdict == "" {
 			return "the cheaper condition left more of its runs unfinished"
 		}
-		return "with the runs that crashed, hit a limit or were not graded counted as failures, the change in score is " + change()
+		return "with the runs that crashed, hit a limit, were not graded or did none of the work counted as failures, the change in score is " + change()
 	case analyze.AllFail:
 		return "every run scored 0, and failing sooner is no gain"
 	case analyze.TaskBroken:
