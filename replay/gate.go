@@ -76,7 +76,7 @@ func (g Gate) Apply(rec *Recording, r *analyze.Result) GateResult {
 	result := g.alone(rec, r)
 	reason := outdated(rec)
 	if reason == "" && result.Held {
-		reason = g.objection(rec)
+		reason = g.refusalByOthers(rec)
 	}
 	return result.barredBy(reason)
 }

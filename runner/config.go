@@ -40,7 +40,8 @@ type Tasks struct {
 
 // Target overrides the suite's target.
 type Target struct {
-	suites.Target
+	Repo, Ref, Build, Bin string
+
 	NoBuild bool
 	Fresh   bool
 }

@@ -8,27 +8,27 @@ import (
 	"github.com/bench/bench/record"
 )
 
-// objection says why g, which holds for rec alone, does not hold for the
-// version that rec is of; "" if it does. Otherwise an author could pick, from
-// several recordings, the luckiest or the one that leaves out what fails.
-func (g Gate) objection(rec *Recording) string {
+// refusalByOthers says why another recording keeps the rule from holding for rec, which meets
+// it by itself; "" if none does. Otherwise an author could record one version several times,
+// and keep the luckiest or the one that leaves out what fails.
+func (g Gate) refusalByOthers(rec *Recording) string {
 	if rec.catalog == nil {
 		return ""
 	}
-	for _, old := range rec.catalog.relatives(rec.entry) {
+	for _, old := range rec.catalog.countedOthers(rec.entry) {
 		if s := rec.catalog.successionOf(old); s.gap != "" && slices.Contains(s.successors, rec.entry) {
 			return fmt.Sprintf("the present version lacks %s, which %s had; record that too, or remove the old recording", s.gap, old.dir)
 		}
 	}
 	omitted := slices.Clone(rec.Experiment.OmittedTasks)
-	for _, peer := range rec.catalog.peers(rec.entry) {
-		if err := rec.catalog.analyze(peer); err != nil {
-			return fmt.Sprintf("%s is of the same version and cannot be read (%v); restore or remove it", peer.dir, err)
+	for _, other := range rec.catalog.sameVersionOthers(rec.entry) {
+		if err := rec.catalog.analyze(other); err != nil {
+			return fmt.Sprintf("%s is of the same version and cannot be read (%v); restore or remove it", other.dir, err)
 		}
-		if result := g.alone(peer.recording, peer.result); !result.Held {
-			return fmt.Sprintf("%s is of the same version and fails the rule (%s); settle that one with --resume, or improve the guidance", peer.dir, result.Text)
+		if result := g.alone(other.recording, other.result); !result.Held {
+			return fmt.Sprintf("%s is of the same version and fails the rule (%s); settle that one with --resume, or improve the guidance", other.dir, result.Text)
 		}
-		omitted = slices.DeleteFunc(omitted, func(task string) bool { return hasTask(peer.header, task) })
+		omitted = slices.DeleteFunc(omitted, func(task string) bool { return hasTask(other.header, task) })
 	}
 	if len(omitted) > 0 {
 		return fmt.Sprintf("--only left out %s, and a gate is for the whole suite; record the rest beside it, or take it out of the suite", shortList(omitted, ", "))
@@ -36,18 +36,18 @@ func (g Gate) objection(rec *Recording) string {
 	return ""
 }
 
-// relatives returns the other recordings that a gate on e takes into account. Shards count
+// countedOthers returns the other recordings that a gate on e takes into account. Shards count
 // only once they are merged.
-func (c *catalog) relatives(e *entry) []*entry {
+func (c *catalog) countedOthers(e *entry) []*entry {
 	return slices.DeleteFunc(c.others(e), func(other *entry) bool {
 		h := other.header
 		return h.Shard != nil || len(h.MissingShards) > 0 || h.Created.Before(c.options.Since)
 	})
 }
 
-// peers returns the recordings whose gates must hold too for that of e to hold.
-func (c *catalog) peers(e *entry) []*entry {
-	return slices.DeleteFunc(c.relatives(e), func(other *entry) bool {
+// sameVersionOthers returns the recordings whose gates must hold too for that of e to hold.
+func (c *catalog) sameVersionOthers(e *entry) []*entry {
+	return slices.DeleteFunc(c.countedOthers(e), func(other *entry) bool {
 		return !sameVersion(e.header, other.header) || !bearsOn(other.header, e.header)
 	})
 }
@@ -70,24 +70,24 @@ func sameGuidance(a, b record.Condition) bool {
 	return slices.EqualFunc(a.Guidance, b.Guidance, func(g, h record.Guidance) bool { return g.Hash == h.Hash && g.InPrompt == h.InPrompt })
 }
 
-// bearsOn reports whether a failure of peer counts against e. That is so if peer has all the
+// bearsOn reports whether a failure of other counts against e. That is so if other has all the
 // agents and conditions of e, and either has something more or planned at least as many runs.
 // A smaller recording is taken for a pilot, and is ignored.
-func bearsOn(peer, e *record.Experiment) bool {
+func bearsOn(other, e *record.Experiment) bool {
 	sameAgent := func(a, b record.Agent) bool { return a.Name == b.Name && a.Model == b.Model && a.Command == b.Command }
 	switch {
-	case !includes(peer.Agents, e.Agents, sameAgent) || !includes(peer.Conditions, e.Conditions, sameGuidance):
+	case !includes(other.Agents, e.Agents, sameAgent) || !includes(other.Conditions, e.Conditions, sameGuidance):
 		return false
-	case slices.ContainsFunc(e.OmittedTasks, func(task string) bool { return hasTask(peer, task) }):
+	case slices.ContainsFunc(e.OmittedTasks, func(task string) bool { return hasTask(other, task) }):
 		return true
-	case len(peer.Tasks) < len(e.Tasks):
+	case len(other.Tasks) < len(e.Tasks):
 		return false
-	case len(peer.Agents) > len(e.Agents) || len(peer.Conditions) > len(e.Conditions) || peer.Design.Auto:
+	case len(other.Agents) > len(e.Agents) || len(other.Conditions) > len(e.Conditions) || other.Design.Auto:
 		return true
 	case e.Design.Auto:
-		return len(peer.Saved) >= len(e.Saved)
+		return len(other.Saved) >= len(e.Saved)
 	}
-	return peer.Design.Runs >= e.Design.Runs
+	return other.Design.Runs >= e.Design.Runs
 }
 
 // includes reports whether whole has a match for each of part.
