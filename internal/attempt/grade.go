@@ -73,6 +73,7 @@ func (a *attempt) checkWorkspace(ctx context.Context, trace *grader.TraceFile, s
 	// passedUntouched sets the task up again, and may need a port that this run's
 	// services still hold.
 	a.warnIf(a.instance.Close())
+	outcome.UndecideOutdated(func(check string) bool { return a.worker.passesUntouched(ctx, a.task, check) })
 	return outcome, a.worker.passedUntouched(ctx, a.task, outcome.Checks)
 }
 

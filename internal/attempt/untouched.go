@@ -14,10 +14,16 @@ import (
 
 // passedUntouched names the checks among results that passed, and that also pass when
 // the agent does nothing. Such checks, like tests that must keep passing, cannot tell
-// finished work from giving up. At most one workspace is graded for each task to find out.
+// finished work from giving up.
 func (w *Worker) passedUntouched(ctx context.Context, task suites.Task, results []record.CheckResult) []string {
+	return slices.DeleteFunc(namesPassed(results), func(name string) bool { return !w.passesUntouched(ctx, task, name) })
+}
+
+// passesUntouched reports whether the named check passes when the agent does nothing.
+// At most one workspace is graded for each task to find out.
+func (w *Worker) passesUntouched(ctx context.Context, task suites.Task, check string) bool {
 	untouched, _ := w.untouched.LoadOrStore(task.Name, sync.OnceValue(func() []string { return w.gradeUntouched(ctx, task) }))
-	return slices.DeleteFunc(namesPassed(results), func(name string) bool { return !slices.Contains(untouched.(func() []string)(), name) })
+	return slices.Contains(untouched.(func() []string)(), check)
 }
 
 // gradeUntouched names the task's checks that pass on a workspace in which no agent has run.

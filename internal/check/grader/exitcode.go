@@ -2,6 +2,9 @@ package grader
 
 import (
 	_ "embed"
+	"errors"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,15 +22,33 @@ import (
 //go:embed sitecustomize.py
 var pythonExitHook []byte
 
-// pythonExitHookDir is the folder of $RESULTS that holds pythonExitHook.
-const pythonExitHookDir = ".python"
+// nodeExitHook does the same for a grader that runs under Node.
+//
+//go:embed exithook.cjs
+var nodeExitHook []byte
+
+// These say where the hooks are in $RESULTS.
+const (
+	pythonExitHookDir = ".python"
+	nodeExitHookFile  = ".exithook.cjs"
+)
+
+// writeExitHooks puts the hooks in the folder that graders see as $RESULTS.
+func writeExitHooks(results string) error {
+	python := filepath.Join(results, pythonExitHookDir)
+	return errors.Join(
+		os.Mkdir(python, 0o755),
+		os.WriteFile(filepath.Join(python, "sitecustomize.py"), pythonExitHook, 0o644),
+		os.WriteFile(filepath.Join(results, nodeExitHookFile), nodeExitHook, 0o644),
+	)
+}
 
 // A runnerSummary is what a test runner prints once its tests have run.
 type runnerSummary struct{ command, summary *regexp.Regexp }
 
 type exitPatterns struct {
-	python, setsPythonPath, runsNoTests *regexp.Regexp
-	summaries                           []runnerSummary
+	python, setsPythonPath, node, confinesNode, runsNoTests *regexp.Regexp
+	summaries                                               []runnerSummary
 }
 
 var exitRegexps = sync.OnceValue(func() exitPatterns {
@@ -37,6 +58,8 @@ var exitRegexps = sync.OnceValue(func() exitPatterns {
 	return exitPatterns{
 		python:         regexp.MustCompile(`python|pytest|\.py\b`),
 		setsPythonPath: regexp.MustCompile(`(^|[\s;&(])PYTHONPATH=`),
+		node:           regexp.MustCompile(`\b(?:node|nodejs|np[mx]|pnpm|yarn|tsx|mocha|jest|vitest|ava)\b|\.[cm]?[jt]s\b`),
+		confinesNode:   regexp.MustCompile(`--(?:experimental-)?permission\b`),
 		runsNoTests:    regexp.MustCompile(` (?:-h|--help|--version|--co|--collect-only|--no-run|--list|--fixtures|no:terminal|-R|--reporter)\b`),
 		summaries: []runnerSummary{
 			runner(`unittest`, `Ran [1-9]\d* tests? in`),
@@ -58,6 +81,10 @@ func (g grading) script() string {
 	if re.python.MatchString(g.ownText()) {
 		command = re.setsPythonPath.ReplaceAllString(command, "${0}$$BENCH_PYTHON:")
 		command = `export BENCH_PYTHON="$RESULTS/` + pythonExitHookDir + `"; export PYTHONPATH="$BENCH_PYTHON${PYTHONPATH:+:$PYTHONPATH}"; ` + command
+	}
+	// Under its permission model, Node may not read the hook, and would refuse to start.
+	if text := g.ownText(); re.node.MatchString(text) && !re.confinesNode.MatchString(text) {
+		command = `export NODE_OPTIONS="--require \"$RESULTS/` + nodeExitHookFile + `\" $NODE_OPTIONS"; ` + command
 	}
 	return command
 }

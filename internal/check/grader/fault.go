@@ -18,7 +18,10 @@ import (
 // the shell 127 on a script that it never made. So a failure is the agent's
 // unless the error output puts it in the grader's own text or tools.
 
-type errorPatterns struct{ shell, missing, pythonFrame, python, nodeFrame, module *regexp.Regexp }
+type errorPatterns struct {
+	shell, missing, pythonFrame, python, nodeFrame, module *regexp.Regexp
+	pythonTakesNames, nodeTakesNames, pastesCode           *regexp.Regexp
+}
 
 var errorRegexps = sync.OnceValue(func() errorPatterns {
 	return errorPatterns{
@@ -29,6 +32,13 @@ var errorRegexps = sync.OnceValue(func() errorPatterns {
 		python:      regexp.MustCompile(`^(?:Syntax|Indentation|Tab|Name|UnboundLocal)Error: `),
 		nodeFrame:   regexp.MustCompile(`(?m)^(?:file://)?(\S[^\n]*):\d+\n.*\n.*\n\n(?:.*\n\n?)?((?:Syntax|Reference)Error: .*)`),
 		module:      regexp.MustCompile(`No module named '?([\w-]+)|Cannot find (?:module|package) '([^./'][^']*)'`),
+
+		// These find the ways in which a grader gets names that its own text does not define.
+		pythonTakesNames: regexp.MustCompile(`(?:^|[^.\w])exec\(|\bimport\s*\*|\b(?:globals|locals|vars)\(\)(?:\.update\(|\[)`),
+		nodeTakesNames: regexp.MustCompile(`(?m)\beval\s*[()]|\brunInThisContext\(|\bObject\.assign\(\s*global|` +
+			`(?:^|[;"'])\s*(?:(?:require|await import)\(.*\)\s*(?:;|$)|import\s*["'])`),
+		// This finds node -e "$(cat sum.js); ..." and cat calc.py $CASE/test.py | python3.
+		pastesCode: regexp.MustCompile(`(?m)\s-[cep]\s+"(?:[^"\\]|\\.)*\$\(cat [^$]|\bcat [^<|;&\n]+\|\s*python[\d.]*(?: -)?\s*(?:$|[;&|])`),
 	}
 })
 
@@ -125,15 +135,27 @@ func asksFor(prompt, module string) bool {
 }
 
 // crash returns a syntax error or an undefined name in the grader's own Python or
-// JavaScript, or "". The agent's work cannot cause such an error.
+// JavaScript, or "". A grader that runs the agent's code in its own scope, as with eval,
+// gets names from that code, so an undefined name is then work that was not delivered.
 func (g grading) crash() string {
-	if last := g.stderr[strings.LastIndexByte(g.stderr, '\n')+1:]; errorRegexps().python.MatchString(last) && g.inOwnPython() {
+	re := errorRegexps()
+	if re.pastesCode.MatchString(g.sources[0].text) {
+		return "" // the interpreter got the agent's text and the grader's as one script
+	}
+	if last := g.stderr[strings.LastIndexByte(g.stderr, '\n')+1:]; re.python.MatchString(last) && g.inOwnPython() {
+		if strings.HasPrefix(last, "NameError") && re.pythonTakesNames.MatchString(g.ownText()) {
+			return ""
+		}
 		return last
 	}
-	if m := errorRegexps().nodeFrame.FindStringSubmatch(g.stderr); m != nil && g.isOwn(m[1]) && !strings.Contains(m[2], "requested module '"+g.work) {
-		return m[2]
+	m := re.nodeFrame.FindStringSubmatch(g.stderr)
+	if m == nil || !g.isOwn(m[1]) || strings.Contains(m[2], "requested module '"+g.work) {
+		return ""
 	}
-	return ""
+	if strings.HasSuffix(m[2], " is not defined") && re.nodeTakesNames.MatchString(g.ownText()) {
+		return ""
+	}
+	return m[2]
 }
 
 // inOwnPython reports whether a traceback ends in the grader's code. A frame with no file

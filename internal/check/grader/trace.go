@@ -64,8 +64,7 @@ func NewTraceFile(task suites.Task, run *record.Run) (*TraceFile, error) {
 		return nil, errors.Join(err, os.Remove(dir))
 	}
 	t := &TraceFile{task: task, file: file, out: bufio.NewWriter(file)}
-	guard := filepath.Join(dir, pythonExitHookDir)
-	t.err = errors.Join(os.Mkdir(guard, 0o755), os.WriteFile(filepath.Join(guard, "sitecustomize.py"), pythonExitHook, 0o644))
+	t.err = writeExitHooks(dir)
 	start := event{Type: "trace_start", SchemaVersion: 1, CaseName: task.Name, Model: cmp.Or(run.Model, run.Observed.Model), StartedAt: run.Started}
 	if seconds := run.Observed.Seconds; seconds != nil && !run.Started.IsZero() {
 		start.EndedAt = run.Started.Add(time.Duration(*seconds * float64(time.Second)))

@@ -36,6 +36,8 @@ type Outcome struct {
 	// Warning says that git still had the guidance. The checks stand, since an
 	// agent must not escape its score by ruining its repository.
 	Warning error
+
+	disputes []dispute
 }
 
 // Check takes the guidance out of the workspace, and decides the task's checks
@@ -72,6 +74,7 @@ func (w Work) Check(ctx context.Context, trace *TraceFile) Outcome {
 		result.Name = c.Name
 		o.Checks = append(o.Checks, result)
 	}
+	o.disputes = w.findDisputes(ctx, trace, checks, plans, o.Checks)
 	o.TestsEdited = slices.Compact(slices.Sorted(slices.Values(o.TestsEdited)))
 	o.TestsRewritten = slices.Compact(slices.Sorted(slices.Values(o.TestsRewritten)))
 	return o
@@ -97,6 +100,11 @@ func (w Work) grade(ctx context.Context, trace *TraceFile, plan graderPlan) (res
 	if g.runsAgentsCode() && !searches {
 		restored = plan.skillsCalled
 	}
+	if len(plan.edits) > 0 {
+		// Python tells versions of a file apart by their size and the second in which they
+		// were written, so it could take the cached original for the agent's test.
+		w.Env = append(slices.Clip(w.Env), "PYTHONDONTWRITEBYTECODE=1")
+	}
 	var testsErr error
 	err := ws.WithSkillScripts(restored, func() {
 		testsErr = withOriginalTests(ws.Box.Files(), plan.edits, func() { result = w.runGrader(ctx, trace, plan.sources) })
@@ -118,6 +126,7 @@ type graderPlan struct {
 	sources      []source
 	edits        []testEdit
 	allowed      []string // the tests that the agent rewrote as the task allows
+	changedCode  bool     // the agent also changed a file that is no test
 	skillsCalled []string // the folders of the skills to which the work refers
 }
 
@@ -135,6 +144,7 @@ func (w Work) planGraders(checks []record.Check) map[string]graderPlan {
 		if run := findTestRun(plan.sources, ws.Start(), ws.Box.Work); run.runner || len(run.files) > 0 {
 			names, _ := changed() // if this fails, WithdrawGuidance has failed too, and no grader runs
 			plan.edits, plan.allowed = findTestEdits(run, requestOf(w.Task), ws.Start(), ws.Box.Files(), names)
+			plan.changedCode = changesCode(run, names, plan.edits)
 			// A test script that runs as the task gave it is a part of the grader.
 			for _, name := range slices.Sorted(maps.Keys(run.scripts)) {
 				putBack := slices.ContainsFunc(plan.edits, func(e testEdit) bool { return e.name == name })
