@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// The target of --runs auto: the power of 42 fixed pairs, for less than half of them.
+// The target of --runs auto: the power of 43 fixed pairs, for less than half of them.
 const (
 	minAutoPower = 0.8
 	maxAutoPairs = 20
