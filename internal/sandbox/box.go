@@ -65,7 +65,7 @@ type Contents struct {
 
 // A Box is one run's private workspace, HOME and /tmp.
 type Box struct {
-	Work, Home string // as commands see them
+	Work, Home, Tmp string // as commands see them
 
 	sandbox   *Sandbox
 	contents  Contents
@@ -114,6 +114,7 @@ func (s *Sandbox) newBox(c Contents, overlay bool) (*Box, error) {
 	}
 	b.Work = b.Inside(Mount{Host: b.written, At: workPath})
 	b.Home = b.Inside(Mount{Host: b.own.home, At: homePath})
+	b.Tmp = b.Inside(Mount{Host: b.own.tmp, At: tmpPath})
 	return b, nil
 }
 

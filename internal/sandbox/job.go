@@ -70,6 +70,14 @@ func (j *job) folderVars() []string {
 	env := []string{"HOME=" + home, "TMPDIR=" + tmp, "PWD=" + j.Dir}
 	if filepath.Separator == '\\' {
 		env = append(env, "USERPROFILE="+home, "TEMP="+tmp, "TMP="+tmp)
+	} else if !j.box.sandbox.remaps {
+		// Here /tmp is not the command's own. zsh ignores TMPDIR for its here-documents, and so
+		// do the launchers of git, python3 and cc on macOS for their cache.
+		env = append(env, "TMPPREFIX="+filepath.Join(tmp, "zsh"), "xcrun_db="+filepath.Join(tmp, "xcrun_db"))
+	}
+	if j.box.sandbox.policy.settings.usesMise {
+		// mise's shims refuse to start in a project whose configuration is not trusted at this path.
+		env = append(env, "MISE_TRUSTED_CONFIG_PATHS="+j.box.Work)
 	}
 	return env
 }
@@ -83,7 +91,7 @@ func (b *Box) inWork(dir string) string {
 
 // writable reports whether commands in b can write the folder that they see as dir.
 func (b *Box) writable(dir string) bool {
-	open := []string{b.Work, b.Home, b.Inside(Mount{Host: b.own.tmp, At: tmpPath})}
+	open := []string{b.Work, b.Home, b.Tmp}
 	for _, m := range b.contents.Mounts {
 		if m.Writable {
 			open = append(open, b.Inside(m))

@@ -70,6 +70,67 @@ func TestToolchainsWorkAndTheHomeStaysHidden(t *testing.T) {
 	wantUnreadable(t, b, home, files)
 }
 
+func TestCodexFromItsInstallerFindsItsSecondProgram(t *testing.T) {
+	home := testenv.NewUser(t)
+	const standalone = ".codex/packages/standalone/"
+	files := testenv.Files{
+		".codex/auth.json": "secret", ".codex/AGENTS.md": "secret",
+		".local/bin/codex": "-> " + home + "/" + standalone + "current/bin/codex", standalone + "current": "-> releases/1",
+		standalone + "releases/1/codex-package.json": "{}",
+		standalone + "releases/1/bin/codex":          reads("codex-code-mode-host"), standalone + "releases/1/bin/codex-code-mode-host": "host",
+	}
+	files.WriteIn(t, home)
+	usePath(t, home, ".local/bin")
+	b := emptyBox(t, open(t, Options{}))
+	wantOutput(t, b, script("codex"), "host")
+	wantUnreadable(t, b, home, files)
+}
+
+func TestMiseGetsItsVersionsAndNoTokens(t *testing.T) {
+	home := testenv.NewUser(t)
+	testenv.Files{miseData + "/shims/node": "", ".config/mise/config.toml": `env.TOKEN = "secret"
+[tools]
+node = "22"
+python = ["3.13", {version = "3.12"}]
+"npm:x" = {version = "1", install_env = {TOKEN = "secret"}}
+`}.WriteIn(t, home)
+	for _, name := range []string{"XDG_CONFIG_HOME", "MISE_CONFIG_DIR", "MISE_GLOBAL_CONFIG_FILE", "MISE_DATA_DIR"} {
+		t.Setenv(name, "")
+	}
+	b := emptyBox(t, open(t, Options{}))
+	wantOutput(t, b, script("cat ~/.config/mise/config.toml; echo $MISE_TRUSTED_CONFIG_PATHS"),
+		"[tools]\nnode = ['22']\n'npm:x' = ['1']\npython = ['3.13', '3.12']\n"+b.Work)
+}
+
+// Seatbelt cannot run here, so this uses --sandbox none, which has the same paths.
+func TestTemporaryFilesOnAMacStayInTheBox(t *testing.T) {
+	testenv.NewUser(t)
+	t.Setenv("PATH", "/usr/bin:/bin")
+	s := open(t, Options{Kind: "none"})
+	must(t, s.wrapMktemp())
+	b := emptyBox(t, s)
+	wantOutput(t, b, script("echo $TMPPREFIX $xcrun_db"), b.Tmp+"/zsh "+b.Tmp+"/xcrun_db")
+
+	wrapper := output(t, b, script("command -v mktemp"))
+	j, err := b.newJob(script("true"))
+	must(t, err)
+	if profile := seatbeltProfile(j); !strings.Contains(profile, "(allow file-read* "+subpath(filepath.Dir(wrapper))+")") {
+		t.Errorf("%s cannot be read under\n%s", wrapper, profile)
+	}
+	wantOutput(t, b, script(`test -d "$(mktemp -d -t "a b")" && test -f "$(mktemp)"`), "")
+	// This copy of the wrapper prints the arguments that it would pass on.
+	printing := strings.ReplaceAll(string(mktempScript), "exec /usr/bin/mktemp", "exec echo")
+	for args, want := range map[string]string{
+		"":            b.Tmp + "/tmp.XXXXXXXXXX",
+		"--directory": "-d " + b.Tmp + "/tmp.XXXXXXXXXX",
+		"-qdt build":  "-qd " + b.Tmp + "/build.XXXXXXXXXX",
+		"-d own.XXX":  "-d own.XXX",
+		"-d -p here":  "-d -p here",
+	} {
+		wantOutput(t, b, Command{Args: append([]string{shellPath, "-c", printing, "mktemp"}, strings.Fields(args)...)}, want)
+	}
+}
+
 func TestHideWithinWhatIsShown(t *testing.T) {
 	testenv.NewUser(t)
 	files := testenv.Files{"bin/node": "", "lib/data": "shown", "src/suite/answers": "secret", "src/suite.yaml": "secret", "cache/x": "secret",

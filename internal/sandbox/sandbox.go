@@ -103,6 +103,7 @@ func (s *Sandbox) choose(ctx context.Context, kind string) (err error) {
 		s.backend, err = openBubblewrap(s.tempRoot.id())
 	case runtime.GOOS == "darwin":
 		s.name, s.backend = "seatbelt", seatbelt{}
+		err = s.wrapMktemp()
 	default:
 		err = fault.Environment("%s has no built-in sandbox; run bench in WSL 2, or %s", runtime.GOOS, otherSandboxes)
 	}

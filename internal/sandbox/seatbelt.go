@@ -2,10 +2,15 @@ package sandbox
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bench/bench/internal/disk"
+	"github.com/bench/bench/internal/fault"
 )
 
 // seatbelt is the sandbox of macOS. It cannot remap paths: it only forbids them.
@@ -16,6 +21,26 @@ func (seatbelt) run(ctx context.Context, j *job) (int, error) {
 }
 
 func (seatbelt) close() error { return nil }
+
+//go:embed mktemp.sh
+var mktempScript []byte
+
+// wrapMktemp puts a mktemp that follows TMPDIR on PATH, just before the system's. The
+// folder that the system's would use holds the temporary files of all the user's
+// programs, so it cannot be opened to commands.
+func (s *Sandbox) wrapMktemp() error {
+	dir, err := s.TempDir()
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, "mktemp"), mktempScript, 0o700)
+	}
+	if err != nil {
+		return fault.Environment("cannot prepare the sandbox: %w", err)
+	}
+	if p := s.policy; p.show(dir) {
+		p.path = slices.Insert(p.path, max(0, slices.Index(p.path, "/usr/bin")), dir)
+	}
+	return nil
+}
 
 // seatbeltBase forbids files, and the ways to have a program outside the
 // sandbox act. Of the rules that match, the last wins. Metadata stays readable

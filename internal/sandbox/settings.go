@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bench/bench/internal/disk"
 	"github.com/bench/bench/internal/secret"
 	"github.com/bench/bench/internal/textfile"
 )
@@ -17,6 +18,7 @@ type settings struct {
 	files        map[string]string // by slash path within HOME
 	certificates []string          // the files that they name
 	private      []string          // the originals that hold a login
+	usesMise     bool
 }
 
 type settingsFile struct {
@@ -73,6 +75,10 @@ func readSettings(home string) settings {
 	if versions, err := textfile.Read(filepath.Join(home, ".tool-versions")); err == nil {
 		s.files[".tool-versions"] = versions
 	}
+	if versions := miseVersions(home); versions != "" {
+		s.files[".config/mise/config.toml"] = versions
+	}
+	s.usesMise = disk.Exists(cmp.Or(os.Getenv("MISE_DATA_DIR"), filepath.Join(home, miseData)))
 	for _, f := range settingsFiles(home) {
 		for _, source := range f.sources {
 			text, err := textfile.Read(source)

@@ -16,6 +16,7 @@ import (
 var toolchainFiles = []string{
 	"pyvenv.cfg", "conda-meta", "shims", "Cellar", "pkg/tool", "lib/rustlib", "lib/node_modules", "include/node", "lib/jvm.cfg",
 	"lib/ruby", "lib/pkgconfig", "tools/image", "bin/node", "bin/python3",
+	"codex-package.json", // Codex from its own installer, whose tools run in a second program
 }
 
 // toolchainHomes are the variables by which version managers find their
@@ -27,7 +28,7 @@ var toolchainHomes = []struct{ name, usual string }{
 	{"NVM_DIR", ".nvm"},
 	{"VOLTA_HOME", ".volta"},
 	{"ASDF_DATA_DIR", ".asdf"},
-	{"MISE_DATA_DIR", ".local/share/mise"},
+	{"MISE_DATA_DIR", miseData},
 	{"GOROOT", ""},
 	{"JAVA_HOME", ""},
 }

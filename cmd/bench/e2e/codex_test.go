@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -70,4 +73,29 @@ func TestCodexCallCutOffByTheTimeout(t *testing.T) {
 	server := scripted.Start(t, scripted.Steps(scripted.Do(scripted.Tool("clock.sleep", `{"duration_ms": 600000}`))))
 	plain, _ := cliNamed("codex").user(t, server).compare("codex", "./greet-guide", "--model", "gpt-6.3-astra", "--timeout", "8")
 	wantMetrics(t, plain, record.Metrics{record.Rounds: 1, record.ToolCalls: 1, record.Errors: 0})
+}
+
+// OpenAI's install script unpacks the native package that npm's also holds, and links to its program.
+func TestCodexFromItsOwnInstaller(t *testing.T) {
+	testenv.Need(t, "codex", "bwrap")
+	launcher, _ := exec.LookPath("codex")
+	launcher, _ = filepath.EvalSymlinks(launcher)
+	packages, _ := filepath.Glob(filepath.Join(launcher, "../../../codex-*/vendor/*"))
+	if len(packages) != 1 {
+		t.Fatalf("want one native package beside %s, got %q", launcher, packages)
+	}
+	server := scripted.Start(t, scripted.Steps(scripted.Do(scripted.Freeform("exec", `await tools.exec_command({cmd: "true"})`))))
+	u := cliNamed("codex").user(t, server)
+	install := exec.CommandContext(t.Context(), "sh", "-ec", `at=$PWD/.codex/packages/standalone
+		mkdir -p "$at/releases" .local/bin
+		cp -R "$0" "$at/releases/1"
+		ln -s "$at/releases/1" "$at/current"
+		ln -s "$at/current/bin/codex" .local/bin/codex`, packages[0])
+	install.Dir, install.Stderr = u.home, os.Stderr
+	if err := install.Run(); err != nil {
+		t.Fatal(err)
+	}
+	u.env = append(u.env, "PATH="+filepath.Join(u.home, ".local/bin")+":/usr/bin:/bin")
+	plain, _ := u.compare("codex", "./greet-guide", "--model", "gpt-6.3-astra")
+	wantMetrics(t, plain, record.Metrics{record.ToolCalls: 1, record.Errors: 0})
 }
