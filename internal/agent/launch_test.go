@@ -169,6 +169,17 @@ func TestBadSettingsAreNamedBeforeAnyRun(t *testing.T) {
 	}
 }
 
+func TestCodexUsageLimitIsAWait(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CODEX_API_KEY", "dummy-key")
+	reset := time.Now().Add(5 * time.Minute).Format("Jan 2th, 2006 3:04 PM")
+	a := m.install("codex", `echo '{"type":"turn.failed","error":{"message":"You have hit your usage limit. Try again at `+reset+`."}}'; exit 1`)
+	o, _ := m.run(t.Context(), a, agent.Session{})
+	if o.Stop == nil || o.Stop.Cause != record.CauseQuota || o.Stop.RetryAfter < 240 || o.Stop.RetryAfter > 360 {
+		t.Errorf("got %+v, want a wait of five to six minutes", o.Stop)
+	}
+}
+
 func TestFailuresThatOnlyStderrTells(t *testing.T) {
 	for _, c := range []struct {
 		agent, script string
@@ -180,6 +191,8 @@ func TestFailuresThatOnlyStderrTells(t *testing.T) {
 		{"gemini", `echo 'Loaded cached credentials.' >&2; exit 1`, record.CauseCrash},
 		{"claude", `echo 'FileNotFoundError: notes.txt' >&2; exit 1`, record.CauseCrash},
 		{"claude", `echo 'Error: getaddrinfo ENOTFOUND api.invalid' >&2; exit 1`, record.CauseNetwork},
+		{"codex", `echo 'Error: workspace routing discovery failed' >&2; exit 1`, record.CauseNetwork},
+		{"gemini", `echo 'This client is no longer supported for Gemini Code Assist for individuals.' >&2; exit 1`, record.CauseLogin},
 		{"gemini", `exit 41`, record.CauseLogin},
 		{"gemini", `echo '{"type":"result","status":"error","stats":{},"error":{"message":"No."}}'; exit 173`, record.CauseRateLimit},
 		{"gemini", `echo 'Attempt 1 failed with status 503. Retrying with backoff...' >&2; sleep 60`, record.CauseNetwork},
@@ -189,6 +202,7 @@ func TestFailuresThatOnlyStderrTells(t *testing.T) {
 	} {
 		t.Run(c.agent+" "+string(c.want), func(t *testing.T) {
 			m := newMachine(t)
+			t.Setenv("CODEX_API_KEY", "dummy-key")
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			// In place of sleeping, the program asks to be cut off.

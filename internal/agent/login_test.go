@@ -44,10 +44,42 @@ func TestWhatIsWrittenBack(t *testing.T) {
 			a := m.install("claude", c.script)
 			m.run(t.Context(), a, agent.Session{Env: []string{"USERS=" + file}})
 			same(t, "the user's login", readText(t, file), c.want)
+			backup, _ := os.ReadFile(file + ".before-bench")
+			same(t, "the backup is the old login", string(backup) == old, c.want == renewed)
 			if c.want == renewed && !slices.Contains(a.Secrets(), "refresh-new") {
 				t.Errorf("the new token is not among the secrets %q", a.Secrets())
 			}
 		})
+	}
+}
+
+func TestBackupIsPrivateAndFromBeforeTheRun(t *testing.T) {
+	m := newMachine(t)
+	old, last := claudeLoginOf("old", 1), claudeLoginOf("second", farFuture)
+	file := m.put(claudeLoginFile, old)
+	wait := "; for i in $(seq 100); do grep -q refresh-first '" + file + "' && break; sleep 0.1; done; sleep 0.1; "
+	m.run(t.Context(), m.install("claude", writesLogin(claudeLoginOf("first", farFuture))+wait+writesLogin(last)), agent.Session{})
+	same(t, "the user's login", readText(t, file), last)
+	same(t, "the backup", readText(t, file+".before-bench"), old)
+	if info, err := os.Stat(file + ".before-bench"); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the backup is not private: %v, %v", info, err)
+	}
+}
+
+func TestGeminiKeyBeatsALeftoverGoogleLogin(t *testing.T) {
+	for _, c := range []struct{ selected, useLogin, want string }{
+		{"oauth-personal", "", "gemini-api-key"},
+		{"oauth-personal", "true", "oauth-personal"},
+		{"vertex-ai", "", "vertex-ai"},
+	} {
+		m := newMachine(t)
+		t.Setenv("GEMINI_API_KEY", "dummy-key")
+		t.Setenv("GOOGLE_GENAI_USE_GCA", c.useLogin)
+		m.put(".gemini/settings.json", `{"security": {"auth": {"selectedType": "`+c.selected+`"}}}`)
+		_, settings := m.run(t.Context(), m.install("gemini", "cat ~/.gemini/settings.json"), agent.Session{})
+		if !strings.Contains(settings, `"selectedType":"`+c.want+`"`) {
+			t.Errorf("%+v: got %s", c, settings)
+		}
 	}
 }
 

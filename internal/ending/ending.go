@@ -41,7 +41,8 @@ func strongSigns() []sign {
 		{record.CauseLogin, []string{"not logged in", "not signed in", "/login", "valid api key", "incorrect api key", "api key not valid",
 			"api key is missing", "api_key_invalid", "set an auth method", "invalid auth method", "authentication failed", "authentication_failed", "authentication required",
 			"failed to authenticate", "invalid_grant", "refresh token", "sign in again", "log in again", "manual authorization",
-			"missing environment variable", "could not load credentials", "default credentials"}},
+			"missing environment variable", "could not load credentials", "default credentials",
+			"no longer supported for gemini code assist"}},
 		// A moderation filter refuses one request with 403, which otherwise means a refused
 		// key.
 		{record.CauseSetup, []string{"was flagged"}},
@@ -58,6 +59,7 @@ func weakSigns() []sign {
 			": not found", "trusted directory", "error loading config", "invalid configuration"}},
 		{record.CauseNetwork, []string{"overloaded", "unavailable", "high demand", "at capacity", "server error", "server_error", "connect",
 			"network", "fetch failed", "econn", "eai_again", "timed out", "error sending request", "socket",
+			"workspace routing discovery failed",
 			" enotfound", "'enotfound"}}, // and not FileNotFoundError
 	}
 }

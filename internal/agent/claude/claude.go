@@ -22,8 +22,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/bench/bench/internal/agent"
 	"github.com/bench/bench/internal/agent/cli"
 	"github.com/bench/bench/internal/fault"
@@ -61,7 +59,8 @@ func profile(ctx context.Context, l *cli.Launch) error {
 	cli.Merge(l.Config, cli.Settings{"syncClaudeAiSkills": false, "syncClaudeAiPlugins": false, "claudeMdExcludes": rulesAbove(l.Box.Work)})
 	l.Setenv("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
 	l.Setenv("DISABLE_AUTOUPDATER", "1")
-	l.Setenv("IS_SANDBOX", "1") // without it, root may not skip permissions
+	l.Setenv("IS_SANDBOX", "1")               // without it, root may not skip permissions
+	l.Setenv("CLAUDE_CODE_TMPDIR", l.Box.Tmp) // on macOS it ignores TMPDIR, and the sandbox forbids /tmp
 	passVariables(l, env)
 	return passLogin(ctx, l, env)
 }
@@ -107,27 +106,35 @@ func passLogin(ctx context.Context, l *cli.Launch, env []string) error {
 	case uses("VERTEX"), uses("ANTHROPIC_GOOGLE_CLOUD"):
 		return l.PassGoogleCloud(env)
 	case !uses("FOUNDRY") && !l.HasAnyEnv("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "HELPER_API_KEY"):
-		return shareStoredLogin(ctx, l)
+		return shareStoredLogin(ctx, l, runtime.GOOS == "darwin")
 	}
 	return nil
 }
 
-func shareStoredLogin(ctx context.Context, l *cli.Launch) error {
+// shareStoredLogin passes on what 'claude auth login' stored. Where there is a Keychain,
+// Claude Code prefers it to the file, which may be left from an earlier login.
+func shareStoredLogin(ctx context.Context, l *cli.Launch, hasKeychain bool) error {
 	// Claude Code rewrites this file often, so a read may find it half written. That is no
 	// error.
-	if account, _ := cli.ReadSettings(cli.UserPath("CLAUDE_CONFIG_DIR", "", ".claude.json"), "primaryApiKey", "oauthAccount"); len(account) > 0 {
+	account := cli.Settings{}
+	stored, _ := cli.ReadSettings(cli.UserPath("CLAUDE_CONFIG_DIR", "", ".claude.json"), "primaryApiKey", "oauthAccount")
+	maps.Copy(account, stored)
+	found := hasKeychain && passKeychainSubscription(ctx, l)
+	if hasKeychain && !found {
+		// A login to a Console account stores an API key instead.
+		if key := readKeychain(ctx, "Claude Code"); key != "" {
+			account["primaryApiKey"], found = key, true
+		}
+	}
+	if len(account) > 0 {
 		if err := l.WriteSettings(".claude.json", account); err != nil {
 			return err
 		}
 	}
-	found, err := l.ShareLogin(cli.UserPath("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"), ".claude/.credentials.json", "claudeAiOauth")
-	if runtime.GOOS == "darwin" && !found && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
-		// Only the access token is taken, so no run can spend the keychain's refresh token.
-		stored, _ := cli.RunOnHost(ctx, nil, "security", "find-generic-password", "-s", "Claude Code-credentials", "-w")
-		if token := gjson.Get(stored, "claudeAiOauth.accessToken").Str; token != "" {
-			l.Setenv("CLAUDE_CODE_OAUTH_TOKEN", token)
-		}
+	if found {
+		return nil
 	}
+	_, err := l.ShareLogin(cli.UserPath("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"), ".claude/.credentials.json", "claudeAiOauth")
 	return err
 }
 

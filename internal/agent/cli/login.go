@@ -23,6 +23,8 @@ const (
 	// renewWait bounds how long other runs wait for one to refresh the login.
 	renewWait = 20 * time.Second
 	maxLogin  = 1 << 20
+	// backupSuffix names the copy of a login file from before a run changed it.
+	backupSuffix = ".before-bench"
 )
 
 // A loginCopy is a copy of the user's login file in a run's HOME. It is a copy and not a
@@ -34,11 +36,14 @@ type loginCopy struct {
 	file, name string   // the path of the user's file, and of the copy within HOME
 	sections   []string // the top-level keys that are copied; none for all
 	synced     login    // what both files held after the last sync
+	backup     string   // where to keep the user's file before this run first changes it; "" once that is done
 }
 
 // ShareLogin copies a login file of the user's to name in the run's HOME, and reports whether
 // there was one. If sections are given, only those keys are copied.
 func (l *Launch) ShareLogin(file, name string, sections ...string) (found bool, err error) {
+	// If the file is a link, it may lead into a repository, where a backup could get committed.
+	backup := file + backupSuffix
 	if real, err := filepath.EvalSymlinks(file); err == nil {
 		file = real // so that writing back does not replace a link
 	}
@@ -46,7 +51,7 @@ func (l *Launch) ShareLogin(file, name string, sections ...string) (found bool, 
 	if err != nil || text == "" {
 		return false, err
 	}
-	c := &loginCopy{l: l, file: file, name: name, sections: sections}
+	c := &loginCopy{l: l, file: file, name: name, sections: sections, backup: backup}
 	if err := c.sync(); err != nil || c.synced == nil {
 		return false, err
 	}
@@ -100,7 +105,8 @@ func (c *loginCopy) readCopy() login {
 }
 
 // writeBack puts renewed tokens into the user's file, unless that has had a
-// newer login since, or the user has logged out.
+// newer login since, or the user has logged out. It keeps the file that it replaces,
+// since nothing proves that the run's tokens came from the provider.
 func (c *loginCopy) writeBack(renewed []token) (err error) {
 	if runtime.GOOS != "windows" { // which cannot lock a folder
 		lock := flock.New(filepath.Dir(c.file), flock.SetFlag(os.O_RDONLY))
@@ -109,9 +115,14 @@ func (c *loginCopy) writeBack(renewed []token) (err error) {
 		}
 		defer func() { err = errors.Join(err, lock.Unlock()) }()
 	}
-	updated, ok := readLogin(c.file).with(renewed)
+	current := readLogin(c.file)
+	updated, ok := current.with(renewed)
 	if !ok {
 		return nil
+	}
+	// The new tokens may be the only ones that work, so they are written even if the backup fails.
+	if c.backup != "" && disk.WritePrivate(c.backup, current) == nil {
+		c.backup = ""
 	}
 	return disk.WritePrivate(c.file, updated)
 }

@@ -47,6 +47,7 @@ func lastRetryACP(l *cli.Launch) string {
 // adapter showed calls that "codex exec" would not have, the calls from the log cannot be
 // placed among them, and are dropped.
 func observeACP(_ context.Context, l *cli.Launch, o *record.Observed) {
+	observeReset(l, o)
 	stderr := l.Stderr
 	log, err := l.Open(adapterLog)
 	if err == nil {

@@ -39,6 +39,7 @@ var skillLine = regexp.MustCompile(`(?m)^- (\S.*?): .*\(file: .*SKILL\.md\)$`)
 // of skills, some tool calls, and the tokens of subagents or of a run that was cut off.
 func observe(_ context.Context, l *cli.Launch, o *record.Observed) {
 	readRollouts(l, l.Stderr, o, func(*logRecord) {})
+	observeReset(l, o)
 }
 
 // readRollouts adds to o what the rollouts and Codex's stderr tell, and hands each

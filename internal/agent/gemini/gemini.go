@@ -28,7 +28,7 @@ func CLI() cli.Program {
 	return cli.Program{
 		Agent: agent.Agent{
 			Name: "gemini", Program: "gemini", Install: "npm install -g @google/gemini-cli",
-			Login:     "run 'gemini' and sign in, or set GEMINI_API_KEY",
+			Login:     "set GEMINI_API_KEY, or use Vertex AI; Google no longer accepts a personal account's login from Gemini CLI",
 			SkillsDir: ".agents/skills", RulesFile: "GEMINI.md",
 		},
 		Profile: profile, Start: start, Observe: observe,
@@ -83,6 +83,9 @@ func profile(_ context.Context, l *cli.Launch) error {
 // refuses a key that comes with a base URL.
 func authType(l *cli.Launch, selected string) string {
 	switch {
+	case selected == "oauth-personal" && l.Getenv("GEMINI_API_KEY") != "" && l.Getenv("GOOGLE_GENAI_USE_GCA") != "true":
+		// Google has stopped accepting personal logins, so this setting is most often a leftover.
+		return "gemini-api-key"
 	case selected != "":
 		return selected
 	case l.Getenv("GOOGLE_GENAI_USE_GCA") == "true":
