@@ -208,6 +208,21 @@ func TestUnusualLocalRepositories(t *testing.T) {
 	wantCheckout(t, filepath.Join(repo, "sub"), "HEAD~1", files{"v": "1"})
 }
 
+func TestSHA256RepositoryIsRefused(t *testing.T) {
+	testenv.NewUser(t)
+	root := t.TempDir()
+	gitIn(t, root, "init", "-q", "-b", "main", "--object-format=sha256", "new")
+	dir := filepath.Join(root, "new")
+	files{"a": "1"}.WriteIn(t, dir)
+	gitIn(t, dir, "add", "-A")
+	gitIn(t, dir, "commit", "-qm", "change")
+	for _, repo := range []string{dir, serve(t, root, "").URL + "/new"} {
+		for _, ref := range []string{"", "main", gitIn(t, dir, "rev-parse", "--short", "HEAD")} {
+			_ = wantError(t, repo, ref, 2, "is a SHA-256 repository")
+		}
+	}
+}
+
 func TestPlainFolder(t *testing.T) {
 	testenv.NewUser(t)
 	outer := t.TempDir()

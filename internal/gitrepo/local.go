@@ -35,6 +35,9 @@ func (r Request) local(ctx context.Context, path string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
+	if isSHA256(hash) {
+		return "", unsupportedSHA256(root)
+	}
 	sub, _ := filepath.Rel(root, path)
 	key := fmt.Sprintf("commit %s %q %q", hash, sub, Uninitialised(root))
 	return r.cached(ctx, key, func(x *exporter) (string, error) {

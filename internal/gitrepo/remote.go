@@ -3,7 +3,10 @@ package gitrepo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5"
@@ -29,6 +32,9 @@ func (r Request) remote(ctx context.Context, repo string) (string, error) {
 	refs, err := chooseTransport(ctx).listRefs(ctx, repo)
 	if err != nil {
 		return "", unreachable(repo, err)
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(refs)), isSHA256) {
+		return "", unsupportedSHA256(repo)
 	}
 	rev, ok := pick(refs, r.Ref)
 	if !ok {
@@ -58,6 +64,13 @@ func pick(refs map[string]string, ref string) (revision, bool) {
 
 func unreachable(address string, err error) error {
 	return fault.Environment("cannot fetch %s: %w\nCheck the address and the network, and that `git ls-remote %[1]s` works without asking for a password", address, err)
+}
+
+func isSHA256(hash string) bool { return len(hash) == 2*sha256.Size }
+
+// unsupportedSHA256 refuses a repository whose objects go-git cannot read.
+func unsupportedSHA256(address string) error {
+	return fmt.Errorf("%s is a SHA-256 repository, which bench cannot read; unpack 'git archive' of it into a new folder, and name that folder instead", address)
 }
 
 // fetchedRef is where a fetch puts the one revision that it asked for.
