@@ -87,6 +87,7 @@ func WithoutAgent(ctx context.Context, o Options) (*Setup, error) {
 }
 
 func (in *Inputs) newSetup(ctx context.Context, sb *sandbox.Sandbox, target *workspace.Target, a arms) (*Setup, error) {
+	completeGeneralTask(in.Suite, target)
 	s := &Setup{
 		Inputs: in, Sandbox: sb, Target: target, Conditions: a.conditions, UnderTest: a.underTest,
 		Warnings: slices.Concat(in.Warnings, a.warnings), built: map[environment]builtEnvironment{},

@@ -55,6 +55,21 @@ func read(t *testing.T, s *Setup, task suites.Task, c conditions.Condition, name
 	return string(data)
 }
 
+func TestGeneralTaskNamesOnlyAProgramThatExists(t *testing.T) {
+	for command, want := range map[string]string{
+		"true": "Work out what this project is for",
+		"mkdir bin; echo '#!/bin/sh' > bin/greet; chmod +x bin/greet": "The program greet is on PATH.",
+	} {
+		guide := testenv.Files{"SKILL.md": "---\nname: guide\ndescription: A guide.\n---\nRead on."}.Write(t)
+		var o Options
+		o.Repo, o.Build, o.Skills = testenv.Files{"README.md": "A library."}.Write(t), command, []string{guide}
+		s := build(t, load(t, o))
+		if got := s.Suite.Tasks[0].Prompt; !strings.HasPrefix(got, want) {
+			t.Errorf("after %q the prompt is %q, want %q", command, got, want)
+		}
+	}
+}
+
 func TestEachDistinctEnvironmentIsBuiltOnce(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "builds")
 	target := func(name string) suites.Target {

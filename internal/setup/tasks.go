@@ -14,6 +14,7 @@ import (
 	"github.com/bench/bench/internal/promptset"
 	"github.com/bench/bench/internal/prose"
 	"github.com/bench/bench/internal/skill"
+	"github.com/bench/bench/internal/workspace"
 	"github.com/bench/bench/suites"
 )
 
@@ -142,16 +143,27 @@ func defaultName(target *suites.Target, named [][]*skill.Skill) string {
 	return "tasks"
 }
 
-// generalSuite makes a suite for a repository that has none: one task, not graded,
-// about using its program. With no program, it is about the repository.
-func generalSuite(bin string) *suites.Suite {
-	prompt := "Work out what this project is for and how it is used. Try three of its most useful features, and report what you ran and what came of it."
-	if bin != "" {
-		bin = path.Base(filetree.Slash(bin))
-		prompt = fmt.Sprintf("The program %s is on PATH. Use it to do three different, typical jobs on the files in this folder. "+
-			"Run each command, and report it with what it printed.", bin)
-	}
-	suite := suites.FromPrompts(cmp.Or(bin, "general"), []string{prompt})
-	suite.Tasks[0].Name = "general"
+// generalSuite makes a suite for a repository that has none: one task, not graded. Its
+// prompt is left empty until the build has shown whether there is a program.
+func generalSuite(name string) *suites.Suite {
+	suite := suites.FromPrompts(path.Base(filetree.Slash(name)), []string{""})
+	suite.Tasks[0].Name = generalTask
 	return suite
+}
+
+const generalTask = "general"
+
+// completeGeneralTask gives the task of a generalSuite its prompt, which is about using the
+// target's program. With no program, it is about the repository.
+func completeGeneralTask(suite *suites.Suite, target *workspace.Target) {
+	if target == nil || len(suite.Tasks) != 1 || suite.Tasks[0].Name != generalTask || suite.Tasks[0].Prompt != "" {
+		return
+	}
+	prompt := "Work out what this project is for and how it is used. Try three of its most useful features, and report what you ran and what came of it."
+	if target.Bin != "" {
+		prompt = fmt.Sprintf("The program %s is on PATH. Use it to do three different, typical jobs on the files in this folder. "+
+			"Run each command, and report it with what it printed.", path.Base(filetree.Slash(target.Bin)))
+	}
+	suite.Tasks[0].Prompt = prompt
+	suite.Origin.Hash = suites.FromPrompts(suite.Name, []string{prompt}).Origin.Hash
 }
