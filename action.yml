@@ -19,15 +19,25 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Look for Go
+      id: go
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/go.sh" find
     - uses: actions/setup-go@v6
+      if: steps.go.outputs.usable != 'true'
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
     - name: Build bench
       shell: bash
-      run: |
-        CGO_ENABLED=0 go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/bench-bin/" ./cmd/bench
-        echo "$RUNNER_TEMP/bench-bin" >>"$GITHUB_PATH"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/go.sh" build
+    - name: Give the job its own Go back
+      if: steps.go.outputs.usable != 'true'
+      shell: bash
+      env:
+        JOB_GO: ${{ steps.go.outputs.program }}
+        JOB_TOOLCHAIN: ${{ steps.go.outputs.toolchain }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/go.sh" restore
     - name: Set up the sandbox
       if: inputs.mode == 'run' && runner.os == 'Linux'
       shell: bash
