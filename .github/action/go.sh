@@ -15,6 +15,12 @@ build)
 	;;
 restore) # setup-go has put its Go first on PATH, and has set GOTOOLCHAIN=local.
 	echo "GOTOOLCHAIN=$JOB_TOOLCHAIN" >>"$GITHUB_ENV"
-	[[ -z $JOB_GO ]] || dirname "$JOB_GO" >>"$GITHUB_PATH"
+	if [[ -n $JOB_GO ]]; then
+		# Its own folder may be /usr/bin, which at the front of PATH would hide the job's other tools.
+		links=$RUNNER_TEMP/job-go
+		mkdir -p "$links"
+		[[ $JOB_GO == "$links/go" ]] || ln -sf "$JOB_GO" "$links/go"
+		echo "$links" >>"$GITHUB_PATH"
+	fi
 	;;
 esac

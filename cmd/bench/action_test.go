@@ -19,7 +19,7 @@ func TestActionLeavesTheJobsGoAlone(t *testing.T) {
 		{"find", currentGo, "usable=true\nprogram=DIR/go\ntoolchain=local\n", "", ""},
 		{"find", oldGo, "program=DIR/go\ntoolchain=local\n", "", ""},
 		{"build", currentGo, "", "", "DIR/bench-bin\n"},
-		{"restore", currentGo, "", "GOTOOLCHAIN=\n", "/old/bin\n"},
+		{"restore", currentGo, "", "GOTOOLCHAIN=\n", "DIR/job-go\n"},
 	} {
 		dir := testenv.Files{"go": c.goProgram}.Write(t)
 		cmd := exec.CommandContext(t.Context(), "bash", "../../.github/action/go.sh", c.step)
@@ -29,6 +29,9 @@ func TestActionLeavesTheJobsGoAlone(t *testing.T) {
 		}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", c.step, err, out)
+		}
+		if link, _ := os.Readlink(filepath.Join(dir, "job-go/go")); c.step == "restore" && link != "/old/bin/go" {
+			t.Errorf("the job's go leads to %q", link)
 		}
 		for name, want := range map[string]string{"output": c.output, "env": c.env, "path": c.path} {
 			data, _ := os.ReadFile(filepath.Join(dir, name))
