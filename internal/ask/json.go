@@ -68,7 +68,7 @@ func (m *Model) answer(ctx context.Context, system, prompt string) (string, spen
 	if err == nil {
 		return reply.Text, reply.Bill, nil
 	}
-	if failure, ok := errors.AsType[*model.Error](err); ok && (failure.Cause == record.CauseSize || failure.Cause == record.CauseSetup) {
+	if failure, ok := errors.AsType[*model.Error](err); ok && (failure.Aborted || failure.Cause == record.CauseSize || failure.Cause == record.CauseSetup) {
 		err = fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
 	return "", spend.Bill{}, err

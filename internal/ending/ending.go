@@ -33,7 +33,14 @@ func strongSigns() []sign {
 		{record.CauseQuota, []string{"perday"}},
 		{record.CauseRateLimit, []string{"per minute", "perminute", "per_minute", "per min ", "not your usage limit"}},
 		{record.CauseSize, []string{"prompt is too long", "context window", "context length", "context_length_exceeded",
-			"maximum number of tokens", "output token maximum"}},
+			"maximum number of tokens", "output token maximum", "prompt too long", "exceed context limit",
+			"available context size", "context size has been exceeded", // llama.cpp
+			"maximum prompt length",             // xAI
+			"reduce the length of the messages", // Groq
+			"input is too long",                 // Bedrock
+			"exceeded model token limit",        // Moonshot
+			"prompt exceeds max length",         // Z.ai
+		}},
 		{record.CauseQuota, []string{"usage limit", "weekly limit", "session limit", "daily limit", "monthly limit", "hit your limit",
 			"spend limit", "spending limit", "credit balance", "insufficient credit", "insufficient balance", "more credits", "out of credit",
 			"out of extra usage", "insufficient_quota", "quota reached", "quota exceeded", "exceeded your current quota", "daily quota",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -18,6 +19,23 @@ type Error struct {
 	Message string
 	// RetryAfter is 0 if the provider did not say.
 	RetryAfter time.Duration
+	// Aborted means that the provider took the request and broke off its reply, as a
+	// content filter does. Other requests may well succeed.
+	Aborted bool
+
+	status int    // of the HTTP response, or 0 if none came
+	param  string // the request's field that the provider refused, if it named one
+}
+
+// aborted is the failure of a reply that the provider broke off. It counts as the network's,
+// so that it is retried and never scored as the model's answer.
+func aborted(reason string) *Error {
+	return &Error{Cause: record.CauseNetwork, Aborted: true, Message: fmt.Sprintf("the provider aborted its reply: %.200s", reason)}
+}
+
+// malformed is the failure of a reply that is not the kind of document asked for.
+func malformed(kind string, body []byte) *Error {
+	return &Error{Cause: record.CauseNetwork, Message: fmt.Sprintf("the reply is not %s: %.200q", kind, body)}
 }
 
 func (e *Error) Error() string { return e.Message }

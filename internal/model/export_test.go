@@ -14,7 +14,12 @@ func BaseURL(name string) (string, error) {
 	return p.baseURL()
 }
 
-// ReadReply reads the body of a response.
+// ReadReply reads the body of a chat completion.
 func ReadReply(status int, body string) (*Reply, *Error) {
-	return (&response{status: status, body: []byte(body)}).reply()
+	return (&response{status: status, body: []byte(body)}).reply(readChat)
+}
+
+// ReadResponse reads the body of a reply from the Responses API.
+func ReadResponse(status int, body string) (*Reply, *Error) {
+	return (&response{status: status, body: []byte(body)}).reply(readResponse)
 }

@@ -1,7 +1,8 @@
 // Package model is the one client for language models, named provider/model.
 //
-// Every provider is reached through OpenAI's chat completions, which they all
-// serve. One client keeps the program small, and counts tokens in one way.
+// Each API that it speaks is a protocol. A library builds and sends the request, but the
+// reply is read here from its raw JSON, because servers that call themselves compatible
+// differ from the library's types in their content, errors and token counts.
 package model
 
 import (
@@ -10,12 +11,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
+	"strconv"
 	"time"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/tidwall/gjson"
 
 	"github.com/bench/bench/internal/fault"
 	"github.com/bench/bench/internal/spend"
@@ -26,11 +25,14 @@ import (
 // than a hosted one.
 const timeoutVar = "BENCH_MODEL_TIMEOUT"
 
+// maxTokensVar sets the most tokens in one reply, for the providers that need a limit.
+const maxTokensVar = "BENCH_MODEL_MAX_TOKENS"
+
 // A Client calls one model. It is safe for concurrent use.
 type Client struct {
-	name, model string
-	provider    provider
-	chat        openai.ChatCompletionService
+	name     string
+	provider provider
+	protocol protocol
 	// timeout bounds one attempt, and pause is the wait before the first retry.
 	timeout, pause time.Duration
 }
@@ -54,14 +56,12 @@ func New(name string) (*Client, error) {
 	if err != nil || timeout <= 0 {
 		return nil, fmt.Errorf("%s must be a duration such as 90s or 20m", timeoutVar)
 	}
-	// The library's retries are off: they would repeat a request whose quota is
-	// spent, and not one whose reply is cut or carries its error under status 200.
-	options := []option.RequestOption{option.WithBaseURL(base), option.WithMaxRetries(0)}
-	if key != "" {
-		options = append(options, option.WithAPIKey(key))
+	maxTokens, err := strconv.ParseInt(cmp.Or(os.Getenv(maxTokensVar), "32000"), 10, 64)
+	if err != nil || maxTokens <= 0 {
+		return nil, fmt.Errorf("%s must be a whole number above 0, such as 8000", maxTokensVar)
 	}
-	chat := openai.NewChatCompletionService(options...)
-	return &Client{name: name, model: model, provider: p, chat: chat, timeout: timeout, pause: 500 * time.Millisecond}, nil
+	protocol := p.protocol(endpoint{url: base, key: key, model: model, maxTokens: maxTokens})
+	return &Client{name: name, provider: p, protocol: protocol, timeout: timeout, pause: 500 * time.Millisecond}, nil
 }
 
 // A Request is a conversation so far.
@@ -95,9 +95,9 @@ type Reply struct {
 	Cut   bool   // it ran out of output tokens
 	spend.Bill
 
-	// message is sent back as it came. Providers put signed reasoning in fields
-	// of their own, and refuse a conversation that has lost it.
-	message json.RawMessage
+	// raw is what the model said, in its protocol's form, to be sent back as it came.
+	// Providers put signed reasoning in it, and refuse a conversation that has lost it.
+	raw gjson.Result
 }
 
 // A Call is the model's use of a tool.
@@ -109,9 +109,8 @@ type Call struct {
 // Complete asks for the next reply, and retries failures that may pass. It fails
 // with ctx's error or an *Error.
 func (c *Client) Complete(ctx context.Context, r Request) (*Reply, error) {
-	params := c.params(r)
 	return Retry(ctx, c.backoff, r.Retrying, func() (*Reply, error) {
-		reply, failure := c.attempt(ctx, params)
+		reply, failure := c.attempt(ctx, r)
 		if failure != nil {
 			c.explain(failure)
 			return nil, fault.Environment("%w", failure)
@@ -120,51 +119,12 @@ func (c *Client) Complete(ctx context.Context, r Request) (*Reply, error) {
 	})
 }
 
-func (c *Client) attempt(ctx context.Context, params openai.ChatCompletionNewParams) (*Reply, *Error) {
+func (c *Client) attempt(ctx context.Context, r Request) (*Reply, *Error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	var got response
-	_, err := c.chat.New(ctx, params, option.WithMiddleware(got.keep))
-	switch {
-	case got.status != 0:
-		return got.reply()
-	case ctx.Err() != nil:
+	reply, failure := c.protocol.complete(ctx, r)
+	if failure != nil && failure.status == 0 && ctx.Err() != nil {
 		return nil, &Error{Cause: record.CauseNetwork, Message: fmt.Sprintf("no reply within %s (%s)", c.timeout, timeoutVar)}
 	}
-	return nil, &Error{Cause: record.CauseNetwork, Message: err.Error()}
-}
-
-func (c *Client) params(r Request) openai.ChatCompletionNewParams {
-	p := openai.ChatCompletionNewParams{Model: c.model}
-	if r.System != "" {
-		p.Messages = append(p.Messages, openai.SystemMessage(r.System))
-	}
-	p.Messages = append(p.Messages, openai.UserMessage(r.Prompt))
-	for _, turn := range r.Turns {
-		p.Messages = append(p.Messages, turn.messages()...)
-	}
-	for _, tool := range r.Tools {
-		f := openai.FunctionDefinitionParam{Name: tool.Name, Description: openai.String(tool.Description)}
-		f.SetExtraFields(map[string]any{"parameters": tool.Schema})
-		p.Tools = append(p.Tools, openai.ChatCompletionFunctionTool(f))
-	}
-	// Anthropic's models cache only when asked. Writing the cache costs extra, so it pays only
-	// where tools make a further request likely.
-	if len(r.Tools) > 0 && strings.HasPrefix(c.name, "openrouter/anthropic/") {
-		p.SetExtraFields(map[string]any{"cache_control": json.RawMessage(`{"type":"ephemeral"}`)})
-	}
-	return p
-}
-
-func (t Turn) messages() []openai.ChatCompletionMessageParamUnion {
-	said := param.Override[openai.ChatCompletionAssistantMessageParam](t.Reply.message)
-	messages := []openai.ChatCompletionMessageParamUnion{{OfAssistant: &said}}
-	for i, result := range t.Results {
-		if i < len(t.Reply.Calls) {
-			messages = append(messages, openai.ToolMessage(result, t.Reply.Calls[i].ID))
-		} else {
-			messages = append(messages, openai.UserMessage(result))
-		}
-	}
-	return messages
+	return reply, failure
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/bench/bench/internal/fault"
 )
 
-// A provider is a service that speaks OpenAI's chat completions.
+// A provider is a service that serves models.
 type provider struct {
 	name string
 	// keys are the variables that may hold its key; the first that is set wins.
@@ -77,6 +77,22 @@ func (p provider) key() string {
 		}
 	}
 	return ""
+}
+
+// protocol returns the API through which the provider's model at e is called.
+func (p provider) protocol(e endpoint) protocol {
+	switch p.name {
+	case "openai":
+		if strings.HasPrefix(e.url, p.url+"/") {
+			return newResponsesAPI(e)
+		}
+		return responsesOrChat{newResponsesAPI(e), newChatAPI(e)}
+	case "openrouter":
+		chat := newChatAPI(e)
+		chat.maxTokens, chat.askToCache = e.maxTokens, strings.HasPrefix(e.model, "anthropic/")
+		return chat
+	}
+	return newChatAPI(e)
 }
 
 func (p provider) baseURL() (string, error) {

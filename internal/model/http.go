@@ -3,19 +3,16 @@ package model
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 	"time"
 
-	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/bench/bench/internal/ending"
-	"github.com/bench/bench/record"
 )
 
 // maxResponse bounds a reply; the longest that a model can write is under 1 MiB.
@@ -41,33 +38,19 @@ func (r *response) keep(req *http.Request, next option.MiddlewareNext) (*http.Re
 	}
 	r.status, res.Body = res.StatusCode, io.NopCloser(bytes.NewReader(r.body))
 	if seconds, err := strconv.ParseFloat(res.Header.Get("Retry-After"), 64); err == nil && seconds > 0 {
-		r.retryAfter = time.Duration(min(seconds, 1e7) * float64(time.Second))
+		r.retryAfter = waitOf(seconds)
 	} else if at, err := http.ParseTime(res.Header.Get("Retry-After")); err == nil {
 		r.retryAfter = max(time.Until(at), 0)
 	}
 	return res, nil
 }
 
-func (r *response) reply() (*Reply, *Error) {
+// reply returns the failure that r reports, or else what read finds in its body.
+func (r *response) reply(read func(body []byte) (*Reply, *Error)) (*Reply, *Error) {
 	if failure := r.failure(); failure != nil {
 		return nil, failure
 	}
-	var done openai.ChatCompletion
-	if json.Unmarshal(r.body, &done) != nil || len(done.Choices) == 0 || !done.Choices[0].JSON.Message.Valid() {
-		return nil, &Error{Cause: record.CauseNetwork, Message: fmt.Sprintf("the reply is not a chat completion: %.200q", r.body)}
-	}
-	choice := done.Choices[0]
-	reply := &Reply{
-		Text:    cmp.Or(choice.Message.Content, choice.Message.Refusal),
-		Model:   done.Model,
-		Cut:     choice.FinishReason == "length",
-		Bill:    billOf(gjson.GetBytes(r.body, "usage")),
-		message: json.RawMessage(choice.Message.RawJSON()),
-	}
-	for _, call := range choice.Message.ToolCalls {
-		reply.Calls = append(reply.Calls, Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
-	}
-	return reply, nil
+	return read(r.body)
 }
 
 // failure finds the error in r, if any. Google wraps it in a list. OpenRouter
@@ -88,9 +71,24 @@ func (r *response) failure() *Error {
 		status = max(int(report.Get("code").Int()), 0)
 	}
 	words := cmp.Or(report.Get("message").Str, report.String(), string(r.body))
+	stop := ending.FromRetry(cmp.Or(report.Raw, words), status)
 	return &Error{
-		Cause:      ending.FromRetry(cmp.Or(report.Raw, words), status).Cause,
+		Cause:      stop.Cause,
 		Message:    fmt.Sprintf("HTTP %d: %.500s", cmp.Or(status, r.status), words),
-		RetryAfter: r.retryAfter,
+		RetryAfter: cmp.Or(r.retryAfter, retryDelay(report), waitOf(stop.RetryAfter)),
+		status:     r.status,
+		param:      report.Get("param").Str,
 	}
+}
+
+// retryDelay returns the wait that Google puts among an error's details, in place of a
+// Retry-After header, or 0.
+func retryDelay(report gjson.Result) time.Duration {
+	delay, _ := time.ParseDuration(report.Get("details.#.retryDelay|0").Str)
+	return waitOf(delay.Seconds())
+}
+
+// waitOf converts seconds that a server asked for, which may be negative or overflow.
+func waitOf(seconds float64) time.Duration {
+	return time.Duration(min(max(seconds, 0), 1e7) * float64(time.Second))
 }

@@ -3,6 +3,7 @@ package model_test
 import (
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/bench/bench/internal/model"
 	"github.com/bench/bench/internal/spend"
@@ -16,9 +17,19 @@ func TestBill(t *testing.T) {
 		`{"prompt_tokens":100,"completion_tokens":5,"cost":0.25,"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}`: {
 			Usage: &record.Usage{Input: 10, CacheRead: 60, CacheWrite: 30, Output: 5}, CostUSD: new(0.25),
 		},
-		`{"prompt_tokens":100,"completion_tokens":5,"total_tokens":125}`:             {Usage: &record.Usage{Input: 100, Output: 25}},
-		`{"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`:  {CostUSD: new(5.25)},
-		`{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":5}}`: {CostUSD: new(0.25)},
+		`{"prompt_tokens":100,"completion_tokens":5,"total_tokens":125}`:                   {Usage: &record.Usage{Input: 100, Output: 25}},
+		`{"prompt_tokens":100,"prompt_cache_hit_tokens":60,"prompt_cache_miss_tokens":40}`: {Usage: &record.Usage{Input: 40, CacheRead: 60}},
+		`{"prompt_tokens":100,"cached_tokens":60}`:                                         {Usage: &record.Usage{Input: 40, CacheRead: 60}},
+		`{"prompt_tokens":100,"num_cached_tokens":60}`:                                     {Usage: &record.Usage{Input: 40, CacheRead: 60}},
+		`{"prompt_tokens":100,"cached_tokens":0,"prompt_cache_hit_tokens":60,"prompt_tokens_details":{"cached_tokens":60}}`: {
+			Usage: &record.Usage{Input: 40, CacheRead: 60},
+		},
+		`{"prompt_tokens":100,"cache_read_input_tokens":60,"cache_creation_input_tokens":30}`: {
+			Usage: &record.Usage{Input: 10, CacheRead: 60, CacheWrite: 30},
+		},
+		`{"prompt_tokens":100,"prompt_tokens_details":{"cache_creation_input_tokens":30}}`: {Usage: &record.Usage{Input: 70, CacheWrite: 30}},
+		`{"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`:        {CostUSD: new(5.25)},
+		`{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":5}}`:       {CostUSD: new(0.25)},
 	} {
 		want.Requests = 1
 		reply, err := model.ReadReply(200, `{"choices":[{"message":{"content":"x"}}],"usage":`+usage+`}`)
@@ -66,12 +77,27 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestWaitGivenInTheBody(t *testing.T) {
+	for body, want := range map[string]time.Duration{
+		`[{"error":{"message":"No.","details":[{"violations":[{"quotaId":"RequestsPerMinute"}]},{"retryDelay":"55s"}]}}]`: 55 * time.Second,
+		`{"error":{"message":"Rate limit reached. Please try again in 7.5s."}}`:                                           7500 * time.Millisecond,
+		`{"error":{"message":"No.","details":[{"retryDelay":"-5s"}]}}`:                                                    0,
+	} {
+		if _, err := model.ReadReply(429, body); err.Cause != record.CauseRateLimit || err.RetryAfter != want {
+			t.Errorf("%s: got %+v", body, *err)
+		}
+	}
+}
+
 func FuzzReply(f *testing.F) {
 	for _, c := range failures {
 		f.Add(c.status, c.body)
 	}
 	f.Add(200, `{"choices":[{"message":{"content":"x"}}],"usage":{"prompt_tokens":1,"prompt_tokens_details":{"cached_tokens":9}}}`)
 	f.Fuzz(func(t *testing.T, status int, body string) {
+		if reply, err := model.ReadResponse(status, body); (reply == nil) == (err == nil) {
+			t.Fatalf("as a response, got %v and %v", reply, err)
+		}
 		reply, err := model.ReadReply(status, body)
 		if (reply == nil) == (err == nil) {
 			t.Fatalf("got %v and %v", reply, err)
