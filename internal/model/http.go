@@ -18,8 +18,8 @@ import (
 // maxResponse bounds a reply; the longest that a model can write is under 1 MiB.
 const maxResponse = 16 << 20
 
-// A response is the raw reply of the server. Errors are read from it and not from the OpenAI
-// library, which knows only OpenAI's shape of error, and only under a failing status.
+// A response is the raw reply of the server. Errors are read from it and not from the
+// library, which knows only its own provider's shape of error, and only under a failing status.
 type response struct {
 	status     int
 	retryAfter time.Duration

@@ -38,7 +38,7 @@ func TestProviders(t *testing.T) {
 	for name, want := range map[string]struct{ path, key, cache string }{
 		"openrouter/anthropic/m": {"/api/v1/chat/completions", scripted.Key, "ephemeral"},
 		"openrouter/openai/m":    {"/api/v1/chat/completions", scripted.Key, ""},
-		"anthropic/m":            {"/v1/chat/completions", scripted.Key, ""},
+		"anthropic/m":            {"/v1/messages", scripted.Key, "ephemeral"},
 		"openai/m":               {"/v1/responses", scripted.Key, ""},
 		"google/m":               {"/v1beta/openai/chat/completions", scripted.Key, ""},
 		"azure/m":                {"/openai/v1/chat/completions", scripted.Key, ""},
@@ -54,7 +54,7 @@ func TestProviders(t *testing.T) {
 		if r.Path != want.path || r.Key != want.key || r.Model != bare || gjson.Get(r.Body, "cache_control.type").Str != want.cache {
 			t.Errorf("%s: sent %+v", name, r)
 		}
-		if gjson.Get(r.Body, "[tools.0.function.parameters.type,tools.0.parameters.type]").Raw != `["object"]` || !r.Contains("be brief") {
+		if gjson.Get(r.Body, "[tools.0.function.parameters.type,tools.0.parameters.type,tools.0.input_schema.type]").Raw != `["object"]` || !r.Contains("be brief") {
 			t.Errorf("%s: the request lacks its schema or system text: %s", name, r.Body)
 		}
 		if *reply.Usage != server.Billed() || len(reply.Calls) != 1 || reply.CostUSD != nil {

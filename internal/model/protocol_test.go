@@ -101,6 +101,7 @@ func TestAbortedReplyIsRetried(t *testing.T) {
 		{"compatible/m", chatEnding("insufficient_system_resource")},
 		{"compatible/m", chatEnding("function_call_filter: MALFORMED_FUNCTION_CALL")},
 		{"openai/m", canned{200, `{"status":"incomplete","incomplete_details":{"reason":"content_filter"},"output":[]}`}},
+		{"anthropic/m", canned{200, `{"content":[],"stop_reason":"refusal"}`}},
 		{"openai/m", canned{200, `{"status":"failed","output":[]}`}},
 	} {
 		client, requests := play(t, c.name, c.reply)
@@ -183,5 +184,36 @@ func TestServerWithOnlyChatCompletions(t *testing.T) {
 	client, _ := play(t, "openai/m", canned{400, "messages is required"})
 	if _, err := client.Complete(t.Context(), model.Request{Prompt: "hi"}); err == nil || !strings.Contains(err.Error(), "use compatible/m") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestMessagesCarryThinking(t *testing.T) {
+	const thinking, call = `{"type":"thinking","thinking":"hm","signature":"sealed"}`, `{"type":"tool_use","id":"a","name":"bash","input":{"command":"ls"}}`
+	client, requests := play(t, "anthropic/m", canned{200, `{"stop_reason":"tool_use","content":[` + thinking + `,{"type":"text","text":""},` + call + `],
+		"usage":{"input_tokens":10,"cache_read_input_tokens":60,"cache_creation_input_tokens":30,"output_tokens":5}}`})
+	reply := converse(t, client)
+	if reply.Text != "" || !slices.Equal(reply.Calls, []model.Call{{ID: "a", Name: "bash", Arguments: `{"command":"ls"}`}}) ||
+		*reply.Usage != (record.Usage{Input: 10, CacheRead: 60, CacheWrite: 30, Output: 5}) {
+		t.Errorf("got %+v", reply)
+	}
+	want := `[32000,"ephemeral",[` + thinking + "," + call + `],"a","out"]`
+	if got := each(requests, "[max_tokens,cache_control.type,messages.1.content,messages.2.content.0.tool_use_id,messages.2.content.0.content.0.text]")[1]; got != want {
+		t.Errorf("sent %s", got)
+	}
+	// A request without tools is not cached, and an empty result has no block of text.
+	if _, err := client.Complete(t.Context(), model.Request{Prompt: "hi", Turns: []model.Turn{{Reply: reply, Results: []string{""}}}}); err != nil {
+		t.Fatal(err)
+	}
+	if got := each(requests, "[cache_control,messages.2.content.0.tool_use_id,messages.2.content.0.content]")[2]; got != `["a"]` {
+		t.Errorf("sent %s", got)
+	}
+}
+
+func TestCutMessage(t *testing.T) {
+	for _, reason := range []string{"max_tokens", "model_context_window_exceeded"} {
+		client, _ := play(t, "anthropic/m", canned{200, `{"content":[],"stop_reason":"` + reason + `"}`})
+		if reply, err := client.Complete(t.Context(), model.Request{Prompt: "hi"}); err != nil || !reply.Cut {
+			t.Errorf("%s: got %+v, %v", reason, reply, err)
+		}
 	}
 }

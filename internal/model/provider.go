@@ -18,7 +18,7 @@ type provider struct {
 	keys    []string
 	keyless bool // it may need no key, as a local server does not
 	// urlVar overrides url. It holds what the provider's own SDKs expect, which
-	// for some is a bare host: path then leads on to the chat API.
+	// for some is a bare host: path then leads on to the API.
 	urlVar, url, path string
 }
 
@@ -87,6 +87,8 @@ func (p provider) protocol(e endpoint) protocol {
 			return newResponsesAPI(e)
 		}
 		return responsesOrChat{newResponsesAPI(e), newChatAPI(e)}
+	case "anthropic":
+		return newMessagesAPI(e)
 	case "openrouter":
 		chat := newChatAPI(e)
 		chat.maxTokens, chat.askToCache = e.maxTokens, strings.HasPrefix(e.model, "anthropic/")
@@ -113,7 +115,7 @@ func (p provider) baseURL() (string, error) {
 	return u.String(), nil
 }
 
-// lacksPath reports whether an address with this path stops short of the chat
+// lacksPath reports whether an address with this path stops short of the
 // API. Anthropic's and Google's SDKs add their version to any address, a
 // gateway's included; OpenAI's expect it to be there already.
 func (p provider) lacksPath(path string) bool {
