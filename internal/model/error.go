@@ -77,6 +77,10 @@ func (c *Client) backoff(n int, e *Error) (time.Duration, bool) {
 	}
 	// The random part keeps parallel runs from all trying again at the same moment.
 	policy := backoff.Policy{Tries: 4, First: c.pause + rand.N(c.pause), Growth: 2, Longest: 30 * time.Second}
+	if e.Aborted {
+		// The provider may charge for each aborted reply, and waiting does not change a filter's verdict.
+		policy.Tries, policy.Growth = 3, 1
+	}
 	wait, again := policy.After(n, e.RetryAfter)
 	return cmp.Or(e.RetryAfter, wait), again
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bench/bench/internal/ending"
+	"github.com/bench/bench/record"
 )
 
 // maxResponse bounds a reply; the longest that a model can write is under 1 MiB.
@@ -72,10 +73,15 @@ func (r *response) failure() *Error {
 	}
 	words := cmp.Or(report.Get("message").Str, report.String(), string(r.body))
 	stop := ending.FromRetry(cmp.Or(report.Raw, words), status)
+	wait := r.retryAfter
+	// Google's body asks for a wait of under a minute even when the day's quota is spent.
+	if stop.Cause != record.CauseQuota {
+		wait = cmp.Or(wait, retryDelay(report), waitOf(stop.RetryAfter))
+	}
 	return &Error{
 		Cause:      stop.Cause,
 		Message:    fmt.Sprintf("HTTP %d: %.500s", cmp.Or(status, r.status), words),
-		RetryAfter: cmp.Or(r.retryAfter, retryDelay(report), waitOf(stop.RetryAfter)),
+		RetryAfter: wait,
 		status:     r.status,
 		param:      report.Get("param").Str,
 	}

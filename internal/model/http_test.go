@@ -87,6 +87,10 @@ func TestWaitGivenInTheBody(t *testing.T) {
 			t.Errorf("%s: got %+v", body, *err)
 		}
 	}
+	daily := `[{"error":{"message":"Please retry in 55s.","details":[{"violations":[{"quotaId":"RequestsPerDay"}]},{"retryDelay":"55s"}]}}]`
+	if _, err := model.ReadReply(429, daily); err.Cause != record.CauseQuota || err.RetryAfter != 0 {
+		t.Errorf("a spent daily quota: got %+v", *err)
+	}
 }
 
 func FuzzReply(f *testing.F) {

@@ -106,7 +106,7 @@ func TestAbortedReplyIsRetried(t *testing.T) {
 	} {
 		client, requests := play(t, c.name, c.reply)
 		_, err := client.Complete(t.Context(), model.Request{Prompt: "hi"})
-		if failure, ok := errors.AsType[*model.Error](err); !ok || !failure.Aborted || failure.Cause != record.CauseNetwork || len(*requests) != 4 {
+		if failure, ok := errors.AsType[*model.Error](err); !ok || !failure.Aborted || failure.Cause != record.CauseNetwork || len(*requests) != 3 {
 			t.Errorf("%s: got %v after %d requests", c.reply.body, err, len(*requests))
 		}
 	}

@@ -32,9 +32,9 @@ type step struct {
 	Tool                     string // "NAME JSON"
 	Usage                    *[4]int64
 
-	Status          int
-	RetryAfter      float64 `yaml:"retry_after"`
-	Hang, Malformed bool
+	Status                   int
+	RetryAfter               float64 `yaml:"retry_after"`
+	Hang, Malformed, Aborted bool
 }
 
 type pattern = regexp.Regexp
@@ -44,7 +44,7 @@ type pattern = regexp.Regexp
 //
 //	# The first two requests are turned away; text is then the error's message.
 //	- {times: 2, status: 429, retry_after: 0.01, text: slow down}
-//	- {prompt: stall, hang: true}     # or malformed: true
+//	- {prompt: stall, hang: true}     # or malformed: true, or aborted: true
 //	- {side: true, text: '{"a": 1}'}  # a request with no tools, such as a judge's
 //	- when: greet-skill               # also unless, prompt and model: regexps
 //	  steps:
@@ -89,8 +89,8 @@ func (u *rule) reply(round int) Reply {
 }
 
 func (s step) reply() Reply {
-	if s.Status != 0 || s.Hang || s.Malformed {
-		return Reply{Fault: &Fault{Status: s.Status, Message: s.Text, RetryAfter: s.RetryAfter, Hang: s.Hang, Malformed: s.Malformed}}
+	if s.Status != 0 || s.Hang || s.Malformed || s.Aborted {
+		return Reply{Fault: &Fault{Status: s.Status, Message: s.Text, RetryAfter: s.RetryAfter, Hang: s.Hang, Malformed: s.Malformed, Aborted: s.Aborted}}
 	}
 	reply := Reply{Text: s.Text}
 	if u := s.Usage; u != nil {

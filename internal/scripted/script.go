@@ -59,6 +59,7 @@ type Fault struct {
 	RetryAfter float64
 	Hang       bool // send nothing until the client gives up
 	Malformed  bool // send status 200 and half a reply
+	Aborted    bool // send status 200 and a chat completion that a content filter stopped
 }
 
 // Do returns a reply that makes the calls, in parallel.

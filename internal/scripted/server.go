@@ -165,6 +165,8 @@ func (s *Server) fail(w http.ResponseWriter, req *http.Request, f *Fault) {
 		}
 	case f.Malformed:
 		_, _ = io.WriteString(w, `{"id":"1","choices":[{"mess`)
+	case f.Aborted:
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"role":"assistant","content":"There"},"finish_reason":"content_filter"}]}`)
 	default:
 		if f.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.FormatFloat(f.RetryAfter, 'f', -1, 64))
