@@ -43,7 +43,7 @@ func (a messagesAPI) complete(ctx context.Context, r Request) (*Reply, *Error) {
 }
 
 func (a messagesAPI) params(r Request) anthropic.MessageNewParams {
-	p := anthropic.MessageNewParams{Model: anthropic.Model(a.model), MaxTokens: a.maxTokens}
+	p := anthropic.MessageNewParams{Model: a.model, MaxTokens: a.maxTokens}
 	if r.System != "" {
 		p.System = []anthropic.TextBlockParam{{Text: r.System}}
 	}
