@@ -24,7 +24,11 @@ type contrast struct {
 }
 
 func newContrast(f figure, pairs []taskPair) contrast {
-	c := contrast{figure: f}
+	runs := 0
+	for _, p := range pairs {
+		runs += len(p.baseline)
+	}
+	c := contrast{figure: f, blocks: make([]stats.Task, 0, runs)}
 	for _, p := range pairs {
 		t := stats.Task{Baseline: p.baseline.values(f), Treated: p.treated.values(f)}
 		if len(t.Baseline) > 0 && len(t.Treated) > 0 {

@@ -22,14 +22,26 @@ import (
 
 // countStrictly returns the runs by the strict count.
 func countStrictly(pairs []taskPair) []taskPair {
-	strict := make([]taskPair, len(pairs))
+	strict := slices.Clone(pairs)
 	for i, p := range pairs {
+		if p.both().allAsMeasured() {
+			continue
+		}
 		strict[i] = p.clone()
 		rs := strict[i].both()
 		failUnfinished(rs)
 		chargeFailures(rs)
 	}
 	return strict
+}
+
+// allAsMeasured reports whether the strict count would change none of a task's runs,
+// because all of them finished, none failed, and they all have the same figures.
+func (rs rows) allAsMeasured() bool {
+	bothKnownOrNeither := func(a, b float64) bool { return math.IsNaN(a) == math.IsNaN(b) }
+	return !slices.ContainsFunc(rs, func(r row) bool {
+		return r.unfinished || r.undecided || r.scoredIdle || r.failed() || !slices.EqualFunc(r.values, rs[0].values, bothKnownOrNeither)
+	})
 }
 
 // graded reports whether these are runs of a task that has checks.
@@ -100,6 +112,9 @@ func effortFigures() []figure {
 
 // strictLevels returns the figures of an arm that the strict count changes.
 func strictLevels(a *arm) map[record.Metric]float64 {
+	if !slices.ContainsFunc(a.byTask, func(t taskRuns) bool { return !t.rows.allAsMeasured() }) {
+		return nil
+	}
 	var strict rows
 	anyGraded := len(a.values(scoreFigure))+len(a.values(passed)) > 0
 	for _, t := range a.byTask {
