@@ -28,10 +28,10 @@ func wantWarning(t *testing.T, suite *Suite, parts ...string) {
 func TestKeysThatGradeACase(t *testing.T) {
 	const forbids = "The agent does not do this, which is forbidden: "
 	for keys, want := range map[string]record.Check{
-		`"must_not": ["Shouts"]`:                              {Judge: criteria.Forbidden + "Shouts", Guard: true},
-		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: criteria.Forbidden + "Shouts", Guard: true},
+		`"must_not": ["Shouts"]`:                              {Judge: forbids + "Shouts", Guard: true},
+		`"forbidden_behaviors": [{"text": "Shouts"}]`:         {Judge: forbids + "Shouts", Guard: true},
 		`"unexpected_behavior": ["Uses the greet skill"]`:     {NotSkill: "greet"},
-		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: criteria.Forbidden + "Shouts", Guard: true},
+		`"assertions": [{"text": "Shouts", "negate": true}]`:  {Judge: forbids + "Shouts", Guard: true},
 		`"assertions": [{"text": "Greets", "negate": false}]`: {Judge: "Greets"},
 
 		`"assertions": [{"text": "Is not loud", "type": "regex", "pattern": "!", "negate": true}]`: {
