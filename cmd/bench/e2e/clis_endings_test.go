@@ -38,7 +38,11 @@ func TestCLINotLoggedIn(t *testing.T) {
 		if c.name == "opencode" { // with no model it would try its free ones
 			flags = append(flags, c.modelFlag()...)
 		}
-		if stderr := newGreetUser(t).wantEarlyStop(record.CauseLogin, flags...); !strings.Contains(stderr, "run '"+c.name) {
+		advice := "run '" + c.name
+		if c.name == "gemini" { // a personal login is refused, so the advice is to use a key
+			advice = "set GEMINI_API_KEY"
+		}
+		if stderr := newGreetUser(t).wantEarlyStop(record.CauseLogin, flags...); !strings.Contains(stderr, advice) {
 			t.Errorf("no word on how to log in:\n%s", stderr)
 		}
 	})
