@@ -70,9 +70,7 @@ func (m *comparer) done() bool {
 	case d.reason == TasksNotRun: // the look comes after a block of each, so those tasks cannot be run
 		return mayGiveUp && m.cell.blocks >= 2*len(m.tasks)
 	case d.reason == FailedRuns, d.reason == WarmCache, d.reason == UnfinishedRuns && d.verdict == Inconclusive:
-		strictScore, _ := m.recount(m.score, m.strict)
-		strictEffort, _ := m.recount(m.effort, m.strict)
-		return mayGiveUp && m.bothFutile(strictScore, strictEffort, m.guard)
+		return mayGiveUp && m.bothFutile(m.strictScore, m.strictEffort, m.guard)
 	case d.score.found(), d.verdict == NoDifference, d.verdict == Inconclusive && d.reason != "":
 		return true
 	case d.effort.found():

@@ -154,8 +154,8 @@ func (c BillChange) rise(winner Verdict) float64 {
 	return math.Log1p(c.Change)
 }
 
-func firstChange(changes []BillChange, comparers func(BillChange) bool) *BillChange {
-	if i := slices.IndexFunc(changes, comparers); i >= 0 {
+func firstChange(changes []BillChange, matches func(BillChange) bool) *BillChange {
+	if i := slices.IndexFunc(changes, matches); i >= 0 {
 		return &changes[i]
 	}
 	return nil

@@ -24,6 +24,8 @@ type comparer struct {
 
 	score, effort, pass       contrast
 	scoreBudget, effortBudget stats.Budget
+	// strictScore and strictEffort are score and effort by the strict count.
+	strictScore, strictEffort contrast
 	// guard is the budget of each further test that a claim must pass.
 	guard stats.Budget
 	// placebo sets the condition against the placebo, and is nil without one.
@@ -69,6 +71,8 @@ func (s *study) newComparer(c *cell, baseline, treated *arm) *comparer {
 	m.strict = countStrictly(m.evenCache)
 	m.score, m.effort = m.contrast(scoreFigure), m.contrast(figureOf(s.primary))
 	m.pass = m.contrast(passed)
+	m.strictScore, _ = m.recount(m.score, m.strict)
+	m.strictEffort, _ = m.recount(m.effort, m.strict)
 	return m
 }
 

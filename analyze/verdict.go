@@ -68,11 +68,9 @@ func (p plan) margin(f figure) float64 {
 // decideBy applies the rules of a verdict. They treat the baseline as they do the
 // other condition, so that swapping the two turns better into worse.
 func (m *comparer) decideBy(try test, bill []BillChange) decision {
-	strictScore, _ := m.recount(m.score, m.strict)
-	strictEffort, _ := m.recount(m.effort, m.strict)
 	d := decision{
-		score: try(m.score, m.scoreBudget), strictScore: try(strictScore, m.guard),
-		effort: try(m.effort, m.effortBudget), strictEffort: try(strictEffort, m.guard),
+		score: try(m.score, m.scoreBudget), strictScore: try(m.strictScore, m.guard),
+		effort: try(m.effort, m.effortBudget), strictEffort: try(m.strictEffort, m.guard),
 		bill: bill,
 	}
 	switch {
@@ -101,7 +99,7 @@ func (d *decision) withhold(verdict Verdict, reason Reason, objection Objection)
 // that with fewer passes, a broken task or a bill that is higher by the minimum effect.
 func (m *comparer) decideOnScore(d *decision) {
 	winner := d.score.verdict
-	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	passes := m.passOutcome()
 	dearer := firstChange(d.bill, func(c BillChange) bool { return c.Clear && c.rise(winner) > math.Log1p(m.minEffect) })
 	switch task := m.brokenTask(winner); {
 	case passes.found() && passes.verdict != winner:
@@ -157,7 +155,7 @@ func (m *comparer) decideOnSaving(d *decision, try test) {
 // took less effort did worse in some other way.
 func (m *comparer) savingHidesLoss(d *decision) bool {
 	winner := d.effort.verdict
-	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	passes := m.passOutcome()
 	dearer := firstChange(d.bill, func(c BillChange) bool { return c.rise(winner) > 0 && (c.Clear || c.Large) })
 	switch task := m.brokenTask(winner); {
 	case reaches(d.cheaperLoses(d.score), ScoreMargin):
@@ -192,7 +190,7 @@ func (m *comparer) decideOnLikeness(d *decision) {
 			return
 		}
 	}
-	passes := m.outcomeOf(m.pass, m.pass.fit, m.guard)
+	passes := m.passOutcome()
 	moved := firstChange(d.bill, func(c BillChange) bool { return c.Clear && math.Abs(c.rise(Better)) > math.Log1p(m.minEffect) })
 	switch {
 	case passes.found() && reaches(math.Abs(passes.size()), ScoreMargin):
@@ -203,6 +201,9 @@ func (m *comparer) decideOnLikeness(d *decision) {
 		d.verdict = NoDifference
 	}
 }
+
+// passOutcome tests the pass rate, which can only withhold a verdict.
+func (m *comparer) passOutcome() outcome { return m.outcomeOf(m.pass, m.pass.fit, m.guard) }
 
 // conditionOf names the condition that a verdict of Better or Worse favours.
 func (m *comparer) conditionOf(winner Verdict) string {

@@ -11,12 +11,13 @@ var AgentFolders = []string{".agents", ".claude", ".codex", ".gemini", ".opencod
 
 // FolderPattern is a regular expression for the name of one of AgentFolders, or of
 // .guides, where skills go when they are given in the prompt.
-var FolderPattern = `(?:\.guides|` + strings.Join(quoteAll(AgentFolders), "|") + `)`
+var FolderPattern = `(?:\.guides|` + anyOf(AgentFolders) + `)`
 
-func quoteAll(names []string) []string {
+// anyOf returns the alternatives of a regular expression that matches one of the names.
+func anyOf(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
 		quoted[i] = regexp.QuoteMeta(name)
 	}
-	return quoted
+	return strings.Join(quoted, "|")
 }

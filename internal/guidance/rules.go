@@ -59,7 +59,7 @@ var (
 	MainRulesNames = rulesNames(found)
 	// RulesPattern is a regular expression for the path, within other text, of one of
 	// MainRulesNames or of a file in RulesFolder.
-	RulesPattern = `[\w./-]*(?:\b(?:` + strings.ReplaceAll(strings.Join(MainRulesNames, "|"), ".", `\.`) + `)\b|` +
+	RulesPattern = `[\w./-]*(?:\b(?:` + anyOf(MainRulesNames) + `)\b|` +
 		regexp.QuoteMeta(RulesFolder) + `\b[\w./]*)`
 
 	installedRulesNames = rulesNames(installed)
